@@ -1,0 +1,110 @@
+// Slots stepped in lockstep for an outside policy.
+
+import { addressOf, Values } from "./support/arrays";
+import { PERCEPT_BYTES, Percept } from "./world/percept";
+import { reset } from "./world/reset";
+import { COMPONENT_COUNT, openLedger } from "./world/reward";
+import { Outcome, Slot } from "./world/slot";
+import { tick } from "./world/tick";
+
+export enum Autoreset {
+  next_step,
+  same_step,
+  disabled,
+}
+
+/** The host lays out every array. An address of 0 means that one is not wanted. */
+@unmanaged
+export class Batch {
+  slots: usize;
+  slotBytes: usize;
+  autoreset: i32;
+  /** Every signal of each slot's last observation. */
+  percepts: usize;
+  /** The signals chosen for `observations`; without them, that is `percepts` itself. */
+  columns: Values<u8>;
+  columnCount: i32;
+  /** Before `resetSlots`, these say instead which slots to reset. */
+  actions: Values<u8>;
+  observations: Values<f32>;
+  finalObservations: Values<f32>;
+  rewards: Values<f32>;
+  rewardComponents: Values<f32>;
+  terminated: Values<bool>;
+  truncated: Values<bool>;
+  episodeReturns: Values<f64>;
+  episodeLengths: Values<i32>;
+
+  @inline slot(index: i32): Slot {
+    return changetype<Slot>(this.slots + usize(index) * this.slotBytes);
+  }
+
+  @inline percept(index: i32): Percept {
+    return changetype<Percept>(this.percepts + usize(index) * PERCEPT_BYTES);
+  }
+
+  @inline publish(index: i32): void {
+    if (addressOf(this.columns) != 0) this.copyRow(index, this.observations);
+  }
+
+  copyRow(index: i32, rows: Values<f32>): void {
+    const percept = this.percept(index);
+    const row = rows.from(index * this.columnCount);
+    if (addressOf(this.columns) == 0) changetype<Percept>(row).copyFrom(percept);
+    else
+      for (let column = 0; column < this.columnCount; column++) row.set(column, percept.get(this.columns.get(column)));
+  }
+
+  /** Starts the slot's reward components from zero. */
+  @inline itemise(index: i32): void {
+    const wanted = addressOf(this.rewardComponents) != 0;
+    openLedger(wanted ? this.rewardComponents.from(index * COMPONENT_COUNT) : this.rewardComponents);
+  }
+}
+
+/** Steps the slots from `first` up to, but not including, `end`. */
+export function stepSlots(batch: Batch, first: i32, end: i32): void {
+  for (let index = first; index < end; index++) {
+    const slot = batch.slot(index);
+    if (slot.outcome != Outcome.running) {
+      slot.episode += slot.episodeStride;
+      resetSlot(batch, index);
+      continue;
+    }
+    batch.itemise(index);
+    batch.rewards.set(index, f32(tick(slot, batch.actions.get(index), batch.percept(index))));
+    batch.terminated.set(index, i32(slot.outcome) > Outcome.survived);
+    batch.truncated.set(index, slot.outcome == Outcome.survived);
+    if (slot.outcome != Outcome.running) endEpisode(batch, index, slot);
+    batch.publish(index);
+  }
+}
+
+function endEpisode(batch: Batch, index: i32, slot: Slot): void {
+  batch.episodeReturns.set(index, slot.episodeReturn);
+  batch.episodeLengths.set(index, slot.steps);
+  if (batch.autoreset != Autoreset.same_step) return;
+  batch.copyRow(index, batch.finalObservations);
+  slot.episode += slot.episodeStride;
+  reset(slot, batch.percept(index));
+}
+
+/** Resets the slots whose entry in `actions` is not zero, to the episodes they already name. */
+export function resetSlots(batch: Batch, first: i32, end: i32): void {
+  for (let index = first; index < end; index++) if (batch.actions.get(index) != 0) resetSlot(batch, index);
+}
+
+function resetSlot(batch: Batch, index: i32): void {
+  reset(batch.slot(index), batch.percept(index));
+  batch.publish(index);
+  batch.itemise(index);
+  batch.rewards.set(index, 0);
+  batch.terminated.set(index, false);
+  batch.truncated.set(index, false);
+}
+
+/** Gives −1 if all `count` slots are still running. */
+export function firstFinishedSlot(batch: Batch, count: i32): i32 {
+  for (let index = 0; index < count; index++) if (batch.slot(index).outcome != Outcome.running) return index;
+  return -1;
+}

@@ -1,0 +1,34 @@
+// Everything the host can call.
+
+export { firstFinishedSlot, resetSlots, stepSlots } from "./batch";
+export {
+  adoptSlots,
+  cellAt,
+  foodOf,
+  keptPerceptOf,
+  memoryOf,
+  predatorOf,
+  settleSlot,
+  streamOf,
+  surveySenses,
+  traceOf,
+} from "./state";
+export { buildNeighbours, buildScent, buildTraceFading, deriveNumbers } from "./tables/derived";
+export { buildGrid, buildOffsets } from "./tables/grid";
+export { buildCones, buildLines } from "./tables/lines";
+export { buildMotions } from "./tables/motions";
+export { buildPlaces, buildRests } from "./tables/places";
+export { buildDetectionRanges } from "./tables/profiles";
+export {
+  buildFoodWeightSums,
+  buildFoodWeights,
+  buildPredatorStarts,
+  findStart,
+  listFoodCells,
+  listPatrolCells,
+  surelyFitsPredators,
+} from "./tables/spawns";
+export { buildVantages, buildViews } from "./tables/views";
+export { isStreamLive, reset } from "./world/reset";
+export { reserveBytes, slotBytes } from "./world/slot";
+export { useWorkspace, workspaceBytes } from "./world/workspace";

@@ -1,0 +1,96 @@
+// What the host needs to read and write a slot by named fields, and to inspect what it senses.
+
+import { Batch } from "./batch";
+import { addressOf, Values } from "./support/arrays";
+import { Stream, StreamName } from "./support/random";
+import { keepPercept } from "./world/delay";
+import { Cell } from "./world/grid";
+import { predatorStream } from "./world/picking";
+import { deriveState } from "./world/reset";
+import { lookAt } from "./world/sight";
+import { KeptPercept, Memory, Predator, Slot, Target, Trace } from "./world/slot";
+import { World } from "./world/world";
+
+export function cellAt(world: World, x: i32, y: i32): Cell {
+  return world.cellAt(x, y);
+}
+
+export function memoryOf(slot: Slot, target: Target): Memory {
+  return slot.memory(target);
+}
+
+export function traceOf(slot: Slot, target: Target): Trace {
+  return slot.trace(target);
+}
+
+export function predatorOf(slot: Slot, index: i32): Predator {
+  return slot.predators.at(index);
+}
+
+export function foodOf(slot: Slot, index: i32): usize {
+  return addressOf(slot.food.from(index));
+}
+
+export function streamOf(slot: Slot, name: StreamName): Stream {
+  return slot.stream(name);
+}
+
+export function keptPerceptOf(slot: Slot, step: i32): KeptPercept {
+  return slot.kept(step);
+}
+
+/** Does the work that stepping puts off, so that every field holds its plain meaning. */
+export function settleSlot(slot: Slot): void {
+  predatorStream(slot);
+  if (slot.world.delay > 0 && !slot.perceptKept) keepPercept(slot, slot.world, slot.kept(slot.steps));
+}
+
+/** Makes settled slots, whose fields the host has written, ready to step. */
+export function adoptSlots(batch: Batch, count: i32): void {
+  for (let index = 0; index < count; index++) {
+    const slot = batch.slot(index);
+    const world = slot.world;
+    for (let n = 0; n < world.predator_count; n++) slot.predators.at(n).profile = world.profiles.at(n);
+    deriveState(slot, world);
+    slot.perceptKept = world.delay > 0;
+    batch.publish(index);
+  }
+}
+
+/** How a cell would look to the spider. */
+export enum Visibility {
+  outside,
+  occluded,
+  peripheral,
+  foveal,
+}
+
+/** Fills each field with a value per cell, row by row. */
+export function surveySenses(
+  slot: Slot,
+  visibility: Values<f32>,
+  certainty: Values<f32>,
+  foodSmell: Values<f32>,
+  predatorSmell: Values<f32>,
+): void {
+  const world = slot.world;
+  const vantage = world.vantage(slot.cell, slot.night);
+  for (let index = 0; index < world.cellCount; index++) {
+    const cell = world.cellAt(index % world.width, index / world.width);
+    const view = lookAt(world, vantage, slot.cell, slot.heading, cell);
+    const peripheral = vantage.cone(slot.heading).get(world.around(slot.cell).to(cell).rank) & 1;
+    let zone = peripheral ? Visibility.peripheral : Visibility.foveal;
+    if (view.occluded) zone = Visibility.occluded;
+    visibility.set(index, f32(view.hasCell ? zone : Visibility.outside));
+    certainty.set(index, view.certaintySignal);
+
+    let food = 0.0;
+    let predators = 0.0;
+    for (let n = 0; n < world.food_count; n++) food += world.foodScent.get(world.distance(cell, slot.food.get(n)));
+    for (let n = 0; n < world.predator_count; n++) {
+      predators += world.predatorScent.get(world.distance(cell, slot.predators.at(n).cell));
+    }
+    foodSmell.set(index, f32(min(1, food)));
+    predatorSmell.set(index, f32(min(1, predators)));
+  }
+}

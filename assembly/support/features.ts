@@ -1,0 +1,6 @@
+// Build constants, set per target in asconfig.json. A build that lacks a feature has none of its
+// code, and the host loads the leanest build that a batch's worlds allow.
+
+export const NOISE: bool = WITH_NOISE != 0;
+export const BIONG_RULES: bool = WITH_BIONG_RULES != 0;
+export const REWARD_COMPONENTS: bool = WITH_REWARD_COMPONENTS != 0;

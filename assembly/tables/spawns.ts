@@ -1,0 +1,119 @@
+// Where the spider, food and predators can start, and where predators patrol.
+
+import { newValues, Values } from "../support/arrays";
+import { BitSet, newBitSet, wordsFor } from "../support/bits";
+import { Cell, CellList, newCellList, ranksWithin, Spawn, Terrain } from "../world/grid";
+import { World } from "../world/world";
+import { FARTHEST } from "./derived";
+import { isPredatorGround } from "./grid";
+
+/** Beyond this many running sums (128 MB), a map does without them. */
+const MOST_WEIGHT_SUMS: i64 = 1 << 24;
+
+export function findStart(world: World): Cell {
+  let index = 0;
+  while (!(world.cellByIndex(index).spawn & Spawn.spider)) index++;
+  return world.cellByIndex(index);
+}
+
+export function listFoodCells(world: World): CellList {
+  const list = newCellList(world.cellCount);
+  for (let index = 0; index < world.cellCount; index++) {
+    if (world.cellByIndex(index).spawn & Spawn.food) list.push(world.cellByIndex(index));
+  }
+  return list;
+}
+
+/** By distance from an entrance, how likely food is to appear. */
+export function buildFoodWeights(world: World): Values<f64> {
+  const weights = newValues<f64>(FARTHEST + 1);
+  const scale = max(2.5, f64(world.width) / 3);
+  for (let distance = 0; distance <= FARTHEST; distance++) weights.set(distance, Math.exp(-f64(distance) / scale));
+  return weights;
+}
+
+/** For each entrance, the running sum of the food cells' weights; address 0 if that is too large. */
+export function buildFoodWeightSums(world: World): Values<f64> {
+  const count = world.foodCells.count;
+  let entrances = 0;
+  for (let index = 0; index < world.cellCount; index++) {
+    entrances += i32(world.cellByIndex(index).terrain == Terrain.entrance);
+  }
+  if (i64(entrances) * count > MOST_WEIGHT_SUMS) return changetype<Values<f64>>(0);
+  const sums = newValues<f64>(entrances * count);
+  for (let index = 0; index < world.cellCount; index++) {
+    const entrance = world.cellByIndex(index);
+    if (entrance.terrain != Terrain.entrance) continue;
+    let sum = 0.0;
+    for (let food = 0; food < count; food++) {
+      sum += world.foodWeights.get(world.distance(entrance, world.foodCells.cells.get(food)));
+      sums.set(i32(entrance.entranceIndex) * count + food, sum);
+    }
+  }
+  return sums;
+}
+
+/** How far a predator starts from the spider and from other predators. @inline */
+export function startingGap(world: World): i32 {
+  return max(3, min(world.width, world.height) / 3);
+}
+
+/** The cells far enough from the spider's start: predator cells only, or any that a predator can walk on. */
+export function buildPredatorStarts(world: World, predatorCellsOnly: bool): BitSet {
+  const starts = newBitSet(world.cellCount);
+  for (let index = 0; index < world.cellCount; index++) {
+    const cell = world.cellByIndex(index);
+    const suits = predatorCellsOnly ? (cell.spawn & Spawn.predator) != 0 : isPredatorGround(cell);
+    if (suits && world.distance(world.start, cell) >= startingGap(world)) starts.add(index);
+  }
+  return starts;
+}
+
+/**
+ * The predator cells that can ever be picked as the farthest from something, in cell order.
+ *
+ * The farthest free cell by Manhattan distance is the last one toward some corner. Predators hold
+ * at most one cell each, so it lies on the outermost diagonals that have one cell more than there
+ * are predators. Open ground may be preferred, so it is counted apart from the rest.
+ */
+export function listPatrolCells(world: World): CellList {
+  const diagonals = world.width + world.height - 1;
+  const counts = newValues<i32>(8 * diagonals);
+  for (let index = 0; index < world.cellCount; index++) {
+    const cell = world.cellByIndex(index);
+    for (let corner = 0; corner < 4 && (cell.spawn & Spawn.predator) != 0; corner++) {
+      const counted = countsFor(counts, diagonals, cell, corner);
+      const diagonal = distanceToCorner(world, cell, corner);
+      counted.set(diagonal, counted.get(diagonal) + 1);
+    }
+  }
+  const list = newCellList(world.cellCount);
+  for (let index = 0; index < world.cellCount; index++) {
+    const cell = world.cellByIndex(index);
+    for (let corner = 0; corner < 4 && (cell.spawn & Spawn.predator) != 0; corner++) {
+      const counted = countsFor(counts, diagonals, cell, corner);
+      let furtherOut = 0;
+      for (let diagonal = distanceToCorner(world, cell, corner) - 1; diagonal >= 0; diagonal--) {
+        furtherOut += counted.get(diagonal);
+      }
+      if (furtherOut > world.predator_count) continue;
+      list.push(cell);
+      break;
+    }
+  }
+  return list;
+}
+
+function countsFor(counts: Values<i32>, diagonals: i32, cell: Cell, corner: i32): Values<i32> {
+  return counts.from((2 * corner + i32(cell.ground == Terrain.open)) * diagonals);
+}
+
+function distanceToCorner(world: World, cell: Cell, corner: i32): i32 {
+  return (corner & 1 ? world.width - 1 - cell.x : i32(cell.x)) + (corner & 2 ? world.height - 1 - cell.y : i32(cell.y));
+}
+
+/** True if the earlier predators' gaps are too small, even side by side, to cover the ground. */
+export function surelyFitsPredators(world: World): bool {
+  const covered = (world.predator_count - 1) * ranksWithin(startingGap(world) - 1);
+  return world.predatorGround.count(wordsFor(world.cellCount)) > covered;
+}

@@ -1,0 +1,76 @@
+// The perceptual delay.
+//
+// A tick's percept is not final until the next action is known, since an ORIENT replaces it. So it
+// is written during the next step, once. With a delay of one tick, that step is also the one that
+// returns it, and it goes straight into the caller's row.
+
+import { NOISE } from "../support/features";
+import { clamp, clampSigned } from "../support/numbers";
+import { Stream, StreamName } from "../support/random";
+import { Percept, Signal } from "./percept";
+import { sense, senseNow } from "./sense";
+import { KeptPercept, Slot } from "./slot";
+import { World } from "./world";
+
+/** Fills the row that the step under way will return. Needs a delay of at least one tick. @inline */
+export function observeDelayed(slot: Slot, world: World, row: Percept): void {
+  if (world.delay == 1 && !slot.perceptKept) {
+    sense(slot, world, row);
+    if (NOISE && world.delayNoise) {
+      blur(slot, world, row, 1, slot.foodView.certainty, slot.shelterView.certainty, slot.predatorView.certainty);
+    }
+  } else observeFromRing(slot, world, row);
+}
+
+function observeFromRing(slot: Slot, world: World, row: Percept): void {
+  if (!slot.perceptKept) keepPercept(slot, world, slot.kept(slot.steps));
+  slot.perceptKept = false;
+  const staleness = min(world.delay, slot.steps + 1);
+  const kept = slot.kept(slot.steps + 1 - staleness);
+  row.copyFrom(kept.percept);
+  if (NOISE && world.delayNoise) {
+    blur(slot, world, row, staleness, kept.foodCertainty, kept.shelterCertainty, kept.predatorCertainty);
+  }
+}
+
+export function keepPercept(slot: Slot, world: World, kept: KeptPercept): void {
+  senseNow(slot, world, kept.percept);
+  kept.foodCertainty = slot.foodView.certainty;
+  kept.shelterCertainty = slot.shelterView.certainty;
+  kept.predatorCertainty = slot.predatorView.certainty;
+}
+
+/** A percept `staleness` ticks old is less certain, and its directions wander. */
+function blur(slot: Slot, world: World, row: Percept, staleness: i32, food: f64, shelter: f64, predator: f64): void {
+  const kept = clamp(1 - world.delay_certainty_decay_per_tick * world.perceptual_delay_noise * staleness);
+  fade(world, row, Signal.food_visible, food * kept);
+  fade(world, row, Signal.shelter_visible, shelter * kept);
+  fade(world, row, Signal.predator_visible, predator * kept);
+
+  const amplitude = world.delay_direction_jitter_per_tick * world.perceptual_delay_noise * staleness;
+  if (amplitude <= 0) return;
+  const stream = slot.stream(StreamName.delay);
+  wander(row, stream, amplitude, Signal.food_visible, Signal.food_dx);
+  wander(row, stream, amplitude, Signal.shelter_visible, Signal.shelter_dx);
+  wander(row, stream, amplitude, Signal.predator_visible, Signal.predator_dx);
+  wander(row, stream, amplitude, Signal.food_smell_strength, Signal.food_smell_dx);
+  wander(row, stream, amplitude, Signal.predator_smell_strength, Signal.predator_smell_dx);
+  wander(row, stream, amplitude, Signal.food_trace_strength, Signal.food_trace_dx);
+  wander(row, stream, amplitude, Signal.shelter_trace_strength, Signal.shelter_trace_dx);
+  wander(row, stream, amplitude, Signal.predator_trace_strength, Signal.predator_trace_dx);
+}
+
+/** `view` is the first of a view's signals: visible, certainty, occluded, dx, dy. @inline */
+function fade(world: World, row: Percept, view: Signal, certainty: f64): void {
+  const stillSure = certainty >= world.visibility_binary_threshold;
+  row.set(view + 1, f32(certainty));
+  store<u32>(row.address(view), select<u32>(load<u32>(row.address(view)), 0, stillSure));
+  store<u64>(row.address(view + 3), select<u64>(load<u64>(row.address(view + 3)), 0, stillSure));
+}
+
+/** @inline */
+function wander(row: Percept, stream: Stream, amplitude: f64, presence: Signal, dx: Signal): void {
+  if (row.get(presence) <= 0) return;
+  row.set(dx, f32(clampSigned(row.get(dx) + stream.jitter(amplitude))));
+  row.set(dx + 1, f32(clampSigned(row.get(dx + 1) + stream.jitter(amplitude))));
+}

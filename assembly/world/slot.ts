@@ -1,0 +1,238 @@
+// One environment's state.
+//
+// What every tick touches is packed together: the Slot, then its memories, traces, predators and
+// food. What only some ticks touch lies apart, in its reserve: random streams, noisy views and
+// percepts waiting out their delay.
+
+import { addressOf, Records, strideOf, Values } from "../support/arrays";
+import { Stream, StreamName } from "../support/random";
+import { Profile } from "../tables/profiles";
+import { View } from "../tables/views";
+import { Cell, CellList } from "./grid";
+import { PERCEPT_BYTES, Percept } from "./percept";
+import { World } from "./world";
+
+/** A tick so long ago that whatever happened then has been forgotten. */
+export const NEVER: i32 = -0x40000000;
+
+export enum Outcome {
+  running,
+  survived,
+  predator,
+  starvation,
+  exhaustion,
+  sleep_debt,
+}
+
+export enum SleepPhase {
+  AWAKE,
+  SETTLING,
+  RESTING,
+  DEEP_SLEEP,
+}
+
+export enum Mode {
+  PATROL,
+  ORIENT,
+  CHASE,
+  INVESTIGATE,
+  WAIT,
+  RECOVER,
+}
+
+/** What a memory is of. The first three also have a view and a trace. */
+export enum Target {
+  food,
+  shelter,
+  predator,
+  escape,
+}
+
+/** Memories and traces hold the tick they were written, so nothing has to age them. */
+@unmanaged
+export class Memory {
+  cell: Cell;
+  writtenAt: i32;
+}
+
+@unmanaged
+export class Trace extends Memory {
+  certainty: f32;
+  heading: i32;
+}
+
+@unmanaged
+export class Predator {
+  cell: Cell;
+  profile: Profile;
+  patrol: Cell;
+  lastSeen: Cell;
+  probe: Cell;
+  post: Cell;
+  modeTicks: i32;
+  streak: i32;
+  mode: u8;
+  probed: u8;
+  ambush: u8;
+  recover: u8;
+  failures: u8;
+  reach: u16;
+  /** How the spider last sensed this predator alone. */
+  scent: f64;
+  view: View;
+}
+
+@unmanaged
+export class Smell {
+  strength: f32;
+  dx: f32;
+  dy: f32;
+}
+
+/** A percept waiting out its delay. Certainties meet a threshold later, so they keep all 64 bits. */
+@unmanaged
+export class KeptPercept {
+  foodCertainty: f64;
+  shelterCertainty: f64;
+  predatorCertainty: f64;
+
+  @inline get percept(): Percept {
+    return changetype<Percept>(changetype<usize>(this) + offsetof<KeptPercept>());
+  }
+}
+
+export const KEPT_BYTES: usize = (offsetof<KeptPercept>() + PERCEPT_BYTES + 7) & ~7;
+
+@unmanaged
+export class Slot {
+  world: World;
+  reserve: usize;
+  // A reset zeroes everything from here to `seed`.
+  cell: Cell;
+  tick: i32;
+  /** Steps since the reset. Unlike `tick`, a start state leaves it at zero. */
+  steps: i32;
+  /** `tick` modulo the length of a day and night. */
+  clock: i32;
+  /** Every change of heading is a scan, so only the present heading's can matter. */
+  scannedAt: i32;
+  restStreak: i32;
+  /** Bit n is set if the action n steps before the last was an ORIENT. Only for inspection. */
+  recentOrients: u16;
+
+  recentPain: f64;
+  recentContact: f64;
+  health: f64;
+  hunger: f64;
+  fatigue: f64;
+  sleepDebt: f64;
+  momentum: f64;
+  episodeReturn: f64;
+
+  heading: u8;
+  lastMove: u8;
+  night: bool;
+  sleepPhase: u8;
+  alarmed: bool;
+  escapeBonusPending: bool;
+  outcome: u8;
+  /** Whether this tick's percept is already among the kept ones; see delay.ts. */
+  perceptKept: bool;
+  /** Draws that the predator stream has yet to catch up on; see `pickAmong`. */
+  skippedDraws: u64;
+
+  // What the senses last took in.
+  foodView: View;
+  shelterView: View;
+  predatorView: View;
+  watchedPredator: Predator;
+  foodDistance: i32;
+  predatorDistance: i32;
+
+  meals: i32;
+  bites: i32;
+  sightings: i32;
+  escapes: i32;
+  sleepTicks: i32;
+  shelterEntries: i32;
+  nightTicks: i32;
+  shelteredNightTicks: i32;
+
+  seed: u32;
+  episode: u32;
+  /** What to add to `episode` for the next one. */
+  episodeStride: u32;
+  /** Where eaten food reappears; address 0 leaves it to the map. */
+  respawnCells: CellList;
+
+  @inline get foodSmell(): Smell {
+    return changetype<Smell>(changetype<usize>(this) + SMELLS_AT);
+  }
+
+  @inline get predatorSmell(): Smell {
+    return changetype<Smell>(changetype<usize>(this) + SMELLS_AT + offsetof<Smell>());
+  }
+
+  @inline memory(target: Target): Memory {
+    return changetype<Records<Memory>>(changetype<usize>(this) + MEMORIES_AT).at(target);
+  }
+
+  @inline trace(target: Target): Trace {
+    return changetype<Records<Trace>>(changetype<usize>(this) + TRACES_AT).at(target);
+  }
+
+  /** Never read. Writing here or to the real trace is cheaper than a branch around the write. */
+  @inline get discard(): Trace {
+    return this.trace(Target.escape);
+  }
+
+  @inline get predators(): Records<Predator> {
+    return changetype<Records<Predator>>(changetype<usize>(this) + PREDATORS_AT);
+  }
+
+  @inline get food(): Values<Cell> {
+    return changetype<Values<Cell>>(changetype<usize>(this) + this.world.foodOffset);
+  }
+
+  @inline stream(name: StreamName): Stream {
+    return changetype<Records<Stream>>(this.reserve).at(name);
+  }
+
+  /** Room for the noisy views of food, shelter and then each predator. */
+  @inline get noisyViews(): Records<View> {
+    return changetype<Records<View>>(this.reserve + STREAMS_BYTES);
+  }
+
+  /** The entry of the delay ring that belongs to a step. */
+  @inline kept(step: i32): KeptPercept {
+    return changetype<KeptPercept>(this.reserve + this.world.keptOffset + usize(step % this.world.delay) * KEPT_BYTES);
+  }
+
+  @inline ageOf(memory: Memory): u32 {
+    return u32(this.tick - memory.writtenAt);
+  }
+}
+
+const SMELLS_AT: usize = (offsetof<Slot>() + 7) & ~7;
+const MEMORIES_AT: usize = SMELLS_AT + 2 * offsetof<Smell>();
+const TRACES_AT: usize = MEMORIES_AT + 4 * offsetof<Memory>();
+const PREDATORS_AT: usize = TRACES_AT + 4 * offsetof<Trace>();
+const STREAMS_BYTES: usize = StreamName.policy * ((offsetof<Stream>() + 7) & ~7);
+
+export function layOutSlots(world: World): void {
+  world.foodOffset = PREDATORS_AT + usize(world.predator_count) * strideOf<Predator>();
+  world.keptOffset = STREAMS_BYTES + (world.visualNoise ? (2 + world.predator_count) * strideOf<View>() : 0);
+}
+
+export function slotBytes(world: World): usize {
+  return (world.foodOffset + world.food_count * 4 + 7) & ~7;
+}
+
+export function reserveBytes(world: World): usize {
+  return world.keptOffset + usize(world.delay) * KEPT_BYTES;
+}
+
+/** @inline */
+export function hasRespawnCells(slot: Slot): bool {
+  return addressOf(slot.respawnCells) != 0;
+}

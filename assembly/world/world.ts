@@ -1,0 +1,100 @@
+import { Records, Values } from "../support/arrays";
+import { BitSet } from "../support/bits";
+import { Motion } from "../tables/motions";
+import { Place, Rest } from "../tables/places";
+import { Profile } from "../tables/profiles";
+import { Vantage, View } from "../tables/views";
+import { CELL_BYTES, Cell, CellList, Offset, TERRAIN_SLOTS } from "./grid";
+import { Settings } from "./settings";
+
+/** A config's numbers, and the tables built from them. Worlds share tables wherever they can. */
+@unmanaged
+export class World extends Settings {
+  // Worked out by `deriveNumbers`.
+  /** Ticks between sensing a percept and returning it. */
+  delay: i32;
+  /** The age at which a trace is empty. */
+  traceLife: u32;
+  /** The longest line of sight that the spider or a predator needs. */
+  lineRadius: i32;
+  /** What a blocked line adds to a view's key; twice this is the key of no view. */
+  blockedKey: u32;
+  columnBytes: i32;
+  /** Where the food list starts in a slot, and the kept percepts in its reserve. */
+  foodOffset: usize;
+  keptOffset: usize;
+  visualNoise: bool;
+  olfactoryNoise: bool;
+  motorNoise: bool;
+  delayNoise: bool;
+  predatorNoise: bool;
+
+  // Tables, in the order they are built.
+  profiles: Records<Profile>;
+  grid: Cell;
+  start: Cell;
+  foodCells: CellList;
+  lairs: BitSet;
+  predatorGround: BitSet;
+  patrolCells: CellList;
+  /** The record of the zero offset, in the middle of its table. */
+  offsets: usize;
+  /** Shifts to the four neighbours. */
+  neighbours: Values<i32>;
+  foodWeights: Values<f64>;
+  foodWeightSums: Values<f64>;
+  foodScent: Values<f64>;
+  predatorScent: Values<f64>;
+  traceFading: Values<f32>;
+  lines: Values<u8>;
+  cones: Values<u16>;
+  views: Records<View>;
+  vantages: Records<Vantage>;
+  motions: Records<Motion>;
+  places: Records<Place>;
+  rests: Records<Rest>;
+
+  @inline get cellCount(): i32 {
+    return this.width * this.height;
+  }
+
+  @inline contains(x: i32, y: i32): bool {
+    return u32(x) < u32(this.width) && u32(y) < u32(this.height);
+  }
+
+  @inline shift(dx: i32, dy: i32): i32 {
+    return dx * this.columnBytes + dy * CELL_BYTES;
+  }
+
+  @inline cellAt(x: i32, y: i32): Cell {
+    return this.grid.shifted(this.shift(x, y));
+  }
+
+  @inline cellByIndex(index: i32): Cell {
+    return this.cellAt(index / this.height, index % this.height);
+  }
+
+  /** The offsets from one cell to every other. */
+  @inline around(cell: Cell): Surroundings {
+    return changetype<Surroundings>(this.offsets - changetype<usize>(cell));
+  }
+
+  @inline distance(from: Cell, to: Cell): i32 {
+    return this.around(from).to(to).distance;
+  }
+
+  @inline place(cell: Cell, night: bool): Place {
+    return this.places.at(i32(night) * TERRAIN_SLOTS + cell.terrain);
+  }
+
+  @inline vantage(cell: Cell, night: bool): Vantage {
+    return this.vantages.at(i32(cell.index) * 2 + i32(night));
+  }
+}
+
+@unmanaged
+export class Surroundings {
+  @inline to(cell: Cell): Offset {
+    return changetype<Offset>(changetype<usize>(this) + changetype<usize>(cell));
+  }
+}

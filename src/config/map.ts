@@ -1,0 +1,133 @@
+// Checks a map, and chooses spawn cells for one that only has terrain and a start.
+
+import { ConfigError, quote } from "../errors.js";
+import { LIMITS } from "./limits.js";
+
+export interface GameMap {
+  terrain: string[];
+  spawn: string[];
+}
+
+/** The terrain's symbols. */
+export const TERRAIN = {
+  open: ".",
+  clutter: ":",
+  narrow: "=",
+  entrance: "E",
+  inside: "I",
+  deep: "D",
+  wall: "#",
+} as const;
+
+export const TERRAIN_SYMBOLS = Object.values(TERRAIN).join("");
+const SPAWN_SYMBOLS = ".fpbS";
+const SHELTER = "EID";
+
+type Point = readonly [x: number, y: number];
+
+const symbolAt = (rows: readonly string[], [x, y]: Point): string => rows[y]?.[x] ?? TERRAIN.wall;
+const neighbours = ([x, y]: Point): Point[] => [
+  [x, y - 1],
+  [x, y + 1],
+  [x - 1, y],
+  [x + 1, y],
+];
+
+function find(rows: readonly string[], symbols: string): Point[] {
+  return rows.flatMap((row, y) => [...row].flatMap((symbol, x) => (symbols.includes(symbol) ? [[x, y] as const] : [])));
+}
+
+const redraw = (rows: readonly string[], draw: (symbol: string, point: Point) => string): string[] =>
+  rows.map((row, y) => [...row].map((symbol, x) => draw(symbol, [x, y])).join(""));
+
+function checkLayer(layer: string, rows: readonly string[], symbols: string, [width, height]: Point): void {
+  if (rows.length !== height)
+    throw new ConfigError([layer], `expected ${height} rows, as in the terrain, got ${rows.length}`);
+  rows.forEach((row, y) => {
+    const x = [...row].findIndex((symbol) => !symbols.includes(symbol));
+    if (x >= 0) {
+      throw new ConfigError(
+        [layer, y],
+        `expected one of ${[...symbols].join(" ")} in column ${x + 1}, got ${quote([...row][x])}`,
+      );
+    }
+    if (row.length !== width)
+      throw new ConfigError([layer, y], `expected ${width} cells, as in the first row, got ${row.length}`);
+  });
+}
+
+function onlyStart(layer: string, rows: readonly string[]): Point {
+  const [start, second] = find(rows, "S");
+  if (!start) throw new ConfigError([layer], "expected one S, where the spider starts, got none");
+  if (second) throw new ConfigError([layer, second[1]], `expected one S, got another in column ${second[0] + 1}`);
+  return start;
+}
+
+/** Steps from the start to each cell that the spider can reach, by "x,y". */
+function walkFrom(terrain: readonly string[], start: Point): Map<string, number> {
+  const steps = new Map([[String(start), 0]]);
+  const queue = [start];
+  for (const point of queue) {
+    for (const next of neighbours(point)) {
+      if (symbolAt(terrain, next) === TERRAIN.wall || steps.has(String(next))) continue;
+      steps.set(String(next), (steps.get(String(point)) ?? 0) + 1);
+      queue.push(next);
+    }
+  }
+  return steps;
+}
+
+/**
+ * Food may appear wherever the spider can walk outside, short of touching the shelter. Predators
+ * start and patrol in the further half of that.
+ */
+function withSpawnCells(drawn: readonly string[]): GameMap {
+  const start = onlyStart("terrain", drawn);
+  const inBurrow = neighbours(start).some((point) => "ID".includes(symbolAt(drawn, point)));
+  const terrain = drawn.map((row) => row.replace("S", inBurrow ? TERRAIN.deep : TERRAIN.open));
+  const steps = walkFrom(terrain, start);
+  const furthest = [...steps.values()].at(-1) ?? 0;
+  const spawn = redraw(terrain, (_, point) => {
+    const distance = steps.get(String(point));
+    if (distance === 0) return "S";
+    const byShelter = [point, ...neighbours(point)].some((cell) => SHELTER.includes(symbolAt(terrain, cell)));
+    if (distance === undefined || byShelter) return ".";
+    return distance > furthest / 2 ? "b" : "f";
+  });
+  return { terrain, spawn };
+}
+
+function checkSpawnCells({ terrain, spawn }: GameMap): void {
+  onlyStart("spawn", spawn);
+  for (const point of find(spawn, "fpbS")) {
+    const [mark, ground] = [symbolAt(spawn, point), symbolAt(terrain, point)];
+    const where = `${mark} in column ${point[0] + 1}`;
+    if (ground === TERRAIN.wall)
+      throw new ConfigError(["spawn", point[1]], `${where} is on a wall; expected a walkable cell`);
+    if ("pb".includes(mark) && SHELTER.includes(ground)) {
+      throw new ConfigError(
+        ["spawn", point[1]],
+        `${where} is in the shelter; expected a cell that a predator can walk on`,
+      );
+    }
+  }
+}
+
+export function resolveMap(drawn: { terrain: readonly string[]; spawn?: readonly string[] | undefined }): GameMap {
+  const terrain = drawn.terrain.map((row) => row.toUpperCase());
+  const spawn = drawn.spawn?.map((row) => row.toLowerCase().replaceAll("s", "S"));
+  const size = [terrain[0]?.length ?? 0, terrain.length] as const;
+  if (size.some((side) => side < 2 || side > LIMITS.mapSide)) {
+    throw new ConfigError(["terrain"], `expected 2 to ${LIMITS.mapSide} cells each way, got ${size.join("×")}`);
+  }
+  checkLayer("terrain", terrain, spawn ? TERRAIN_SYMBOLS : `${TERRAIN_SYMBOLS}S`, size);
+  if (spawn) checkLayer("spawn", spawn, SPAWN_SYMBOLS, size);
+  if (!terrain.some((row) => row.includes(TERRAIN.entrance))) {
+    throw new ConfigError(["terrain"], "expected at least one E, a shelter's entrance, got none");
+  }
+  const map = spawn ? { terrain, spawn } : withSpawnCells(terrain);
+  checkSpawnCells(map);
+  return map;
+}
+
+export const countFoodCells = ({ spawn }: GameMap): number => spawn.join("").replace(/[^fb]/g, "").length;

@@ -1,0 +1,95 @@
+// Schema pieces whose errors name the place, the value and what was expected.
+
+import * as z from "zod";
+import { ConfigError, didYouMean, type KeyPath, quote } from "../errors.js";
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+
+/** How keys and names are spelt, however they were typed. */
+export const spelling = (word: string): string => word.trim().toLowerCase().replace(/[- ]/g, "_");
+
+export const expecting = (expectation: string) => ({
+  error: ({ input }: { input?: unknown }) => `expected ${expectation}, got ${quote(input)}`,
+});
+
+export function whole(min: number, max: number) {
+  const message = expecting(`a whole number from ${min} to ${max}`);
+  return z.int(message).min(min, message).max(max, message);
+}
+
+export function real(min: number, max: number) {
+  const message = expecting(`a number from ${min} to ${max}`);
+  return z.number(message).min(min, message).max(max, message);
+}
+
+export const flag = () => z.boolean(expecting("true or false"));
+
+export const text = () => z.string(expecting("text"));
+
+export function list<T extends z.ZodType>(item: T, min: number, max: number, of: string) {
+  const message = expecting(`a list of ${min} to ${max} ${of}`);
+  return z.array(item, message).min(min, message).max(max, message);
+}
+
+/** Tidies a value before `schema` sees it, without widening the type that callers may pass. */
+function tidied<T extends z.ZodType>(tidy: (value: unknown) => unknown, schema: T) {
+  return z.preprocess(tidy, schema) as unknown as z.ZodType<z.output<T>, z.input<T>>;
+}
+
+export function choice<const Name extends string>(names: readonly Name[], orElse = "") {
+  const error = ({ input }: { input?: unknown }) =>
+    `expected one of ${names.join(", ")}${orElse}, got ${quote(input)}` +
+    (typeof input === "string" ? `; ${didYouMean(input, names)}` : "");
+  return tidied((value) => (typeof value === "string" ? spelling(value) : value), z.enum(names, { error }));
+}
+
+export const keysOf = <T extends object>(record: T) => Object.keys(record) as (keyof T & string)[];
+
+/** Respells the keys that are `known` but for case or separators. A repeat stays as typed, to be refused. */
+export function respell(record: Record<string, unknown>, known: readonly string[]): Record<string, unknown> {
+  const taken = new Set(Object.keys(record));
+  const respelt = (key: string) => {
+    const plain = spelling(key);
+    if (!known.includes(plain) || taken.has(plain)) return key;
+    taken.add(plain);
+    return plain;
+  };
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [respelt(key), value]));
+}
+
+/** A set of keys that refuses unknown ones. A heading with nothing under it counts as empty. */
+export function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  const error = (issue: z.core.$ZodRawIssue) => {
+    if (issue.code !== "unrecognized_keys") return `expected a set of keys, got ${quote(issue.input)}`;
+    const [key = ""] = issue.keys;
+    return known.includes(spelling(key))
+      ? `"${spelling(key)}" is given twice`
+      : `unknown key; ${didYouMean(key, known)}`;
+  };
+  const tidy = (value: unknown) => (isRecord(value) ? respell(value, known) : value === null ? {} : value);
+  return tidied(tidy, z.strictObject(shape, { error }));
+}
+
+/** A name, or else a set of keys. */
+export const nameOr = <Name extends z.ZodType, Keys extends z.ZodType>(name: Name, keys: Keys) => z.union([name, keys]);
+
+function toError(issues: readonly z.core.$ZodIssue[], base: KeyPath): ConfigError {
+  // A misspelt key also looks like a missing one, and the spelling is the better clue.
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
+  const path = [...base, ...(issue.path as KeyPath)];
+  if (issue.code === "unrecognized_keys") return new ConfigError([...path, issue.keys[0] ?? ""], issue.message);
+  if (issue.code !== "invalid_union" || issue.errors.length === 0) return new ConfigError(path, issue.message);
+  // The branch that got past the value's type is the one that was meant.
+  const entered = issue.errors.find((branch) =>
+    branch.some((inner) => inner.path.length > 0 || inner.code === "unrecognized_keys"),
+  );
+  return toError(entered ?? issue.errors[0] ?? [], path);
+}
+
+export function parse<T extends z.ZodType>(schema: T, input: unknown): z.output<T> {
+  const result = schema.safeParse(input);
+  if (!result.success) throw toError(result.error.issues, []);
+  return result.data;
+}

@@ -1,0 +1,130 @@
+// BIONG's default values, predators and noise levels.
+
+export const PERCEPTION = {
+  night_vision_range_penalty: 1,
+  night_vision_min_range: 2,
+  visibility_clutter_penalty: 0.18,
+  visibility_narrow_penalty: 0.1,
+  visibility_source_narrow_penalty: 0.08,
+  visibility_night_penalty: 0.06,
+  visibility_binary_threshold: 0.45,
+  occluded_certainty_min: 0.1,
+  occluded_certainty_base: 0.4,
+  occluded_certainty_decay_per_step: 0.08,
+  lizard_detection_range_motion_bonus: 1,
+  lizard_detection_range_clutter_penalty: 1,
+  lizard_detection_range_narrow_penalty: 1,
+  lizard_detection_range_inside_penalty: 1,
+  lizard_detection_motion_bonus: 0.12,
+  lizard_detection_inside_penalty: 0.08,
+  predator_motion_bonus: 0.1,
+  percept_trace_ttl: 4,
+  percept_trace_decay: 0.65,
+  fov_half_angle: 45,
+  peripheral_half_angle: 70,
+  max_scan_age: 10,
+  peripheral_certainty_penalty: 0.35,
+  perceptual_delay_ticks: 1,
+  perceptual_delay_noise: 0.5,
+};
+
+export const THRESHOLDS = {
+  predator_threat_contact_threshold: 0,
+  predator_threat_recent_pain_threshold: 0.18,
+  predator_threat_distance_threshold: 2,
+  predator_threat_smell_threshold: 0.14,
+  narrow_predator_risk_max_distance: 3,
+  food_progress_hunger_threshold: 0.3,
+  food_progress_hunger_bias: 0.5,
+  shelter_progress_fatigue_threshold: 0.4,
+  shelter_progress_sleep_debt_threshold: 0.35,
+  shelter_progress_bias: 0.5,
+  shelter_progress_sleep_debt_weight: 0.5,
+  predator_escape_contact_threshold: 0,
+  day_exploration_hunger_threshold: 0.35,
+  predator_visibility_threshold: 0.5,
+  predator_escape_distance_gain_threshold: 2,
+  reset_sleep_predator_distance_threshold: 2,
+  reset_sleep_contact_threshold: 0,
+  reset_sleep_recent_pain_threshold: 0.18,
+  rest_hunger: 0.72,
+};
+
+export const MEMORY_TTL = { food: 12, predator: 10, shelter: 20, escape: 8 };
+
+export const PREDATOR_PRESETS = {
+  lizard: {
+    name: "lizard",
+    vision_range: 3,
+    smell_range: 7,
+    detection_style: "visual",
+    move_interval: 2,
+    detection_threshold: 0.45,
+  },
+  visual_hunter: {
+    name: "visual_hunter",
+    vision_range: 6,
+    smell_range: 2,
+    detection_style: "visual",
+    move_interval: 2,
+    detection_threshold: 0.45,
+  },
+  olfactory_hunter: {
+    name: "olfactory_hunter",
+    vision_range: 3,
+    smell_range: 6,
+    detection_style: "olfactory",
+    move_interval: 2,
+    detection_threshold: 0.45,
+  },
+} as const;
+
+export const NOISE_PRESETS = {
+  none: {
+    visual: { certainty_jitter: 0, direction_jitter: 0, dropout_prob: 0 },
+    olfactory: { strength_jitter: 0, direction_jitter: 0 },
+    motor: { action_flip_prob: 0, orientation_slip_factor: 0, terrain_slip_factor: 0, fatigue_slip_factor: 0 },
+    spawn: { uniform_mix: 0 },
+    predator: { random_choice_prob: 0 },
+    delay: { certainty_decay_per_tick: 0, direction_jitter_per_tick: 0 },
+  },
+  low: {
+    visual: { certainty_jitter: 0.04, direction_jitter: 0.03, dropout_prob: 0.01 },
+    olfactory: { strength_jitter: 0.04, direction_jitter: 0.03 },
+    motor: {
+      action_flip_prob: 0.03,
+      orientation_slip_factor: 0.04,
+      terrain_slip_factor: 0.08,
+      fatigue_slip_factor: 0.04,
+    },
+    spawn: { uniform_mix: 0.08 },
+    predator: { random_choice_prob: 0.1 },
+    delay: { certainty_decay_per_tick: 0.03, direction_jitter_per_tick: 0.02 },
+  },
+  medium: {
+    visual: { certainty_jitter: 0.08, direction_jitter: 0.06, dropout_prob: 0.03 },
+    olfactory: { strength_jitter: 0.08, direction_jitter: 0.06 },
+    motor: {
+      action_flip_prob: 0.08,
+      orientation_slip_factor: 0.1,
+      terrain_slip_factor: 0.18,
+      fatigue_slip_factor: 0.1,
+    },
+    spawn: { uniform_mix: 0.18 },
+    predator: { random_choice_prob: 0.22 },
+    delay: { certainty_decay_per_tick: 0.06, direction_jitter_per_tick: 0.04 },
+  },
+  high: {
+    visual: { certainty_jitter: 0.14, direction_jitter: 0.1, dropout_prob: 0.08 },
+    olfactory: { strength_jitter: 0.14, direction_jitter: 0.1 },
+    motor: {
+      action_flip_prob: 0.15,
+      orientation_slip_factor: 0.18,
+      terrain_slip_factor: 0.32,
+      fatigue_slip_factor: 0.18,
+    },
+    spawn: { uniform_mix: 0.3 },
+    predator: { random_choice_prob: 0.4 },
+    delay: { certainty_decay_per_tick: 0.1, direction_jitter_per_tick: 0.08 },
+  },
+};

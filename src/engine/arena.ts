@@ -1,0 +1,95 @@
+// Lays out a batch in the kernel's memory: its worlds, its slots and the arrays that callers see.
+
+import { beneath } from "../errors.js";
+import { registry } from "../registry/index.js";
+import * as layout from "./generated/layout.js";
+import { type ArrayType, Heap } from "./heap.js";
+import { instantiate, type Kernel } from "./kernel.js";
+import type { ResolvedOptions } from "./options.js";
+import { type InstalledWorld, WorldInstaller } from "./worlds.js";
+
+/** One slot, with all it takes to read or write it. */
+export interface SlotHandle {
+  heap: Heap;
+  kernel: Kernel;
+  world: InstalledWorld;
+  address: number;
+}
+
+export interface Slots {
+  first: number;
+  bytes: number;
+}
+
+/** Slot i lives in world i modulo their number. */
+export function allocateSlots(heap: Heap, count: number, worlds: readonly InstalledWorld[]): Slots {
+  const largest = (size: "slotBytes" | "reserveBytes") =>
+    worlds.reduce((most, world) => Math.max(most, world[size]), 0);
+  const [bytes, reserveBytes] = [largest("slotBytes"), largest("reserveBytes")];
+  const first = heap.allocate(count * (bytes + reserveBytes));
+  for (let index = 0; index < count; index++) {
+    heap.write(first + index * bytes, layout.Slot.world, (worlds[index % worlds.length] as InstalledWorld).address);
+    heap.write(first + index * bytes, layout.Slot.reserve, first + count * bytes + index * reserveBytes);
+  }
+  return { first, bytes };
+}
+
+function allocateArrays(heap: Heap, { envs, autoreset, observe, rewardComponents }: ResolvedOptions) {
+  const rows = <T>(Type: ArrayType<T>, width: number) => heap.array(Type, envs * width, width > 0 ? undefined : 0);
+  const width = observe ? registry.signalsOf(observe).length : registry.signals.length;
+  const percepts = rows(Float32Array, registry.signals.length);
+  return {
+    actions: rows(Uint8Array, 1),
+    percepts,
+    observations: observe ? rows(Float32Array, width) : percepts,
+    finalObservations: rows(Float32Array, autoreset === "same_step" ? width : 0),
+    rewards: rows(Float32Array, 1),
+    rewardComponents: rows(Float32Array, rewardComponents ? registry.rewardComponents.length : 0),
+    terminated: rows(Uint8Array, 1),
+    truncated: rows(Uint8Array, 1),
+    episodeReturns: rows(Float64Array, 1),
+    episodeLengths: rows(Int32Array, 1),
+  };
+}
+
+export class Arena {
+  readonly heap = new Heap();
+  readonly kernel: Kernel;
+  readonly arrays: ReturnType<typeof allocateArrays>;
+  /** The address of the kernel's Batch record. */
+  readonly batch: number;
+  readonly #worlds: InstalledWorld[];
+  readonly #slots: Slots;
+
+  constructor(
+    readonly module: WebAssembly.Module,
+    readonly options: ResolvedOptions,
+  ) {
+    const { heap } = this;
+    const { envs, worlds, observe } = options;
+    this.kernel = instantiate(module, heap);
+    const installer = new WorldInstaller(heap, this.kernel);
+    this.#worlds = worlds.map((world, index) =>
+      beneath(worlds.length > 1 ? ["world", index] : ["world"], () => installer.install(world)),
+    );
+    this.arrays = allocateArrays(heap, options);
+    this.#slots = allocateSlots(heap, envs, this.#worlds);
+    this.batch = heap.create(layout.Batch, {
+      ...Object.fromEntries(Object.entries(this.arrays).map(([name, array]) => [name, array.byteOffset])),
+      slots: this.#slots.first,
+      slotBytes: this.#slots.bytes,
+      autoreset: layout.Autoreset[options.autoreset],
+      columns: observe ? heap.store(Uint8Array.from(registry.columnsOf(observe))) : 0,
+      columnCount: this.arrays.observations.length / envs,
+    });
+  }
+
+  addressOf(slot: number): number {
+    return this.#slots.first + slot * this.#slots.bytes;
+  }
+
+  slot(index: number): SlotHandle {
+    const world = this.#worlds[index % this.#worlds.length] as InstalledWorld;
+    return { heap: this.heap, kernel: this.kernel, world, address: this.addressOf(index) };
+  }
+}

@@ -1,0 +1,255 @@
+// A slot's state by name, in the terms of docs/world.md. Snapshots and inspection both go through
+// here, so the kernel is free to lay a slot out, and to put work off, however it likes.
+
+import { LIMITS } from "../config/limits.js";
+import { keysOf } from "../config/parsing.js";
+import { registry } from "../registry/index.js";
+import type { SlotHandle } from "./arena.js";
+import * as layout from "./generated/layout.js";
+import type { Field } from "./heap.js";
+import { cell, choice, type Kind, number, numbers, orNull, type Point } from "./kinds.js";
+
+/** `record` is the address of the slot, or of the part of it, that the field belongs to. */
+export interface NamedField<T = unknown> {
+  kind: Kind<T>;
+  get(slot: SlotHandle, record: number): T;
+  set(slot: SlotHandle, record: number, value: T): void;
+}
+
+export type Fields = Record<string, NamedField>;
+export type ValuesOf<F extends Fields> = { [Name in keyof F]: ReturnType<F[Name]["get"]> };
+
+/** Records that have the same fields, such as a slot's predators. */
+export interface Group<F extends Fields = Fields> {
+  fields: F;
+  count(slot: SlotHandle): number;
+  /** Makes room for that many records, where the number is the state's to choose. */
+  resize?(slot: SlotHandle, count: number): void;
+  record(slot: SlotHandle, index: number): number;
+}
+
+const { Slot, Predator, Trace, Memory, Stream, KeptPercept } = layout;
+const ADDRESS: Field = { offset: 0, type: "u32" };
+/** The kernel's tick for what never happened. */
+const NEVER = -(2 ** 30);
+
+function stored<T>(
+  field: Field,
+  kind: Kind<T>,
+  decode: (raw: number, slot: SlotHandle) => T,
+  encode: (value: T, slot: SlotHandle) => number,
+): NamedField<T> {
+  return {
+    kind,
+    get: (slot, record) => decode(slot.heap.read(record, field), slot),
+    set: (slot, record, value) => slot.heap.write(record, field, encode(value, slot)),
+  };
+}
+
+const plain = (field: Field, kind: Kind<number>) => stored(field, kind, Number, Number);
+const share = (field: Field) => plain(field, number("f64", 0, 1));
+const count = (field: Field, max: number = LIMITS.ticks) => plain(field, number("i32", 0, max));
+const word = (field: Field) => plain(field, number("u32", 0, LIMITS.seed));
+const flag = (field: Field) => stored(field, choice([false, true]), Boolean, Number);
+
+function named<Name extends string>(field: Field, codes: Record<Name, number>) {
+  const names = keysOf(codes);
+  return stored(
+    field,
+    choice(names),
+    (code) => names[code] as Name,
+    (name) => codes[name],
+  );
+}
+
+function direction(field: Field) {
+  const decode = (code: number): Point => [Math.floor(code / 3) - 1, (code % 3) - 1];
+  return stored(field, numbers<Point>("i16", 2, -1, 1), decode, ([dx, dy]) => (dx + 1) * 3 + dy + 1);
+}
+
+const pointOf = (address: number, { heap }: SlotHandle): Point => [
+  heap.read(address, layout.Cell.x),
+  heap.read(address, layout.Cell.y),
+];
+const addressOf = ([x, y]: Point, { kernel, world }: SlotHandle) => kernel.cellAt(world.address, x, y);
+const WALKABLE = ".:=EID";
+const place = (field: Field, terrain = WALKABLE) => stored(field, cell(terrain), pointOf, addressOf);
+const optionalPlace = (field: Field) =>
+  stored(
+    field,
+    orNull(cell(`${WALKABLE}#`)),
+    (address, slot) => (address ? pointOf(address, slot) : null),
+    (point, slot) => (point ? addressOf(point, slot) : 0),
+  );
+
+/** Ticks since the tick stored in `field`; null once that reaches `life`. */
+function age(field: Field, life: (slot: SlotHandle) => number) {
+  const now = ({ heap, address }: SlotHandle) => heap.read(address, Slot.tick);
+  return stored(
+    field,
+    orNull(number("i32", 0, LIMITS.memoryTicks)),
+    (tick, slot) => (now(slot) - tick < life(slot) ? now(slot) - tick : null),
+    (ticks, slot) => (ticks === null ? NEVER : now(slot) - ticks),
+  );
+}
+
+/** A 128-bit number as four 32-bit words, least significant first. */
+function words({ offset }: { offset: number }): NamedField<number[]> {
+  return {
+    kind: numbers("u32", 4, 0, LIMITS.seed),
+    get: ({ heap }, record) => [0, 4, 8, 12].map((at) => heap.read(record + offset + at, ADDRESS)),
+    set: ({ heap }, record, values) => heap.array(Uint32Array, 4, record + offset).set(values),
+  };
+}
+
+/** `tick` and `steps` come first, since later fields are counted from them. */
+const spider = {
+  seed: word(Slot.seed),
+  episode: word(Slot.episode),
+  episode_stride: word(Slot.episodeStride),
+  tick: count(Slot.tick),
+  steps: count(Slot.steps),
+  outcome: named(Slot.outcome, layout.Outcome),
+  return: plain(Slot.episodeReturn, number("f64", -Number.MAX_VALUE, Number.MAX_VALUE)),
+  cell: place(Slot.cell),
+  heading: direction(Slot.heading),
+  last_move: direction(Slot.lastMove),
+  scan_age: age(Slot.scannedAt, () => LIMITS.memoryTicks),
+  recent_orients: count(Slot.recentOrients, 0xffff),
+  momentum: share(Slot.momentum),
+  health: share(Slot.health),
+  hunger: share(Slot.hunger),
+  fatigue: share(Slot.fatigue),
+  sleep_debt: share(Slot.sleepDebt),
+  recent_pain: share(Slot.recentPain),
+  recent_contact: share(Slot.recentContact),
+  sleep_phase: named(Slot.sleepPhase, layout.SleepPhase),
+  rest_streak: count(Slot.restStreak),
+  alarmed: flag(Slot.alarmed),
+  escape_bonus_pending: flag(Slot.escapeBonusPending),
+  meals: count(Slot.meals),
+  bites: count(Slot.bites),
+  sightings: count(Slot.sightings),
+  escapes: count(Slot.escapes),
+  sleep_ticks: count(Slot.sleepTicks),
+  shelter_entries: count(Slot.shelterEntries),
+  night_ticks: count(Slot.nightTicks),
+  sheltered_night_ticks: count(Slot.shelteredNightTicks),
+};
+
+const predator = {
+  cell: place(Predator.cell, ".:="),
+  mode: named(Predator.mode, layout.Mode),
+  mode_ticks: count(Predator.modeTicks),
+  patrol: optionalPlace(Predator.patrol),
+  last_seen: optionalPlace(Predator.lastSeen),
+  probe: optionalPlace(Predator.probe),
+  post: optionalPlace(Predator.post),
+  probed: count(Predator.probed, 100),
+  ambush: count(Predator.ambush, 100),
+  recover: count(Predator.recover, 100),
+  streak: count(Predator.streak),
+  failures: count(Predator.failures, 100),
+  reach: count(Predator.reach, LIMITS.smellRange),
+};
+
+const stream = {
+  state: words(Stream.stateLow),
+  increment: words(Stream.incrementLow),
+  spare: word(Stream.spare),
+  has_spare: flag(Stream.hasSpare),
+};
+
+const percept = {
+  signals: {
+    kind: numbers("f32", registry.signals.length, -1, 1),
+    get: ({ heap }, record) =>
+      Array.from(heap.array(Float32Array, registry.signals.length, record + KeptPercept.$bytes)),
+    set: ({ heap }, record, values) => heap.array(Float32Array, values.length, record + KeptPercept.$bytes).set(values),
+  } satisfies NamedField<number[]>,
+  food_certainty: share(KeptPercept.foodCertainty),
+  shelter_certainty: share(KeptPercept.shelterCertainty),
+  predator_certainty: share(KeptPercept.predatorCertainty),
+};
+
+/** A memory or a trace: one record while it holds a cell, and none once it is empty. */
+function fading<F extends Fields>(extra: F, locate: (slot: SlotHandle) => number, life: (slot: SlotHandle) => number) {
+  const fields = { cell: place(Memory.cell, `${WALKABLE}#`), age: age(Memory.writtenAt, life), ...extra };
+  return {
+    fields,
+    count: (slot) => Number(fields.age.get(slot, locate(slot)) !== null),
+    resize: (slot, records) => fields.age.set(slot, locate(slot), records > 0 ? 0 : null),
+    record: locate,
+  } satisfies Group;
+}
+
+const memory = (target: keyof typeof layout.Target) =>
+  fading(
+    {},
+    ({ kernel, address }) => kernel.memoryOf(address, layout.Target[target]) >>> 0,
+    ({ world }) => world.config.memory_ttl[target] + 1,
+  );
+
+const trace = (target: keyof typeof layout.Target) =>
+  fading(
+    { certainty: share(Trace.certainty), heading: direction(Trace.heading) },
+    ({ kernel, address }) => kernel.traceOf(address, layout.Target[target]) >>> 0,
+    ({ heap, world }) => heap.read(world.address, layout.World.traceLife),
+  );
+
+/** A stream whose noise is off has no position. */
+const randomStream = (name: keyof typeof layout.StreamName) =>
+  ({
+    fields: stream,
+    count: ({ kernel, world }) => kernel.isStreamLive(world.address, layout.StreamName[name]),
+    record: ({ kernel, address }) => kernel.streamOf(address, layout.StreamName[name]) >>> 0,
+  }) satisfies Group;
+
+const steps = ({ heap, address }: SlotHandle) => heap.read(address, Slot.steps);
+const pendingCount = (slot: SlotHandle) =>
+  Math.min(slot.heap.read(slot.world.address, layout.World.delay), steps(slot) + 1);
+const respawnList = ({ heap, address }: SlotHandle) => heap.read(address, Slot.respawnCells);
+
+export const GROUPS = {
+  spider: { fields: spider, count: () => 1, record: ({ address }) => address },
+  food: {
+    fields: { cell: place(ADDRESS) },
+    count: ({ world }) => world.config.food_count,
+    record: ({ kernel, address }, index) => kernel.foodOf(address, index) >>> 0,
+  },
+  respawn_cells: {
+    fields: { cell: place(ADDRESS) },
+    count: (slot) => (respawnList(slot) ? slot.heap.read(respawnList(slot), layout.CellList.count) : 0),
+    resize: ({ heap, address }, cells) => {
+      const list = cells > 0 ? heap.allocate(4 * (cells + 1)) : 0;
+      if (list) heap.write(list, layout.CellList.count, cells);
+      heap.write(address, Slot.respawnCells, list);
+    },
+    record: (slot, index) => respawnList(slot) + 4 * (index + 1),
+  },
+  predators: {
+    fields: predator,
+    count: ({ world }) => world.config.predators.length,
+    record: ({ kernel, address }, index) => kernel.predatorOf(address, index) >>> 0,
+  },
+  food_memory: memory("food"),
+  shelter_memory: memory("shelter"),
+  predator_memory: memory("predator"),
+  escape_memory: memory("escape"),
+  food_trace: trace("food"),
+  shelter_trace: trace("shelter"),
+  predator_trace: trace("predator"),
+  spawn_stream: randomStream("spawn"),
+  predator_stream: randomStream("predator"),
+  visual_stream: randomStream("visual"),
+  olfactory_stream: randomStream("olfactory"),
+  motor_stream: randomStream("motor"),
+  delay_stream: randomStream("delay"),
+  /** Sensed and still to be returned, oldest first. */
+  pending_percepts: {
+    fields: percept,
+    count: pendingCount,
+    record: (slot, index) =>
+      slot.kernel.keptPerceptOf(slot.address, steps(slot) + 1 - pendingCount(slot) + index) >>> 0,
+  },
+} satisfies Record<string, Group>;

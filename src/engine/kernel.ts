@@ -1,0 +1,36 @@
+// One thread's instance of the kernel.
+
+import type { World } from "../config/world.js";
+import { ConfigError } from "../errors.js";
+import type { Exports } from "./generated/layout.js";
+import type { Heap } from "./heap.js";
+
+/** The targets of asconfig.json. They are built from one source, and give the same results. */
+export const BUILDS = ["lean", "full"] as const;
+export type Build = (typeof BUILDS)[number];
+
+export type Kernel = Exports;
+
+/** The fastest build that can run these worlds. */
+export function buildFor(worlds: readonly World[], rewardComponents: boolean): Build {
+  const isPlain = ({ rules, noise: { spawn: _, ...noise } }: World) =>
+    rules === "grounded" &&
+    Object.values(noise).every((section) => Object.values(section).every((value) => value === 0));
+  return !rewardComponents && worlds.every(isPlain) ? "lean" : "full";
+}
+
+function refuseCrowdedEpisode(seed: number, episode: number): never {
+  throw new ConfigError(
+    ["predators"],
+    `the map has no room to start them all far enough from the spider and each other (seed ${seed >>> 0}, ` +
+      `episode ${episode >>> 0}); expected fewer predators, or a roomier map`,
+  );
+}
+
+/** A thread that joins another's heap is told where its `workspace` is. */
+export function instantiate(module: WebAssembly.Module, heap: Heap, workspace?: number): Kernel {
+  const host = { allocate: (bytes: number) => heap.allocate(bytes >>> 0), refuseCrowdedEpisode };
+  const kernel = new WebAssembly.Instance(module, { env: { memory: heap.memory }, host }).exports as unknown as Kernel;
+  kernel.useWorkspace(workspace ?? heap.allocate(kernel.workspaceBytes()));
+  return kernel;
+}

@@ -1,0 +1,82 @@
+import { availableParallelism } from "node:os";
+import { resolveWorldWithFiles } from "../../config/node/map-file.js";
+import { parse, section } from "../../config/parsing.js";
+import { Arena } from "../arena.js";
+import { Batch, type Job } from "../batch.js";
+import { buildFor } from "../kernel.js";
+import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema } from "../options.js";
+import { loadSnapshot, readSnapshot } from "../snapshot.js";
+import { Crew } from "./crew.js";
+import { loadKernel } from "./load.js";
+import { JOBS, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
+
+export interface ThreadOptions {
+  /** Counts the calling thread. The default suits the batch and the machine. */
+  threads?: number;
+}
+
+export type VectorEnvOptions = BatchOptions & ThreadOptions;
+
+/** With fewer slots than this to each, threads spend longer meeting than working. */
+const SLOTS_PER_DEFAULT_THREAD = 512;
+
+interface Team {
+  threads: number;
+  crew: Crew;
+  perform: (job: number, slice: number) => void;
+}
+
+async function assembleTeam(arena: Arena, wanted: number | undefined): Promise<Team | undefined> {
+  const { heap, kernel, module, batch } = arena;
+  const { envs } = arena.options;
+  const limit = wanted ?? Math.max(1, Math.min(availableParallelism(), Math.floor(envs / SLOTS_PER_DEFAULT_THREAD)));
+  const sliceSlots = sliceSlotsFor(envs, limit);
+  const slices = Math.ceil(envs / sliceSlots);
+  const threads = Math.min(limit, slices);
+  if (threads === 1) return undefined;
+  const workspaces = Array.from({ length: threads - 1 }, () => heap.allocate(kernel.workspaceBytes()));
+  const shared: SharedBatch = { module, memory: heap.memory, batch, envs, sliceSlots, workspaces };
+  const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices }, shared);
+  return { threads, crew, perform: performer(kernel, shared) };
+}
+
+const layOut = (options: ResolvedOptions) =>
+  new Arena(loadKernel(buildFor(options.worlds, options.rewardComponents)), options);
+
+/** A batch of environments for an outside policy. No result depends on the number of threads. */
+export class VectorEnv extends Batch {
+  /** The threads in use, the caller's included. */
+  readonly threads: number;
+  readonly #team: Team | undefined;
+
+  private constructor(arena: Arena, team: Team | undefined, restored: boolean) {
+    super(arena, restored);
+    this.#team = team;
+    this.threads = team?.threads ?? 1;
+  }
+
+  static async create(options: VectorEnvOptions = {}): Promise<VectorEnv> {
+    const arena = layOut(resolveOptions(options, resolveWorldWithFiles));
+    return new VectorEnv(arena, await assembleTeam(arena, options.threads), false);
+  }
+
+  /** Carries on from `snapshot()`, with the options that the batch had. */
+  static async restore(bytes: Uint8Array, options: ThreadOptions = {}): Promise<VectorEnv> {
+    const { threads } = parse(section({ threads: threadsSchema }), options);
+    const snapshot = readSnapshot(bytes);
+    const arena = layOut(snapshot.options);
+    loadSnapshot(arena, snapshot);
+    return new VectorEnv(arena, await assembleTeam(arena, threads), true);
+  }
+
+  /** Stops the helper threads. The arrays keep their last values. Safe to call twice. */
+  async close(): Promise<void> {
+    this.end("the batch is closed");
+    await this.#team?.crew.dismiss();
+  }
+
+  protected override run(job: Job): void {
+    if (this.#team) this.#team.crew.run(JOBS.indexOf(job), this.#team.perform);
+    else super.run(job);
+  }
+}

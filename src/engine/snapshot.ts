@@ -1,0 +1,161 @@
+// A batch as named columns, each holding one field of every slot. docs/snapshots.md has the format.
+
+import * as z from "zod";
+import { damaged, seal, unseal } from "../checkpoint/container.js";
+import { keysOf, parse } from "../config/parsing.js";
+import { ConfigError, quote } from "../errors.js";
+import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
+import type { Arena } from "./arena.js";
+import { GROUPS, type Group } from "./fields.js";
+import { COLUMN_TYPES, type Column, type ColumnType } from "./kinds.js";
+import { type BatchOptions, type ResolvedOptions, resolveOptions } from "./options.js";
+
+const FORMAT = { kind: "snapshot", version: 1 };
+
+/** What the last call returned, by its name in the file. */
+const RESULTS = {
+  signals: ["percepts", "f32"],
+  final_observations: ["finalObservations", "f32"],
+  rewards: ["rewards", "f32"],
+  reward_components: ["rewardComponents", "f32"],
+  terminated: ["terminated", "u8"],
+  truncated: ["truncated", "u8"],
+  episode_returns: ["episodeReturns", "f64"],
+  episode_lengths: ["episodeLengths", "i32"],
+} as const;
+
+const columnSchema = z.object({
+  type: z.enum(keysOf(COLUMN_TYPES)),
+  names: z.array(z.string()).optional(),
+  data: z.instanceof(Uint8Array),
+});
+
+const bodySchema = z.object({
+  contract: contractSchema,
+  envs: z.unknown(),
+  worlds: z.array(z.unknown()),
+  autoreset: z.unknown(),
+  observe: z.unknown(),
+  reward_components: z.unknown(),
+  columns: z.record(z.string(), columnSchema),
+});
+
+type Columns = Record<string, z.output<typeof columnSchema>>;
+
+export interface Snapshot {
+  options: ResolvedOptions;
+  columns: Columns;
+}
+
+function toColumn(type: ColumnType, values: Column, names?: readonly string[]): Columns[string] {
+  const data = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+  return names ? { type, names: [...names], data } : { type, data };
+}
+
+function saveGroup(arena: Arena, groupName: string, group: Group, columns: Columns): void {
+  const counts = Int32Array.from({ length: arena.options.envs }, (_, index) => group.count(arena.slot(index)));
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  columns[groupName] = toColumn("i32", counts);
+  const targets = Object.entries(group.fields).map(([name, field]) => {
+    const values = new COLUMN_TYPES[field.kind.type](total * field.kind.width);
+    columns[`${groupName}.${name}`] = toColumn(field.kind.type, values, field.kind.names);
+    return { field, values };
+  });
+  let row = 0;
+  counts.forEach((count, index) => {
+    const slot = arena.slot(index);
+    for (let item = 0; item < count; item++, row++) {
+      const record = group.record(slot, item);
+      for (const { field, values } of targets) field.kind.pack(field.get(slot, record), values, row * field.kind.width);
+    }
+  });
+}
+
+export function writeSnapshot(arena: Arena): Uint8Array {
+  const { rewardComponents, ...options } = arena.options;
+  const columns: Columns = {};
+  for (let index = 0; index < options.envs; index++) arena.kernel.settleSlot(arena.addressOf(index));
+  for (const [name, group] of Object.entries(GROUPS)) saveGroup(arena, name, group, columns);
+  for (const [name, [array, type]] of Object.entries(RESULTS))
+    columns[`returned.${name}`] = toColumn(type, arena.arrays[array]);
+  const body = {
+    fingerprint: FINGERPRINT,
+    contract: CONTRACT,
+    ...options,
+    reward_components: rewardComponents,
+    columns,
+  };
+  return seal(
+    FORMAT,
+    body,
+    Object.values(columns).reduce((bytes, { data }) => bytes + data.length, 2 ** 16),
+  );
+}
+
+export function readSnapshot(bytes: Uint8Array): Snapshot {
+  try {
+    const body = parse(bodySchema, unseal(FORMAT, bytes));
+    requireSameContract(body.contract, "the snapshot");
+    const { envs, worlds, autoreset, observe, reward_components, columns } = body;
+    const options = {
+      envs,
+      world: worlds,
+      autoreset,
+      observe: observe ?? undefined,
+      rewardComponents: reward_components,
+    };
+    return { options: resolveOptions(options as BatchOptions), columns };
+  } catch (error) {
+    throw error instanceof ConfigError ? damaged(FORMAT, error.message) : error;
+  }
+}
+
+function fromColumn(columns: Columns, name: string, type: ColumnType, length: number): Column {
+  const column = columns[name];
+  const Type = COLUMN_TYPES[type];
+  if (column?.type !== type || column.data.length !== length * Type.BYTES_PER_ELEMENT) {
+    throw damaged(FORMAT, `expected a column ${name} of ${length} ${type} values`);
+  }
+  // The copy starts on a boundary that suits any type.
+  return new Type(new Uint8Array(column.data).buffer);
+}
+
+function loadGroup(arena: Arena, groupName: string, group: Group, columns: Columns): void {
+  const counts = fromColumn(columns, groupName, "i32", arena.options.envs) as Int32Array;
+  const total = counts.reduce((sum, count) => sum + Math.abs(count), 0);
+  const sources = Object.entries(group.fields).map(([fieldName, field]) => {
+    const name = `${groupName}.${fieldName}`;
+    return {
+      name,
+      field,
+      values: fromColumn(columns, name, field.kind.type, total * field.kind.width),
+      names: columns[name]?.names,
+    };
+  });
+  let row = 0;
+  counts.forEach((count, index) => {
+    const slot = arena.slot(index);
+    group.resize?.(slot, count);
+    if (count !== group.count(slot))
+      throw damaged(FORMAT, `slot ${index} has ${count} of ${groupName}, expected ${group.count(slot)}`);
+    for (let item = 0; item < count; item++, row++) {
+      const record = group.record(slot, item);
+      for (const { name, field, values, names } of sources) {
+        const value = field.kind.unpack(values, row * field.kind.width, names);
+        if (!field.kind.allows(value, slot.world.config)) {
+          throw damaged(FORMAT, `${name} of slot ${index} is ${quote(String(value))}, expected ${field.kind.expected}`);
+        }
+        field.set(slot, record, value);
+      }
+    }
+  });
+}
+
+/** Fills a new arena that was laid out from the snapshot's options. */
+export function loadSnapshot(arena: Arena, { columns, options }: Snapshot): void {
+  for (const [name, group] of Object.entries(GROUPS)) loadGroup(arena, name, group, columns);
+  for (const [name, [array, type]] of Object.entries(RESULTS)) {
+    arena.arrays[array].set(fromColumn(columns, `returned.${name}`, type, arena.arrays[array].length));
+  }
+  arena.kernel.adoptSlots(arena.batch, options.envs);
+}

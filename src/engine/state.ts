@@ -1,0 +1,46 @@
+// One slot's named fields, as a plain object.
+
+import type { SlotHandle } from "./arena.js";
+import { type Fields, GROUPS, type Group, type ValuesOf } from "./fields.js";
+import { Slot } from "./generated/layout.js";
+
+export type SlotState = ReturnType<typeof readState>;
+
+function readGroup<F extends Fields>(slot: SlotHandle, group: Group<F>): ValuesOf<F>[] {
+  return Array.from({ length: group.count(slot) }, (_, index) => {
+    const record = group.record(slot, index);
+    return Object.fromEntries(
+      Object.entries(group.fields).map(([name, field]) => [name, field.get(slot, record)]),
+    ) as ValuesOf<F>;
+  });
+}
+
+export function readState(slot: SlotHandle) {
+  slot.kernel.settleSlot(slot.address);
+  const all = <F extends Fields>(group: Group<F>) => readGroup(slot, group);
+  const one = <F extends Fields>(group: Group<F>) => readGroup(slot, group)[0] ?? null;
+  const profiles = slot.world.config.predators;
+  return {
+    ...(one(GROUPS.spider) as ValuesOf<typeof GROUPS.spider.fields>),
+    night: slot.heap.read(slot.address, Slot.night) === 1,
+    food: all(GROUPS.food).map(({ cell }) => cell),
+    respawn_cells: all(GROUPS.respawn_cells).map(({ cell }) => cell),
+    predators: all(GROUPS.predators).map((predator, index) => ({ name: profiles[index]?.name ?? "", ...predator })),
+    memories: {
+      food: one(GROUPS.food_memory),
+      shelter: one(GROUPS.shelter_memory),
+      predator: one(GROUPS.predator_memory),
+      escape: one(GROUPS.escape_memory),
+    },
+    traces: { food: one(GROUPS.food_trace), shelter: one(GROUPS.shelter_trace), predator: one(GROUPS.predator_trace) },
+    streams: {
+      spawn: one(GROUPS.spawn_stream),
+      predator: one(GROUPS.predator_stream),
+      visual: one(GROUPS.visual_stream),
+      olfactory: one(GROUPS.olfactory_stream),
+      motor: one(GROUPS.motor_stream),
+      delay: one(GROUPS.delay_stream),
+    },
+    pending_percepts: all(GROUPS.pending_percepts),
+  };
+}

@@ -1,0 +1,176 @@
+// Puts worlds into the kernel's memory. Each table is built once for all the worlds that can share it.
+
+import { type GameMap, TERRAIN } from "../config/map.js";
+import { keysOf } from "../config/parsing.js";
+import type { World } from "../config/world.js";
+import * as layout from "./generated/layout.js";
+import type { Heap } from "./heap.js";
+import type { Kernel } from "./kernel.js";
+
+/** Resets tried on a crowded map, so that it is refused now and not in the middle of a run. */
+const TRIAL_RESETS = 512;
+
+const { food, predator, spider } = layout.Spawn;
+const SPAWN_CODES: Record<string, number> = { f: food, p: predator, b: food | predator, S: spider };
+const TERRAIN_CODES = Object.fromEntries(keysOf(TERRAIN).map((name) => [TERRAIN[name], layout.Terrain[name]]));
+
+type TableName = Exclude<keyof typeof layout.World, keyof typeof layout.Settings>;
+
+export interface InstalledWorld {
+  config: World;
+  address: number;
+  slotBytes: number;
+  reserveBytes: number;
+}
+
+function flatten(world: World): Record<string, number | boolean> {
+  const { rules, map, predators, reward, noise, perception, thresholds, memory_ttl, ...sizes } = world;
+  // Deep sleep only comes at night, so the rules never read the daytime rate.
+  const { sleep_debt_deep_day: _, ...rates } = reward;
+  const noiseValues = Object.entries(noise).flatMap(([section, values]) =>
+    Object.entries(values).map(([key, value]) => [`${section}_${key}`, value]),
+  );
+  return {
+    biong_rules: rules === "biong",
+    width: map.terrain[0]?.length ?? 0,
+    height: map.terrain.length,
+    predator_count: predators.length,
+    ...sizes,
+    ...rates,
+    ...perception,
+    ...thresholds,
+    ...Object.fromEntries(noiseValues),
+    ...Object.fromEntries(Object.entries(memory_ttl).map(([target, ttl]) => [`${target}_ttl`, ttl])),
+  };
+}
+
+/** A byte per cell, by x and then y. */
+function inCellOrder(rows: readonly string[], codes: Record<string, number>): Uint8Array {
+  const cells = rows.length * (rows[0]?.length ?? 0);
+  return Uint8Array.from(
+    { length: cells },
+    (_, index) => codes[rows[index % rows.length]?.[Math.floor(index / rows.length)] ?? ""] ?? 0,
+  );
+}
+
+const valuesMatching = (section: Record<string, number>, pattern: RegExp) =>
+  Object.keys(section).flatMap((key) => (pattern.test(key) ? section[key] : []));
+
+export class WorldInstaller {
+  readonly #built = new Map<string, number>();
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly kernel: Kernel,
+  ) {}
+
+  install(config: World): InstalledWorld {
+    const { heap, kernel } = this;
+    const address = heap.create(layout.World, flatten(config));
+    heap.write(address, layout.World.profiles, this.#installProfiles(address, config));
+    kernel.deriveNumbers(address);
+    this.#installTables(address, config);
+    const world = { config, address, slotBytes: kernel.slotBytes(address), reserveBytes: kernel.reserveBytes(address) };
+    this.#requireRoomForPredators(world);
+    return world;
+  }
+
+  #once(key: unknown[], build: () => number): number {
+    const name = JSON.stringify(key);
+    const address = this.#built.get(name) ?? build() >>> 0;
+    this.#built.set(name, address);
+    return address;
+  }
+
+  #scent(range: number): number {
+    return this.#once(["scent", range], () => this.kernel.buildScent(range));
+  }
+
+  #installProfiles(world: number, { predators, perception }: World): number {
+    const { heap, kernel } = this;
+    const detection = valuesMatching(perception, /^lizard_|^visibility_/);
+    const profiles = heap.allocate(predators.length * layout.Profile.$bytes);
+    predators.forEach(({ name: _, detection_style, ...numbers }, index) => {
+      const profile = profiles + index * layout.Profile.$bytes;
+      heap.fill(profile, layout.Profile, { ...numbers, olfactory: detection_style === "olfactory" });
+      heap.fill(profile, layout.Profile, {
+        scent: this.#scent(numbers.smell_range),
+        detectionRanges: this.#once(["detection", detection_style, numbers, detection], () =>
+          kernel.buildDetectionRanges(world, profile),
+        ),
+      });
+    });
+    return profiles;
+  }
+
+  #buildGrid(world: number, { terrain, spawn }: GameMap): number {
+    const { heap, kernel } = this;
+    return kernel.buildGrid(
+      world,
+      heap.store(inCellOrder(terrain, TERRAIN_CODES)),
+      heap.store(inCellOrder(spawn, SPAWN_CODES)),
+    );
+  }
+
+  /** Each table is listed with all that it depends on; an earlier table's address stands for what that does. */
+  #installTables(world: number, config: World): void {
+    const { heap, kernel } = this;
+    const { map, perception, reward } = config;
+    const table = (name: TableName, dependencies: unknown[], build: (world: number) => number): number => {
+      const address = this.#once([name, dependencies], () => build(world));
+      heap.fill(world, layout.World, { [name]: address });
+      return address;
+    };
+    const size = [map.terrain[0]?.length, map.terrain.length];
+    const lineRadius = heap.read(world, layout.World.lineRadius);
+    const radii = [lineRadius, config.vision_range, valuesMatching(perception, /^night_vision_/)];
+
+    const grid = table("grid", [map], () => this.#buildGrid(world, map));
+    table("offsets", [size, lineRadius], kernel.buildOffsets);
+    table("neighbours", [size], kernel.buildNeighbours);
+    table("start", [grid], kernel.findStart);
+    table("foodCells", [grid], kernel.listFoodCells);
+    table("foodWeights", [size], kernel.buildFoodWeights);
+    table("foodWeightSums", [grid], kernel.buildFoodWeightSums);
+    table("lairs", [grid], () => kernel.buildPredatorStarts(world, 1));
+    table("predatorGround", [grid], () => kernel.buildPredatorStarts(world, 0));
+    table("patrolCells", [grid, config.predators.length], kernel.listPatrolCells);
+
+    heap.fill(world, layout.World, {
+      foodScent: this.#scent(config.food_smell_range),
+      predatorScent: this.#scent(config.predator_smell_range),
+    });
+    table("traceFading", valuesMatching(perception, /^percept_trace_/), kernel.buildTraceFading);
+    const lines = table("lines", [grid, lineRadius], kernel.buildLines);
+    const cones = table("cones", [radii, valuesMatching(perception, /_half_angle$/)], kernel.buildCones);
+    const views = table(
+      "views",
+      [size, radii, valuesMatching(perception, /^visibility_|certainty/)],
+      kernel.buildViews,
+    );
+    table("vantages", [lines, cones, views], kernel.buildVantages);
+
+    table("motions", [size, valuesMatching(reward, /^action_cost_|(hunger|fatigue)_cost$/)], kernel.buildMotions);
+    table(
+      "places",
+      [reward, config.predator_smell_range, config.thresholds.predator_threat_smell_threshold],
+      kernel.buildPlaces,
+    );
+    table("rests", [reward], kernel.buildRests);
+  }
+
+  #requireRoomForPredators({ config, address, slotBytes, reserveBytes }: InstalledWorld): void {
+    const { heap, kernel } = this;
+    if (kernel.surelyFitsPredators(address)) return;
+    this.#once(["room", heap.read(address, layout.World.grid), config.predators.length], () => {
+      const slot = heap.allocate(slotBytes);
+      const row = heap.allocate(4 * keysOf(layout.Signal).length);
+      heap.fill(slot, layout.Slot, { world: address, reserve: heap.allocate(reserveBytes) });
+      for (let episode = 0; episode < TRIAL_RESETS; episode++) {
+        heap.write(slot, layout.Slot.episode, episode);
+        kernel.reset(slot, row);
+      }
+      return slot;
+    });
+  }
+}
