@@ -13,7 +13,7 @@ export {
   surveySenses,
   traceOf,
 } from "./state";
-export { buildNeighbours, buildScent, buildTraceFading, deriveNumbers } from "./tables/derived";
+export { buildNearness, buildNeighbours, buildScent, buildTraceFading, deriveNumbers } from "./tables/derived";
 export { buildGrid, buildOffsets } from "./tables/grid";
 export { buildCones, buildLines } from "./tables/lines";
 export { buildMotions } from "./tables/motions";
@@ -29,6 +29,7 @@ export {
   surelyFitsPredators,
 } from "./tables/spawns";
 export { buildVantages, buildViews } from "./tables/views";
+export { directionOf, xOf, yOf } from "./world/directions";
 export { isStreamLive, reset } from "./world/reset";
 export { reserveBytes, slotBytes } from "./world/slot";
 export { useWorkspace, workspaceBytes } from "./world/workspace";

@@ -3,11 +3,12 @@
 import { Batch } from "./batch";
 import { addressOf, Values } from "./support/arrays";
 import { Stream, StreamName } from "./support/random";
+import { PERIPHERAL_KEY } from "./tables/views";
 import { keepPercept } from "./world/delay";
 import { Cell } from "./world/grid";
 import { predatorStream } from "./world/picking";
 import { deriveState } from "./world/reset";
-import { lookAt } from "./world/sight";
+import { hasVisualNoise, takeLooks } from "./world/sight";
 import { KeptPercept, Memory, Predator, Slot, Target, Trace } from "./world/slot";
 import { World } from "./world/world";
 
@@ -52,6 +53,7 @@ export function adoptSlots(batch: Batch, count: i32): void {
     const world = slot.world;
     for (let n = 0; n < world.predator_count; n++) slot.predators.at(n).profile = world.profiles.at(n);
     deriveState(slot, world);
+    if (!hasVisualNoise(world)) takeLooks(slot, world);
     slot.perceptKept = world.delay > 0;
     batch.publish(index);
   }
@@ -74,12 +76,11 @@ export function surveySenses(
   predatorSmell: Values<f32>,
 ): void {
   const world = slot.world;
-  const vantage = world.vantage(slot.cell, slot.night);
   for (let index = 0; index < world.cellCount; index++) {
     const cell = world.cellAt(index % world.width, index / world.width);
-    const view = lookAt(world, vantage, slot.cell, slot.heading, cell);
-    const peripheral = vantage.cone(slot.heading).get(world.around(slot.cell).to(cell).rank) & 1;
-    let zone = peripheral ? Visibility.peripheral : Visibility.foveal;
+    const key = slot.vantage.key(world.around(slot.cell).to(cell).rank, slot.heading);
+    const view = slot.vantage.views.at(key);
+    let zone = key & PERIPHERAL_KEY ? Visibility.peripheral : Visibility.foveal;
     if (view.occluded) zone = Visibility.occluded;
     visibility.set(index, f32(view.hasCell ? zone : Visibility.outside));
     certainty.set(index, view.certaintySignal);

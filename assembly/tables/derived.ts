@@ -1,12 +1,12 @@
 // The small numbers and one-dimensional tables that follow from a world's settings.
 
 import { newValues, Values } from "../support/arrays";
-import { rounded } from "../support/numbers";
+import { near, rounded } from "../support/numbers";
 import { directionOfNeighbour, xOf, yOf } from "../world/directions";
 import { CELL_BYTES, ranksWithin } from "../world/grid";
 import { layOutSlots } from "../world/slot";
 import { World } from "../world/world";
-import { sightRadius } from "./views";
+import { KEYS_PER_RANK, sightRadius } from "./views";
 
 /** The longest distance on the largest map. */
 export const FARTHEST = 510;
@@ -17,7 +17,13 @@ export function deriveNumbers(world: World): void {
   world.columnBytes = (2 * world.height - 1) * CELL_BYTES;
   world.traceLife = traceLife(world);
   world.lineRadius = lineRadius(world);
-  world.blockedKey = 2 * ranksWithin(world.lineRadius);
+  world.blockedKey = KEYS_PER_RANK << (32 - clz(ranksWithin(world.lineRadius)));
+  world.cycle = world.day_length + world.night_length;
+  world.scanAgeSpan = max(1, world.max_scan_age);
+  world.sleepDebtSpan = max(0.05, 1 - world.sleep_debt_overdue_threshold);
+  world.threatContact = max(0.01, world.predator_threat_contact_threshold);
+  world.fleeingContact = max(0.01, world.predator_escape_contact_threshold);
+  world.wakingContact = max(0.01, world.reset_sleep_contact_threshold);
   world.visualNoise = world.visual_certainty_jitter + world.visual_direction_jitter + world.visual_dropout_prob > 0;
   world.olfactoryNoise = world.olfactory_strength_jitter + world.olfactory_direction_jitter > 0;
   const slipFactors = world.motor_orientation_slip_factor + world.motor_terrain_slip_factor;
@@ -64,6 +70,13 @@ export function buildScent(range: i32): Values<f64> {
   const weights = newValues<f64>(FARTHEST + 1);
   for (let distance = 0; distance <= FARTHEST; distance++) weights.set(distance, scentAt(distance, range));
   return weights;
+}
+
+/** By distance, how near something is for a sense of that range. */
+export function buildNearness(range: i32): Values<f64> {
+  const nearness = newValues<f64>(FARTHEST + 1);
+  for (let distance = 0; distance <= FARTHEST; distance++) nearness.set(distance, near(distance, range));
+  return nearness;
 }
 
 export function buildNeighbours(world: World): Values<i32> {

@@ -1,28 +1,31 @@
 // Which lines of sight are blocked, and which offsets lie in each heading's cones.
 
 import { newValues, Values } from "../support/arrays";
-import { DIRECTION_COUNT, xOf, yOf } from "../world/directions";
+import { DIRECTION_SLOTS, xOf, yOf } from "../world/directions";
 import { Cell, rankOf, ranksWithin, Terrain } from "../world/grid";
 import { World } from "../world/world";
-import { sightRadius } from "./views";
+import { clearKey, noViewKey, sightRadius } from "./views";
 
 /** Entries per cell or heading: one for each rank in range, and one for all beyond. @inline */
 export function rankSlots(world: World): i32 {
   return ranksWithin(world.lineRadius) + 1;
 }
 
-/** For each cell and each offset's rank, 1 if the line is blocked. */
-export function buildLines(world: World): Values<u8> {
+/** For each cell and each offset's rank, its part of a view's key: whether it is blocked, and the far end's ground. */
+export function buildLines(world: World): Values<u16> {
   const radius = world.lineRadius;
-  const lines = newValues<u8>(world.cellCount * rankSlots(world));
+  const lines = newValues<u16>(world.cellCount * rankSlots(world));
   for (let index = 0; index < world.cellCount; index++) {
     const from = world.cellByIndex(index);
     if (from.terrain == Terrain.wall) continue;
-    const blocked = lines.from(index * rankSlots(world));
+    const keys = lines.from(index * rankSlots(world));
     for (let dx = -radius; dx <= radius; dx++) {
       for (let dy = abs(dx) - radius; dy <= radius - abs(dx); dy++) {
         if (!world.contains(from.x + dx, from.y + dy)) continue;
-        if (!isLineClear(world, from, dx, dy)) blocked.set(rankOf(dx, dy), 1);
+        const blocked = isLineClear(world, from, dx, dy) ? 0 : world.blockedKey;
+        const key = blocked | from.shifted(world.shift(dx, dy)).ground;
+        // Pages that stay untouched take no memory.
+        if (key != 0) keys.set(rankOf(dx, dy), u16(key));
       }
     }
   }
@@ -51,24 +54,21 @@ function isLineClear(world: World, from: Cell, dx: i32, dy: i32): bool {
   return to.terrain != Terrain.deep && (to.terrain != Terrain.inside || passesEntrance);
 }
 
-/**
- * For day and night, each heading and each rank, the key of a clear view: twice the rank, plus 1
- * if peripheral. Whatever is out of sight has the key of no view.
- */
+/** For day and night, each rank and each heading: the rest of a view's key, or the key of no view. */
 export function buildCones(world: World): Values<u16> {
-  const slots = rankSlots(world);
-  const cones = newValues<u16>(2 * DIRECTION_COUNT * slots);
-  for (let index = 0; index < 2 * DIRECTION_COUNT * slots; index++) cones.set(index, u16(2 * world.blockedKey));
+  const entries = rankSlots(world) * DIRECTION_SLOTS;
+  const cones = newValues<u16>(2 * entries);
+  for (let index = 0; index < 2 * entries; index++) cones.set(index, u16(noViewKey(world)));
   for (let night = 0; night < 2; night++) {
     const radius = sightRadius(world, night != 0);
-    for (let heading = 0; heading < DIRECTION_COUNT; heading++) {
-      const cone = cones.from((night * DIRECTION_COUNT + heading) * slots);
-      for (let dx = -radius; dx <= radius; dx++) {
-        for (let dy = abs(dx) - radius; dy <= radius - abs(dx); dy++) {
+    for (let dx = -radius; dx <= radius; dx++) {
+      for (let dy = abs(dx) - radius; dy <= radius - abs(dx); dy++) {
+        const rank = rankOf(dx, dy);
+        const keys = cones.from(night * entries + rank * DIRECTION_SLOTS);
+        for (let heading = 0; heading < DIRECTION_SLOTS; heading++) {
           const angle = degreesBetween(heading, dx, dy);
-          const rank = rankOf(dx, dy);
-          if (angle <= world.fov_half_angle) cone.set(rank, u16(2 * rank));
-          else if (angle <= world.peripheral_half_angle) cone.set(rank, u16(2 * rank + 1));
+          if (angle <= world.fov_half_angle) keys.set(heading, u16(clearKey(rank, false)));
+          else if (angle <= world.peripheral_half_angle) keys.set(heading, u16(clearKey(rank, true)));
         }
       }
     }

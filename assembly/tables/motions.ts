@@ -4,7 +4,7 @@ import { newRecords, Records } from "../support/arrays";
 import {
   ACTION_COUNT,
   Action,
-  DIRECTION_COUNT,
+  DIRECTION_SLOTS,
   directionOfAction,
   isMove,
   isOrient,
@@ -19,7 +19,8 @@ export class Motion {
   shift: i32;
   heading: u8;
   lastMove: u8;
-  moved: bool;
+  /** 1 or 0. */
+  moved: u8;
   /** New momentum = old × kept + gained, up to 1. */
   momentumKept: f64;
   momentumGained: f64;
@@ -37,8 +38,8 @@ export function motionIndex(heading: i32, action: Action, free: i32): i32 {
 }
 
 export function buildMotions(world: World): Records<Motion> {
-  const motions = newRecords<Motion>(DIRECTION_COUNT * ACTION_COUNT * 2);
-  for (let heading = 0; heading < DIRECTION_COUNT; heading++) {
+  const motions = newRecords<Motion>(DIRECTION_SLOTS * ACTION_COUNT * 2);
+  for (let heading = 0; heading < DIRECTION_SLOTS; heading++) {
     for (let action = 0; action < ACTION_COUNT; action++) {
       fillMotion(world, motions.at(motionIndex(heading, action, 0)), heading, action, false);
       fillMotion(world, motions.at(motionIndex(heading, action, 1)), heading, action, isMove(action));
@@ -54,7 +55,7 @@ function fillMotion(world: World, motion: Motion, heading: i32, action: Action, 
   const turns = moved || isOrient(action);
   const headingLength = Math.sqrt(abs(xOf(heading)) + abs(yOf(heading)));
 
-  motion.moved = moved;
+  motion.moved = u8(moved);
   motion.shift = moved ? world.shift(xOf(direction), yOf(direction)) : 0;
   motion.heading = u8(turns ? direction : heading);
   motion.lastMove = u8(moved ? direction : NO_DIRECTION);

@@ -86,15 +86,15 @@ export class Rest {
 }
 
 /** @inline */
-export function restIndex(phase: SleepPhase, night: bool, atEntrance: bool): i32 {
-  return phase * 4 + i32(night) * 2 + i32(atEntrance);
+export function restIndex(phase: SleepPhase, night: i32, atEntrance: bool): i32 {
+  return phase * 4 + night * 2 + i32(atEntrance);
 }
 
 export function buildRests(world: World): Records<Rest> {
-  const rests = newRecords<Rest>(restIndex(SleepPhase.DEEP_SLEEP, true, true) + 1);
+  const rests = newRecords<Rest>(restIndex(SleepPhase.DEEP_SLEEP, 1, true) + 1);
   const hungerSaved = world.base_hunger_cost + world.idle_hunger_cost;
   for (let situation = 0; situation < 4; situation++) {
-    const night = (situation & 2) != 0;
+    const night = situation >> 1;
     const atEntrance = (situation & 1) != 0;
 
     const settling = rests.at(restIndex(SleepPhase.SETTLING, night, atEntrance));

@@ -19,11 +19,13 @@ export class Profile {
   detectionRanges: Values<i16>;
   /** By distance, the strength of its smell at its own range. */
   scent: Values<f64>;
+  /** By distance, how near it is for the range of the sense it hunts by. */
+  nearness: Values<f64>;
 }
 
 /** @inline */
-export function situationOf(spiderTerrain: Terrain, spiderMoved: bool, night: bool, fromNarrow: bool): i32 {
-  return (i32(spiderMoved) * 4 + i32(night) * 2 + i32(fromNarrow)) * TERRAIN_SLOTS + spiderTerrain;
+export function situationOf(spiderTerrain: Terrain, spiderMoved: i32, night: i32, fromNarrow: bool): i32 {
+  return (spiderMoved * 4 + night * 2 + i32(fromNarrow)) * TERRAIN_SLOTS + spiderTerrain;
 }
 
 /** Both senses only weaken with distance, so one range says all there is to say. */
@@ -36,7 +38,7 @@ export function buildDetectionRanges(world: World, profile: Profile): Values<i16
     for (let terrain = Terrain.open; terrain <= Terrain.deep; terrain++) {
       let range = -1;
       while (range < FARTHEST && detects(world, profile, range + 1, terrain, moved, night, fromNarrow)) range++;
-      ranges.set(situationOf(terrain, moved, night, fromNarrow), i16(range));
+      ranges.set(situationOf(terrain, i32(moved), i32(night), fromNarrow), i16(range));
     }
   }
   return ranges;

@@ -1,16 +1,28 @@
 // Every view the spider can have, and what it needs to find the right one from each cell.
 //
-// A view is named by a key: (line blocked, offset's rank, peripheral), packed so that the least
-// key is the one a look settles on.
+// A view is named by a 16-bit key. From the top: line blocked, the offset's rank, peripheral, the
+// ground viewed. So of several targets, the least key is the one that a look settles on.
 
-import { newRecords, Records, Values } from "../support/arrays";
-import { clamp, near } from "../support/numbers";
-import { DIRECTION_COUNT } from "../world/directions";
-import { CellList, GROUND_KINDS, newCellList, rankOf, Terrain } from "../world/grid";
-import { lookAtAll } from "../world/sight";
+import { addressOf, newRecords, Records, Values } from "../support/arrays";
+import { clamp, most, near } from "../support/numbers";
+import { DIRECTION_SLOTS } from "../world/directions";
+import { Cell, CellList, GROUND_KINDS, newCellList, rankOf, Terrain } from "../world/grid";
 import { World } from "../world/world";
 import { rankSlots } from "./lines";
 
+export const KEYS_PER_RANK = 8;
+export const PERIPHERAL_KEY = 4;
+
+export function clearKey(rank: i32, peripheral: bool): i32 {
+  return rank * KEYS_PER_RANK + (peripheral ? PERIPHERAL_KEY : 0);
+}
+
+/** All ones, so that it survives being combined with a line's part of the key. */
+export function noViewKey(world: World): i32 {
+  return 2 * world.blockedKey - 1;
+}
+
+/** Fills one cache line. */
 @unmanaged
 export class View {
   // The five signals, in the order of a percept.
@@ -24,48 +36,58 @@ export class View {
   certainty: f64;
   /** Decides between the views of several predators. */
   score: f64;
+  /** How near the cell is, for the radius of sight. */
+  nearness: f64;
+  /** The certainty, or 1 if occluded. */
+  evidence: f64;
   distance: u8;
-  radius: u8;
   hasCell: bool;
   visible: bool;
   occluded: bool;
+  /** Visible or occluded. */
+  noticed: bool;
 
   /** Sets the certainty and visibility, and what follows from them. */
   @inline judge(certainty: f64, visible: bool): void {
+    const noticed = i32(visible) | i32(this.occluded);
     this.certainty = certainty;
     this.certaintySignal = f32(certainty);
     this.visible = visible;
     this.visibleSignal = f32(i32(visible));
-    const noticed = f64(i32(visible) | i32(this.occluded));
-    this.score = clamp(0.6 * certainty + 0.25 * near(this.distance, this.radius) + 0.15 * noticed);
+    this.noticed = noticed != 0;
+    this.evidence = most(certainty, this.occludedSignal);
+    this.score = clamp(0.6 * certainty + 0.25 * this.nearness + 0.15 * f64(noticed));
   }
 }
 
 /** One cell, by day or by night, as a place to look from. */
 @unmanaged
 export class Vantage {
-  /** By rank: 1 if blocked. */
-  lines: Values<u8>;
-  /** By heading and rank: the key of a clear view. */
+  /** Shelters never move, so their keys are known beforehand: 16 bits for each of the headings. */
+  private shelterKeysLow: v128;
+  private shelterKeysHigh: v128;
+  /** By rank. */
+  lines: Values<u16>;
+  /** By rank, then heading. */
   cones: Values<u16>;
-  rankSlots: i32;
-  /** By the ground viewed, then by key. */
+  /** By key. */
   views: Records<View>;
-  viewsPerGround: i32;
-  // Shelters never move, so the view of them is known for each of the nine headings.
-  private firstShelterView: View;
-  private otherShelterViews1: u64;
-  private otherShelterViews2: u64;
-  private otherShelterViews3: u64;
-  private otherShelterViews4: u64;
 
-  @inline cone(heading: i32): Values<u16> {
-    return this.cones.from(heading * this.rankSlots);
+  @inline get shelterKeys(): Values<u16> {
+    return changetype<Values<u16>>(this);
   }
 
-  @inline get shelterViews(): Values<View> {
-    return changetype<Values<View>>(changetype<usize>(this) + offsetof<Vantage>("firstShelterView"));
+  @inline key(rank: i32, heading: i32): i32 {
+    return i32(this.cones.get(rank * DIRECTION_SLOTS + heading)) | this.lines.get(rank);
   }
+}
+
+/** The keys of one target, for the eight headings from `cones` on. @inline */
+export function keysOf(cones: Values<u16>, lines: Values<u16>, rank: i32): v128 {
+  return v128.or(
+    v128.load(addressOf(cones.from(rank * DIRECTION_SLOTS))),
+    v128.load16_splat(addressOf(lines.from(rank))),
+  );
 }
 
 export function sightRadius(world: World, night: bool): i32 {
@@ -91,21 +113,17 @@ export function confidence(
   return value;
 }
 
-function viewsPerGround(world: World): i32 {
-  return 2 * world.blockedKey + 1;
-}
-
-function firstView(world: World, night: bool, fromNarrow: bool, ground: Terrain): i32 {
-  return ((2 * i32(night) + i32(fromNarrow)) * GROUND_KINDS + ground) * viewsPerGround(world);
+function firstView(world: World, night: bool, fromNarrow: bool): i32 {
+  return (2 * i32(night) + i32(fromNarrow)) * (noViewKey(world) + 1);
 }
 
 export function buildViews(world: World): Records<View> {
-  const views = newRecords<View>(4 * GROUND_KINDS * viewsPerGround(world));
+  const views = newRecords<View>(4 * (noViewKey(world) + 1));
   for (let situation = 0; situation < 4; situation++) {
     const night = (situation & 2) != 0;
     const fromNarrow = (situation & 1) != 0;
     for (let ground = 0; ground < GROUND_KINDS; ground++) {
-      fillViews(world, views.from(firstView(world, night, fromNarrow, ground)), night, fromNarrow, ground);
+      fillViews(world, views.from(firstView(world, night, fromNarrow)), night, fromNarrow, ground);
     }
   }
   return views;
@@ -120,17 +138,17 @@ function fillViews(world: World, views: Records<View>, night: bool, fromNarrow: 
       const faded = world.occluded_certainty_base - world.occluded_certainty_decay_per_step * max(0, distance - 1);
       const whenOccluded = max(world.occluded_certainty_min, faded);
       for (let kind = 0; kind < 4; kind++) {
-        const peripheral = kind & 1;
-        const occluded = kind >> 1;
-        const view = views.at(occluded * world.blockedKey + 2 * rankOf(dx, dy) + peripheral);
+        const peripheral = (kind & 1) != 0;
+        const occluded = (kind & 2) != 0;
+        const view = views.at((occluded ? world.blockedKey : 0) | clearKey(rankOf(dx, dy), peripheral) | ground);
         const penalty = peripheral ? world.peripheral_certainty_penalty : 0;
         const certainty = clamp((occluded ? whenOccluded : whenClear) - penalty);
         view.hasCell = true;
         view.shift = world.shift(dx, dy);
         view.distance = u8(distance);
-        view.radius = u8(radius);
-        view.occluded = occluded != 0;
-        view.occludedSignal = f32(occluded);
+        view.nearness = near(distance, radius);
+        view.occluded = occluded;
+        view.occludedSignal = occluded ? 1 : 0;
         view.judge(certainty, !occluded && certainty >= world.visibility_binary_threshold);
         if (!view.visible) continue;
         view.dx = f32(f64(dx) / (world.width - 1));
@@ -147,26 +165,28 @@ export function buildVantages(world: World): Records<Vantage> {
     const cell = world.cellByIndex(index >> 1);
     const night = index & 1;
     const vantage = vantages.at(index);
-    vantage.rankSlots = rankSlots(world);
-    vantage.lines = world.lines.from(i32(cell.index) * vantage.rankSlots);
-    vantage.cones = world.cones.from(night * DIRECTION_COUNT * vantage.rankSlots);
-    vantage.views = world.views.from(firstView(world, night != 0, cell.ground == Terrain.narrow, Terrain.open));
-    vantage.viewsPerGround = viewsPerGround(world);
-    if (!night) listShelterAround(world, cell.x, cell.y, shelter);
-    for (let heading = 0; heading < DIRECTION_COUNT; heading++) {
-      vantage.shelterViews.set(heading, lookAtAll(world, vantage, cell, heading, shelter.cells, shelter.count));
+    vantage.lines = world.lines.from(i32(cell.index) * rankSlots(world));
+    vantage.cones = world.cones.from(night * rankSlots(world) * DIRECTION_SLOTS);
+    vantage.views = world.views.from(firstView(world, night != 0, cell.ground == Terrain.narrow));
+    if (!night) listShelterAround(world, cell, shelter);
+    for (let heading = 0; heading < DIRECTION_SLOTS; heading++) {
+      let key = noViewKey(world);
+      for (let n = 0; n < shelter.count; n++) {
+        key = min(key, vantage.key(world.around(cell).to(shelter.cells.get(n)).rank, heading));
+      }
+      vantage.shelterKeys.set(heading, u16(key));
     }
   }
   return vantages;
 }
 
-function listShelterAround(world: World, x: i32, y: i32, list: CellList): void {
+function listShelterAround(world: World, centre: Cell, list: CellList): void {
   const radius = world.lineRadius;
   list.count = 0;
   for (let dx = -radius; dx <= radius; dx++) {
     for (let dy = abs(dx) - radius; dy <= radius - abs(dx); dy++) {
-      if (world.contains(x + dx, y + dy) && world.cellAt(x + dx, y + dy).sheltered)
-        list.push(world.cellAt(x + dx, y + dy));
+      const cell = centre.shifted(world.shift(dx, dy));
+      if (world.contains(dx + centre.x, dy + centre.y) && cell.sheltered) list.push(cell);
     }
   }
 }

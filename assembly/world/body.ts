@@ -13,11 +13,6 @@ import { Outcome, SleepPhase, Slot } from "./slot";
 import { World } from "./world";
 
 /** @inline */
-export function isHurt(slot: Slot, threshold: f64): bool {
-  return slot.recentContact > most(threshold, 0.01);
-}
-
-/** @inline */
 export function payCosts(slot: Slot, world: World, motion: Motion, place: Place, restInterrupted: bool): f64 {
   const hunger = slot.hunger + motion.hunger;
   const fatigue = slot.fatigue + motion.turnFatigue + place.groundFatigue + motion.fatigue + place.exposureFatigue;
@@ -58,7 +53,7 @@ export function eat(slot: Slot, world: World, action: Action): f64 {
   slot.health = least(1, slot.health + 0.05);
   slot.meals++;
   replaceEatenFood(slot, world);
-  wakeIf(slot, true);
+  wake(slot);
   return reward;
 }
 
@@ -66,11 +61,14 @@ export function eat(slot: Slot, world: World, action: Action): f64 {
 export function restIfAble(slot: Slot, world: World, action: Action, threatened: bool): f64 {
   const sheltered = slot.cell.sheltered;
   const atEase = both(both(sheltered, !isMove(action)), both(!threatened, slot.hunger < world.rest_hunger));
-  const sleepy = either(either(slot.night, slot.restStreak > 0), either(slot.fatigue > 0.25, slot.sleepDebt > 0.28));
+  const sleepy = either(
+    either(slot.night != 0, slot.restStreak > 0),
+    either(slot.fatigue > 0.25, slot.sleepDebt > 0.28),
+  );
   if (both(atEase, sleepy)) return rest(slot, world);
 
-  wakeIf(slot, true);
-  const shouldSleep = either(slot.night, either(slot.fatigue > 0.45, slot.sleepDebt > 0.45));
+  wake(slot);
+  const shouldSleep = either(slot.night != 0, either(slot.fatigue > 0.45, slot.sleepDebt > 0.45));
   const shouldForage = both(!shouldSleep, slot.hunger > 0.45);
   return -(
     pay(Component.action_cost, when(both(!sheltered, action == Action.STAY), world.idle_open_penalty)) +
@@ -83,7 +81,7 @@ export function restIfAble(slot: Slot, world: World, action: Action, threatened:
 function rest(slot: Slot, world: World): f64 {
   const drive = most(0, slot.fatigue + 0.75 * slot.sleepDebt - 0.35);
   const streak = ++slot.restStreak;
-  const deeply = both(streak >= 3, both(slot.night, slot.cell.terrain == Terrain.deep));
+  const deeply = both(streak >= 3, both(slot.night != 0, slot.cell.terrain == Terrain.deep));
   const phase = select(SleepPhase.SETTLING, select(SleepPhase.DEEP_SLEEP, SleepPhase.RESTING, deeply), streak == 1);
   const relief = world.rests.at(restIndex(phase, slot.night, slot.cell.terrain == Terrain.entrance));
   slot.sleepPhase = u8(phase);
@@ -97,9 +95,9 @@ function rest(slot: Slot, world: World): f64 {
 }
 
 /** @inline */
-export function wakeIf(slot: Slot, woken: bool): void {
-  slot.sleepPhase = select<u8>(u8(SleepPhase.AWAKE), slot.sleepPhase, woken);
-  slot.restStreak = select(0, slot.restStreak, woken);
+export function wake(slot: Slot): void {
+  slot.sleepPhase = u8(SleepPhase.AWAKE);
+  slot.restStreak = 0;
 }
 
 /** Pain fades, unmet needs do harm, and the spider may die. `bite` is this tick's damage. @inline */
@@ -110,7 +108,7 @@ export function endure(slot: Slot, world: World, bite: f64): f64 {
   const debtLimit = world.sleep_debt_overdue_threshold;
   const starving = most(0, slot.hunger - 0.75) / 0.25;
   const exhausted = most(0, slot.fatigue - 0.82) / 0.18;
-  const overdue = most(0, slot.sleepDebt - debtLimit) / most(0.05, 1 - debtLimit);
+  const overdue = most(0, slot.sleepDebt - debtLimit) / world.sleepDebtSpan;
   const health = most(0, slot.health - 0.08 * starving - 0.07 * exhausted - 0.05 * overdue);
   let loss = pay(
     Component.homeostasis_penalty,

@@ -13,41 +13,46 @@ export enum Action {
 }
 
 export const ACTION_COUNT = 9;
-export const DIRECTION_COUNT = 9;
-export const NO_DIRECTION = 4;
+
+/**
+ * Directions 0 to 3 are those of the moves, and 4 to 7 the diagonals: one for each 16-bit lane of a
+ * vector. The zero direction is lane 4 of a second vector, which repeats the first four, so that
+ * from any heading one vector covers every ORIENT too.
+ */
+export const NO_DIRECTION = 12;
+export const DIRECTION_SLOTS = 16;
 
 /** Each direction's dx and dy. */
-const DIRECTION_SIGNALS = memory.data<f32>([-1, -1, -1, 0, -1, 1, 0, -1, 0, 0, 0, 1, 1, -1, 1, 0, 1, 1]);
-const ACTION_DIRECTIONS = memory.data<u8>([3, 5, 1, 7, 4, 3, 5, 1, 7]);
-
-/** Directions are numbered in cell order. @inline */
-export function directionOf(dx: i32, dy: i32): i32 {
-  return (dx + 1) * 3 + dy + 1;
-}
-
-/** @inline */
-export function xOf(direction: i32): i32 {
-  return direction / 3 - 1;
-}
-
-/** @inline */
-export function yOf(direction: i32): i32 {
-  return (direction % 3) - 1;
-}
+const DIRECTIONS = memory.data<f32>([
+  0, -1, 0, 1, -1, 0, 1, 0, -1, -1, -1, 1, 1, -1, 1, 1, 0, -1, 0, 1, -1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+]);
 
 /** The address of a direction's dx and dy, as float32. @inline */
 export function signalsOf(direction: i32): usize {
-  return DIRECTION_SIGNALS + usize(direction) * 8;
+  return DIRECTIONS + usize(direction) * 8;
 }
 
-/** @inline */
+export function xOf(direction: i32): i32 {
+  return i32(load<f32>(signalsOf(direction)));
+}
+
+export function yOf(direction: i32): i32 {
+  return i32(load<f32>(signalsOf(direction), 4));
+}
+
+export function directionOf(dx: i32, dy: i32): i32 {
+  let direction = 0;
+  while (xOf(direction) != dx || yOf(direction) != dy) direction++;
+  return direction;
+}
+
 export function directionOfAction(action: Action): i32 {
-  return load<u8>(ACTION_DIRECTIONS + action);
+  return action == Action.STAY ? NO_DIRECTION : action % Action.ORIENT_UP;
 }
 
-/** A cell's four neighbours are numbered in cell order too: left, up, down, right. @inline */
+/** A cell's four neighbours are numbered in cell order: left, up, down, right. */
 export function directionOfNeighbour(neighbour: i32): i32 {
-  return 2 * neighbour + 1;
+  return neighbour == 3 ? Action.MOVE_RIGHT : (neighbour + 2) % 3;
 }
 
 /** @inline */

@@ -1,24 +1,15 @@
-// Finding and placing food.
+// Placing food.
 
 import { addressOf, Values } from "../support/arrays";
 import { when } from "../support/numbers";
 import { StreamName } from "../support/random";
 import { Cell, NO_CELL, Spawn } from "./grid";
 import { hasRespawnCells, Slot } from "./slot";
+import { surveyFood } from "./survey";
 import { World } from "./world";
 
 /** Running sums are trusted while the free cells keep this share of the weight; less is lost in rounding. */
 const LEAST_FREE_SHARE = 1e-4;
-
-/** @inline */
-export function nearestFoodDistance(slot: Slot, world: World): i32 {
-  const around = world.around(slot.cell);
-  const food = slot.food;
-  let distance = i32.MAX_VALUE;
-  for (let index = 0; index < world.food_count; index++)
-    distance = min<i32>(distance, around.to(food.get(index)).distance);
-  return distance;
-}
 
 /** Takes the food under the spider out of the list, and appends a new one. */
 export function replaceEatenFood(slot: Slot, world: World): void {
@@ -29,7 +20,7 @@ export function replaceEatenFood(slot: Slot, world: World): void {
   for (; index < last; index++) food.set(index, food.get(index + 1));
   const named = hasRespawnCells(slot) ? pickRespawnCell(slot, world, last) : NO_CELL;
   food.set(last, named != NO_CELL ? named : pickFoodCell(slot, world, last));
-  slot.foodDistance = nearestFoodDistance(slot, world);
+  surveyFood(slot, world);
 }
 
 /** Whether the spider, or one of the first `placed` foods, is on a cell. */

@@ -16,7 +16,7 @@ export function motionOf(slot: Slot, world: World, action: Action): Motion {
 export function slip(slot: Slot, world: World, move: Action): Action {
   const alignment = motionOf(slot, world, move).alignment;
   const miss = 1 - alignment;
-  let hardness = world.place(slot.cell, false).difficulty * miss * (1 + slot.fatigue);
+  let hardness = world.place(slot.cell, 0).difficulty * miss * (1 + slot.fatigue);
   if (hardness > 0 && alignment > 0.7) hardness *= 1 - 0.5 * slot.momentum;
   const clumsiness =
     world.motor_terrain_slip_factor +

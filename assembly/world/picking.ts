@@ -41,8 +41,9 @@ export function stepToward(slot: Slot, world: World, predator: Predator, goal: C
   const cell = predator.cell;
   const around = world.around(cell);
   let free: i32 = cell.predatorExits;
-  for (let index = 0; index < world.predator_count; index++)
-    free &= ~around.to(slot.predators.at(index).cell).neighbour;
+  let index = 0;
+  do free &= ~around.to(slot.predators.at(index).cell).neighbour;
+  while (world.hasPredator(++index));
   if (free == 0) return;
   const best = preferring(preferring(free, around.to(goal).closer), cell.openExits);
   predator.cell = cell.shifted(world.neighbours.get(nthBit(best, pickAmong(slot, world, popcnt(best)))));
@@ -51,8 +52,9 @@ export function stepToward(slot: Slot, world: World, predator: Predator, goal: C
 /** Least is best. A patrol puts open ground before distance, and a retreat after it. @inline */
 function patrolKey(slot: Slot, world: World, around: Surroundings, cell: Cell, roughness: i32): i32 {
   let key = roughness * i32(cell.ground != Terrain.open) - 2 * i32(around.to(cell).distance);
-  for (let index = 0; index < world.predator_count; index++)
-    key = select(HELD, key, slot.predators.at(index).cell == cell);
+  let index = 0;
+  do key = select(HELD, key, slot.predators.at(index).cell == cell);
+  while (world.hasPredator(++index));
   return key;
 }
 

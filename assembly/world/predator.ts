@@ -11,7 +11,7 @@ import { World } from "./world";
 export function nearestPredatorDistance(slot: Slot, world: World): i32 {
   const around = world.around(slot.cell);
   let distance: i32 = around.to(slot.predators.at(0).cell).distance;
-  for (let index = 1; index < world.predator_count; index++) {
+  for (let index = 1; world.hasPredator(index); index++) {
     distance = min<i32>(distance, around.to(slot.predators.at(index).cell).distance);
   }
   return distance;
@@ -23,7 +23,7 @@ export function heededDistance(slot: Slot, world: World, nearestDistance: i32): 
 }
 
 /** @inline */
-export function takeTurn(slot: Slot, world: World, predator: Predator, spiderMoved: bool): void {
+export function takeTurn(slot: Slot, world: World, predator: Predator, spiderMoved: i32): void {
   if (detects(slot, world, predator, spiderMoved)) pursue(world, predator, slot.cell);
   else if (predator.mode != Mode.PATROL) loseTrack(world, predator);
 
@@ -39,12 +39,12 @@ export function takeTurn(slot: Slot, world: World, predator: Predator, spiderMov
 }
 
 /** @inline */
-function detects(slot: Slot, world: World, predator: Predator, spiderMoved: bool): bool {
+function detects(slot: Slot, world: World, predator: Predator, spiderMoved: i32): bool {
   const profile = predator.profile;
   const offset = world.around(predator.cell).to(slot.cell);
   const situation = situationOf(slot.cell.terrain, spiderMoved, slot.night, predator.cell.ground == Terrain.narrow);
   if (i32(offset.distance) > profile.detectionRanges.get(situation)) return false;
-  return profile.olfactory || world.vantage(predator.cell, false).lines.get(offset.rank) == 0;
+  return profile.olfactory || (world.vantage(predator.cell, 0).lines.get(offset.rank) & world.blockedKey) == 0;
 }
 
 function pursue(world: World, predator: Predator, spider: Cell): void {

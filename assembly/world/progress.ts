@@ -1,7 +1,6 @@
 // The rewards for getting nearer to food and shelter, and further from a predator.
 
 import { both, clamp, either, when } from "../support/numbers";
-import { isHurt } from "./body";
 import { Cell, Terrain } from "./grid";
 import { Component, earn, pay } from "./reward";
 import { Slot } from "./slot";
@@ -23,7 +22,7 @@ export function needsProgress(slot: Slot, world: World, foodGain: i32, homeGain:
     slot.fatigue > world.shelter_progress_fatigue_threshold,
     slot.sleepDebt > world.shelter_progress_sleep_debt_threshold,
   );
-  const homeward = both(slot.cell.terrain != Terrain.deep, either(slot.night, tired));
+  const homeward = both(slot.cell.terrain != Terrain.deep, either(slot.night != 0, tired));
   const homeNeed =
     world.shelter_progress_bias + slot.fatigue + world.shelter_progress_sleep_debt_weight * slot.sleepDebt;
   return (
@@ -43,8 +42,8 @@ export function flightProgress(slot: Slot, world: World, stayed: bool, predatorG
 }
 
 /** @inline */
-export function exploration(slot: Slot, world: World, moved: bool): f64 {
-  const exploring = both(moved, !slot.night);
+export function exploration(slot: Slot, world: World, moved: i32): f64 {
+  const exploring = moved > i32(slot.night);
   const hungry = slot.hunger > world.day_exploration_hunger_threshold;
   return earn(
     Component.day_exploration,
@@ -58,7 +57,7 @@ export function sheltering(slot: Slot, world: World, origin: Cell, nightBonus: f
   const entered = both(slot.cell.sheltered, !origin.sheltered);
   slot.shelterEntries += i32(entered);
   slot.nightTicks += i32(slot.night);
-  slot.shelteredNightTicks += i32(both(slot.night, slot.cell.sheltered));
+  slot.shelteredNightTicks += slot.night & i32(slot.cell.sheltered);
   return (
     earn(Component.shelter_entry, when(entered, world.shelter_entry)) + earn(Component.night_shelter_bonus, nightBonus)
   );
@@ -66,19 +65,25 @@ export function sheltering(slot: Slot, world: World, origin: Cell, nightBonus: f
 
 /** Each spell of alarm can end in one escape. @inline */
 export function escapes(slot: Slot, world: World, fleeing: bool, sees: bool, predatorGain: i32): bool {
-  const alarmed = either(either(fleeing, sees), slot.recentPain > world.reset_sleep_recent_pain_threshold);
-  const pending = both(alarmed, either(slot.escapeBonusPending, !slot.alarmed));
-  const escaped =
-    both(pending, fleeing) &&
-    (i32(slot.cell.terrain) >= Terrain.inside || predatorGain >= world.predator_escape_distance_gain_threshold);
-  slot.alarmed = alarmed;
-  slot.escapeBonusPending = both(pending, !escaped);
+  if (!fleeing && !sees && slot.recentPain <= world.reset_sleep_recent_pain_threshold) {
+    slot.alarmed = false;
+    slot.escapeBonusPending = false;
+    return false;
+  }
+  const pending = slot.escapeBonusPending || !slot.alarmed;
+  const safer =
+    i32(slot.cell.terrain) >= Terrain.inside || predatorGain >= world.predator_escape_distance_gain_threshold;
+  const escaped = pending && fleeing && safer;
+  slot.alarmed = true;
+  slot.escapeBonusPending = pending && !escaped;
   return escaped;
 }
 
 /** @inline */
 export function isDisturbed(slot: Slot, world: World, predatorDistance: i32): bool {
-  const inPain = slot.recentPain > world.reset_sleep_recent_pain_threshold;
-  const hurt = isHurt(slot, world.reset_sleep_contact_threshold);
-  return either(predatorDistance <= world.reset_sleep_predator_distance_threshold, either(hurt, inPain));
+  return (
+    predatorDistance <= world.reset_sleep_predator_distance_threshold ||
+    slot.recentContact > world.wakingContact ||
+    slot.recentPain > world.reset_sleep_recent_pain_threshold
+  );
 }

@@ -7,14 +7,14 @@ import { signOf } from "../support/numbers";
 import { entropyPool, StreamName } from "../support/random";
 import { startingGap } from "../tables/spawns";
 import { directionOf, NO_DIRECTION } from "./directions";
-import { nearestFoodDistance, pickFoodCell } from "./food";
+import { pickFoodCell } from "./food";
 import { Cell, CellList } from "./grid";
 import { forgetAll, remember } from "./memory";
 import { Percept } from "./percept";
-import { nearestPredatorDistance } from "./predator";
 import { senseNow } from "./sense";
-import { Slot } from "./slot";
-import { takeSmells } from "./smell";
+import { NEVER, Slot } from "./slot";
+import { drawSmellNoise, hasOlfactoryNoise } from "./smell";
+import { surveyFood, surveyPredators } from "./survey";
 import { scratchCells } from "./workspace";
 import { World } from "./world";
 
@@ -28,16 +28,17 @@ export function reset(slot: Slot, row: Percept): void {
   placePredators(slot, world);
   deriveState(slot, world);
   remember(slot, world);
-  takeSmells(slot, world);
+  if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
   senseNow(slot, world, row);
 }
 
 /** Works out the fields that only save a tick some work. */
 export function deriveState(slot: Slot, world: World): void {
-  slot.clock = u32(slot.tick) % u32(world.day_length + world.night_length);
-  slot.night = slot.clock >= world.day_length;
-  slot.foodDistance = nearestFoodDistance(slot, world);
-  slot.predatorDistance = nearestPredatorDistance(slot, world);
+  slot.clock = u32(slot.tick) % u32(world.cycle);
+  slot.night = u8(slot.clock >= world.day_length);
+  slot.vantage = world.vantage(slot.cell, slot.night);
+  surveyFood(slot, world);
+  surveyPredators(slot, world);
 }
 
 /** @inline */
@@ -71,6 +72,7 @@ function placeSpider(slot: Slot, world: World): void {
   const stream = slot.stream(StreamName.spawn);
   slot.cell = start;
   slot.heading = u8(directionOf(signOf(i32(entrance.x) - start.x), signOf(i32(entrance.y) - start.y)));
+  if (slot.heading == NO_DIRECTION) slot.scannedAt = NEVER;
   slot.lastMove = u8(NO_DIRECTION);
   slot.health = 1;
   slot.hunger = stream.between(0.4, 0.6);

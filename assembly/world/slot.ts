@@ -5,9 +5,10 @@
 // percepts waiting out their delay.
 
 import { addressOf, Records, strideOf, Values } from "../support/arrays";
+import { SEVERAL_PREDATORS } from "../support/features";
 import { Stream, StreamName } from "../support/random";
 import { Profile } from "../tables/profiles";
-import { View } from "../tables/views";
+import { Vantage, View } from "../tables/views";
 import { Cell, CellList } from "./grid";
 import { PERCEPT_BYTES, Percept } from "./percept";
 import { World } from "./world";
@@ -46,6 +47,8 @@ export enum Target {
   shelter,
   predator,
   escape,
+  /** Never read. Writing either here or to a real target is cheaper than a branch around the write. */
+  nothing,
 }
 
 /** Memories and traces hold the tick they were written, so nothing has to age them. */
@@ -77,16 +80,24 @@ export class Predator {
   recover: u8;
   failures: u8;
   reach: u16;
+  /** From the spider; see `surveyPredators`. */
+  distance: u16;
+  rank: u16;
   /** How the spider last sensed this predator alone. */
   scent: f64;
   view: View;
 }
+
+export const FOOD_SMELL = 0;
+export const PREDATOR_SMELL = 1;
 
 @unmanaged
 export class Smell {
   strength: f32;
   dx: f32;
   dy: f32;
+  /** Noise is added to this, since the sum is compared with zero. */
+  exactStrength: f64;
 }
 
 /** A percept waiting out its delay. Certainties meet a threshold later, so they keep all 64 bits. */
@@ -114,7 +125,7 @@ export class Slot {
   steps: i32;
   /** `tick` modulo the length of a day and night. */
   clock: i32;
-  /** Every change of heading is a scan, so only the present heading's can matter. */
+  /** Every change of heading is a scan, so only the present heading's can matter. Never, for no heading. */
   scannedAt: i32;
   restStreak: i32;
   /** Bit n is set if the action n steps before the last was an ORIENT. Only for inspection. */
@@ -131,7 +142,8 @@ export class Slot {
 
   heading: u8;
   lastMove: u8;
-  night: bool;
+  /** 1 or 0. */
+  night: u8;
   sleepPhase: u8;
   alarmed: bool;
   escapeBonusPending: bool;
@@ -141,13 +153,18 @@ export class Slot {
   /** Draws that the predator stream has yet to catch up on; see `pickAmong`. */
   skippedDraws: u64;
 
-  // What the senses last took in.
+  // What there is to sense from here; see survey.ts.
+  vantage: Vantage;
+  foodDistance: i32;
+  predatorDistance: i32;
+  private foodKeysLow: u64;
+  private foodKeysHigh: u64;
+
+  // What the spider last saw.
   foodView: View;
   shelterView: View;
   predatorView: View;
   watchedPredator: Predator;
-  foodDistance: i32;
-  predatorDistance: i32;
 
   meals: i32;
   bites: i32;
@@ -165,25 +182,22 @@ export class Slot {
   /** Where eaten food reappears; address 0 leaves it to the map. */
   respawnCells: CellList;
 
-  @inline get foodSmell(): Smell {
-    return changetype<Smell>(changetype<usize>(this) + SMELLS_AT);
+  /** The key of the view of the food, for eight headings. */
+  @inline get foodKeys(): Values<u16> {
+    return changetype<Values<u16>>(changetype<usize>(this) + offsetof<Slot>("foodKeysLow"));
   }
 
-  @inline get predatorSmell(): Smell {
-    return changetype<Smell>(changetype<usize>(this) + SMELLS_AT + offsetof<Smell>());
+  /** The true smells of the food and of the predators. */
+  @inline get smells(): Records<Smell> {
+    return changetype<Records<Smell>>(changetype<usize>(this) + SMELLS_AT);
   }
 
   @inline memory(target: Target): Memory {
-    return changetype<Records<Memory>>(changetype<usize>(this) + MEMORIES_AT).at(target);
+    return changetype<Memory>(changetype<usize>(this) + usize(target) * RECALL_BYTES + RECALLS_AT);
   }
 
   @inline trace(target: Target): Trace {
-    return changetype<Records<Trace>>(changetype<usize>(this) + TRACES_AT).at(target);
-  }
-
-  /** Never read. Writing here or to the real trace is cheaper than a branch around the write. */
-  @inline get discard(): Trace {
-    return this.trace(Target.escape);
+    return changetype<Trace>(addressOf(this.memory(target)) + offsetof<Memory>());
   }
 
   @inline get predators(): Records<Predator> {
@@ -191,37 +205,40 @@ export class Slot {
   }
 
   @inline get food(): Values<Cell> {
-    return changetype<Values<Cell>>(changetype<usize>(this) + this.world.foodOffset);
+    const offset = SEVERAL_PREDATORS ? this.world.foodOffset : PREDATORS_AT + strideOf<Predator>();
+    return changetype<Values<Cell>>(changetype<usize>(this) + offset);
   }
 
   @inline stream(name: StreamName): Stream {
     return changetype<Records<Stream>>(this.reserve).at(name);
   }
 
+  /** The two smells with noise, and room for a third. */
+  @inline get noisySmells(): Records<Smell> {
+    return changetype<Records<Smell>>(this.reserve + STREAMS_BYTES);
+  }
+
   /** Room for the noisy views of food, shelter and then each predator. */
   @inline get noisyViews(): Records<View> {
-    return changetype<Records<View>>(this.reserve + STREAMS_BYTES);
+    return changetype<Records<View>>(this.reserve + NOISY_VIEWS_AT);
   }
 
   /** The entry of the delay ring that belongs to a step. */
   @inline kept(step: i32): KeptPercept {
     return changetype<KeptPercept>(this.reserve + this.world.keptOffset + usize(step % this.world.delay) * KEPT_BYTES);
   }
-
-  @inline ageOf(memory: Memory): u32 {
-    return u32(this.tick - memory.writtenAt);
-  }
 }
 
 const SMELLS_AT: usize = (offsetof<Slot>() + 7) & ~7;
-const MEMORIES_AT: usize = SMELLS_AT + 2 * offsetof<Smell>();
-const TRACES_AT: usize = MEMORIES_AT + 4 * offsetof<Memory>();
-const PREDATORS_AT: usize = TRACES_AT + 4 * offsetof<Trace>();
+const RECALLS_AT: usize = SMELLS_AT + 2 * offsetof<Smell>();
+const RECALL_BYTES: usize = offsetof<Memory>() + offsetof<Trace>();
+const PREDATORS_AT: usize = RECALLS_AT + usize(Target.nothing + 1) * RECALL_BYTES;
 const STREAMS_BYTES: usize = StreamName.policy * ((offsetof<Stream>() + 7) & ~7);
+const NOISY_VIEWS_AT: usize = STREAMS_BYTES + 3 * offsetof<Smell>();
 
 export function layOutSlots(world: World): void {
   world.foodOffset = PREDATORS_AT + usize(world.predator_count) * strideOf<Predator>();
-  world.keptOffset = STREAMS_BYTES + (world.visualNoise ? (2 + world.predator_count) * strideOf<View>() : 0);
+  world.keptOffset = NOISY_VIEWS_AT + (world.visualNoise ? (2 + world.predator_count) * strideOf<View>() : 0);
 }
 
 export function slotBytes(world: World): usize {

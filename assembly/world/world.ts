@@ -1,5 +1,6 @@
 import { Records, Values } from "../support/arrays";
 import { BitSet } from "../support/bits";
+import { SEVERAL_PREDATORS } from "../support/features";
 import { Motion } from "../tables/motions";
 import { Place, Rest } from "../tables/places";
 import { Profile } from "../tables/profiles";
@@ -17,8 +18,16 @@ export class World extends Settings {
   traceLife: u32;
   /** The longest line of sight that the spider or a predator needs. */
   lineRadius: i32;
-  /** What a blocked line adds to a view's key; twice this is the key of no view. */
-  blockedKey: u32;
+  /** The bit that a blocked line sets in a view's key; see tables/views.ts. */
+  blockedKey: i32;
+  /** Ticks in a day and a night. */
+  cycle: i32;
+  scanAgeSpan: f64;
+  sleepDebtSpan: f64;
+  /** The contact above which the spider counts as hurt, for a threat, for fleeing and for waking. */
+  threatContact: f64;
+  fleeingContact: f64;
+  wakingContact: f64;
   columnBytes: i32;
   /** Where the food list starts in a slot, and the kept percepts in its reserve. */
   foodOffset: usize;
@@ -46,13 +55,18 @@ export class World extends Settings {
   foodScent: Values<f64>;
   predatorScent: Values<f64>;
   traceFading: Values<f32>;
-  lines: Values<u8>;
+  lines: Values<u16>;
   cones: Values<u16>;
   views: Records<View>;
   vantages: Records<Vantage>;
   motions: Records<Motion>;
   places: Records<Place>;
   rests: Records<Rest>;
+
+  /** For `do … while (world.hasPredator(++index))`, which is no loop at all in a one-predator build. */
+  @inline hasPredator(index: i32): bool {
+    return SEVERAL_PREDATORS && index < this.predator_count;
+  }
 
   @inline get cellCount(): i32 {
     return this.width * this.height;
@@ -83,12 +97,12 @@ export class World extends Settings {
     return this.around(from).to(to).distance;
   }
 
-  @inline place(cell: Cell, night: bool): Place {
-    return this.places.at(i32(night) * TERRAIN_SLOTS + cell.terrain);
+  @inline place(cell: Cell, night: i32): Place {
+    return this.places.at(night * TERRAIN_SLOTS + cell.terrain);
   }
 
-  @inline vantage(cell: Cell, night: bool): Vantage {
-    return this.vantages.at(i32(cell.index) * 2 + i32(night));
+  @inline vantage(cell: Cell, night: i32): Vantage {
+    return this.vantages.at(i32(cell.index) * 2 + night);
   }
 }
 

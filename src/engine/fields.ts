@@ -3,6 +3,7 @@
 
 import { LIMITS } from "../config/limits.js";
 import { keysOf } from "../config/parsing.js";
+import type { World } from "../config/world.js";
 import { registry } from "../registry/index.js";
 import type { SlotHandle } from "./arena.js";
 import * as layout from "./generated/layout.js";
@@ -63,8 +64,12 @@ function named<Name extends string>(field: Field, codes: Record<Name, number>) {
 }
 
 function direction(field: Field) {
-  const decode = (code: number): Point => [Math.floor(code / 3) - 1, (code % 3) - 1];
-  return stored(field, numbers<Point>("i16", 2, -1, 1), decode, ([dx, dy]) => (dx + 1) * 3 + dy + 1);
+  return stored(
+    field,
+    numbers<Point>("i16", 2, -1, 1),
+    (code, { kernel }): Point => [kernel.xOf(code), kernel.yOf(code)],
+    ([dx, dy], { kernel }) => kernel.directionOf(dx, dy),
+  );
 }
 
 const pointOf = (address: number, { heap }: SlotHandle): Point => [
@@ -183,7 +188,7 @@ function fading<F extends Fields>(extra: F, locate: (slot: SlotHandle) => number
   } satisfies Group;
 }
 
-const memory = (target: keyof typeof layout.Target) =>
+const memory = (target: keyof World["memory_ttl"]) =>
   fading(
     {},
     ({ kernel, address }) => kernel.memoryOf(address, layout.Target[target]) >>> 0,

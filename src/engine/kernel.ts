@@ -6,17 +6,19 @@ import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
 /** The targets of asconfig.json. They are built from one source, and give the same results. */
-export const BUILDS = ["lean", "full"] as const;
+export const BUILDS = ["lone", "quiet", "noisy", "full"] as const;
 export type Build = (typeof BUILDS)[number];
 
 export type Kernel = Exports;
 
 /** The fastest build that can run these worlds. */
 export function buildFor(worlds: readonly World[], rewardComponents: boolean): Build {
-  const isPlain = ({ rules, noise: { spawn: _, ...noise } }: World) =>
-    rules === "grounded" &&
-    Object.values(noise).every((section) => Object.values(section).every((value) => value === 0));
-  return !rewardComponents && worlds.every(isPlain) ? "lean" : "full";
+  // The spawn mix needs no draws of its own.
+  const isNoisy = ({ noise: { spawn: _, ...noise } }: World) =>
+    Object.values(noise).some((section) => Object.values(section).some((value) => value > 0));
+  if (rewardComponents || worlds.some(({ rules }) => rules === "biong")) return "full";
+  if (worlds.some(isNoisy)) return "noisy";
+  return worlds.some(({ predators }) => predators.length > 1) ? "quiet" : "lone";
 }
 
 function refuseCrowdedEpisode(seed: number, episode: number): never {

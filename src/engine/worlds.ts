@@ -92,8 +92,10 @@ export class WorldInstaller {
     const profiles = heap.allocate(predators.length * layout.Profile.$bytes);
     predators.forEach(({ name: _, detection_style, ...numbers }, index) => {
       const profile = profiles + index * layout.Profile.$bytes;
+      const senseRange = detection_style === "olfactory" ? numbers.smell_range : numbers.vision_range;
       heap.fill(profile, layout.Profile, { ...numbers, olfactory: detection_style === "olfactory" });
       heap.fill(profile, layout.Profile, {
+        nearness: this.#once(["nearness", senseRange], () => kernel.buildNearness(senseRange)),
         scent: this.#scent(numbers.smell_range),
         detectionRanges: this.#once(["detection", detection_style, numbers, detection], () =>
           kernel.buildDetectionRanges(world, profile),
