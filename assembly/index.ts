@@ -1,6 +1,7 @@
 // Everything the host can call.
 
 export { firstFinishedSlot, resetSlots, stepSlots } from "./batch";
+export { decide, policyStateBytes } from "./policy/policy";
 export {
   adoptSlots,
   cellAt,
@@ -13,6 +14,7 @@ export {
   surveySenses,
   traceOf,
 } from "./state";
+export { continueRun, startRun } from "./sweep";
 export { buildNearness, buildNeighbours, buildScent, buildTraceFading, deriveNumbers } from "./tables/derived";
 export { buildGrid, buildOffsets } from "./tables/grid";
 export { buildCones, buildLines } from "./tables/lines";

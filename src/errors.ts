@@ -1,7 +1,15 @@
 import { distance } from "fastest-levenshtein";
 
 export type ErrorCode =
-  "BAD_CONFIG" | "BAD_ARGUMENT" | "BAD_CALL_ORDER" | "BAD_FILE" | "INCOMPATIBLE" | "OUT_OF_MEMORY" | "WORKER_FAILED";
+  | "BAD_CONFIG"
+  | "BAD_ARGUMENT"
+  | "BAD_CALL_ORDER"
+  | "BAD_FILE"
+  | "INCOMPATIBLE"
+  | "IN_USE"
+  | "WRITE_FAILED"
+  | "OUT_OF_MEMORY"
+  | "WORKER_FAILED";
 
 /** Every error that salticid raises on purpose. Tell them apart by `code`; the wording may change. */
 export class SalticidError extends Error {
@@ -32,12 +40,16 @@ export class ConfigError extends SalticidError {
   }
 }
 
+export function movedBeneath(path: KeyPath, error: unknown): unknown {
+  return error instanceof ConfigError ? new ConfigError([...path, ...error.path], error.problem) : error;
+}
+
 /** Runs `work`, moving any config mistake that it finds to beneath `path`. */
 export function beneath<T>(path: KeyPath, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof ConfigError ? new ConfigError([...path, ...error.path], error.problem) : error;
+    throw movedBeneath(path, error);
   }
 }
 

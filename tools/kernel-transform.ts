@@ -21,6 +21,7 @@ export default class KernelTransform {
   }
 
   afterCompile(): void {
-    writeLayoutFile(this.program);
+    // Every build has the same layout, and the full one has every record.
+    if (this.program.options.globalAliases?.get("WITH_REWARD_COMPONENTS") === "1") writeLayoutFile(this.program);
   }
 }

@@ -1,6 +1,6 @@
 // Writes the kernel's records, enums and exports as TypeScript, so that they are declared only once.
 
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   Class,
@@ -10,7 +10,6 @@ import {
   type Program,
   PropertyPrototype,
 } from "assemblyscript";
-import writeFileAtomic from "write-file-atomic";
 
 const LAYOUT_FILE = "src/engine/generated/layout.ts";
 
@@ -54,7 +53,7 @@ export function writeLayoutFile(program: Program): void {
   );
   const exports = [...(program.filesByName.get("assembly/index")?.exports ?? [])].map(describeExport);
   mkdirSync(dirname(LAYOUT_FILE), { recursive: true });
-  writeFileAtomic.sync(
+  writeFileSync(
     LAYOUT_FILE,
     `// Generated from assembly/ by the build. Do not edit.\n\n${declarations.join("\n")}\nexport interface Exports {\n${exports.join("")}}\n`,
   );

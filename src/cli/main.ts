@@ -1,1 +1,119 @@
-export {};
+#!/usr/bin/env node
+// Declares the commands. Each one's code loads only when it runs, which keeps start-up short.
+
+import { Command, CommanderError } from "commander";
+import { SalticidError } from "../errors.js";
+import { VERSION } from "../version.js";
+
+const USER_ERROR = 2;
+const INTERRUPTED = 130;
+
+const program = new Command("salticid")
+  .description("A batch simulator of a spider that must eat, sleep and escape predators.")
+  .version(VERSION)
+  .exitOverride()
+  .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "salticid:")) });
+
+/** `name.js`, beside this file, exports the command's `run`. */
+function command(usage: string, description: string, ...examples: string[]): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .addHelpText("after", `\nExample:\n${examples.map((example) => `  salticid ${example}`).join("\n")}`)
+    .action(async function (this: Command) {
+      const { run } = await import(`./${this.name()}.js`);
+      await run(...this.processedArgs, this.opts());
+    });
+}
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+const THREADS = ["--threads <n>", "threads to use (default: all cores)"] as const;
+const CSV = ["--csv", "also write the rows as CSV"] as const;
+const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
+const POLICY = ["--policy <name>", "stay, random or forager (default: forager)"] as const;
+const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
+
+command(
+  "sweep [file]",
+  "Play many episodes, and summarise them. The file is a plan or a world, in YAML or JSON.",
+  "sweep --seeds 0..99999 --set noise=low",
+  "sweep study.yaml --out results",
+)
+  .option("--seeds <ranges>", "seeds and inclusive ranges of them (default: 0..9999)")
+  .option("--episodes <n>", "episodes of each seed, from number 0 (default: 1)")
+  .option(...POLICY)
+  .option(...LESION)
+  .option(...SET)
+  .option(...THREADS)
+  .option("--out <dir>", "write a bundle there, or finish the one it holds")
+  .option(...CSV)
+  .option("--shard <k/n>", "play only the kth of n shares, with k from 1")
+  .option("--dry-run", "check the plan, list its conditions, and estimate time and disk");
+
+command(
+  "verify <dir>",
+  "Check a bundle's hashes and summary, and play a sample of its episodes again.",
+  "verify results --all",
+)
+  .option("--sample <n>", "episodes to play again, at least (default: 2000)")
+  .option("--all", "play every episode again")
+  .option(...THREADS);
+
+command("report <dir>", "Draw a bundle as one self-contained HTML page.", "report results").option(
+  "--out <file>",
+  "where to write it (default: report.html in the bundle)",
+);
+
+command("merge <dirs...>", "Join the shards of a sweep.", "merge shard-* --out results")
+  .requiredOption("--out <dir>", "where to write the joined bundle")
+  .option(...CSV)
+  .option(...THREADS);
+
+command(
+  "replay [source]",
+  "Play one episode tick by tick. The source is a bundle's folder, a plan or a world.",
+  "replay results --seed 7 --condition noise=low",
+  "replay --seed 7 --jsonl",
+)
+  .option("--seed <n>", "the episode's seed", "0")
+  .option("--episode <n>", "its number", "0")
+  .option("--condition <name>", "which of the plan's conditions")
+  .option(...POLICY)
+  .option(...LESION)
+  .option(...SET)
+  .option("--jsonl", "print a line of JSON for each tick, with signals, reward components and events");
+
+command(
+  "interfaces [name]",
+  "Print the registry, or one interface's signals.",
+  "interfaces",
+  "interfaces alert_center",
+).option("--audit", "list every signal with its source, and what it leaks");
+
+command(
+  "bench [file]",
+  "Measure this machine, on the default world or the one in the file.",
+  "bench --envs 4096 --set noise=medium",
+)
+  .option("--envs <n>", "environments in the batch", "4096")
+  .option("--threads <n>", "measure only this many threads (default: one, then all cores)")
+  .option("--seconds <n>", "time to spend on each measurement", "2")
+  .option(...SET);
+
+for (const each of program.commands) each.option("--json", "print one JSON document");
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USER_ERROR;
+  if (!(error instanceof Error)) throw error;
+  if (!(error instanceof SalticidError || "syscall" in error || error.name === "AbortError")) throw error;
+  console.error(`salticid: ${error.message}`);
+  if (error.name === "AbortError") return INTERRUPTED;
+  return error instanceof SalticidError && error.code === "WORKER_FAILED" ? 1 : USER_ERROR;
+}
+
+await program.parseAsync().catch((error) => {
+  process.exitCode = exitCodeOf(error);
+});

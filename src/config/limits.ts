@@ -14,5 +14,7 @@ export const LIMITS = {
   /** One kernel's address space. */
   memoryBytes: 2 ** 32,
   textFileBytes: 16 * 2 ** 20,
-  conditions: 100_000,
+  conditions: 10_000,
+  /** Over all of a sweep's conditions. */
+  episodes: 10 ** 11,
 } as const;

@@ -113,7 +113,23 @@ function checkSpawnCells({ terrain, spawn }: GameMap): void {
   }
 }
 
-export function resolveMap(drawn: { terrain: readonly string[]; spawn?: readonly string[] | undefined }): GameMap {
+interface DrawnMap {
+  terrain: readonly string[];
+  spawn?: readonly string[] | undefined;
+}
+
+/** A grid meets the same few maps in every cell, and a large one is slow to check. */
+const recent = new Map<string, GameMap>();
+
+export function resolveMap(drawn: DrawnMap): GameMap {
+  const key = JSON.stringify(drawn);
+  const map = recent.get(key) ?? checkMap(drawn);
+  if (recent.size >= 64) recent.clear();
+  recent.set(key, map);
+  return { terrain: [...map.terrain], spawn: [...map.spawn] };
+}
+
+function checkMap(drawn: DrawnMap): GameMap {
   const terrain = drawn.terrain.map((row) => row.toUpperCase());
   const spawn = drawn.spawn?.map((row) => row.toLowerCase().replaceAll("s", "S"));
   const size = [terrain[0]?.length ?? 0, terrain.length] as const;

@@ -1,6 +1,6 @@
 // Lays out a batch in the kernel's memory: its worlds, its slots and the arrays that callers see.
 
-import { beneath } from "../errors.js";
+import { movedBeneath } from "../errors.js";
 import { registry } from "../registry/index.js";
 import * as layout from "./generated/layout.js";
 import { type ArrayType, Heap } from "./heap.js";
@@ -58,22 +58,29 @@ export class Arena {
   readonly arrays: ReturnType<typeof allocateArrays>;
   /** The address of the kernel's Batch record. */
   readonly batch: number;
-  readonly #worlds: InstalledWorld[];
+  readonly worlds: readonly InstalledWorld[];
   readonly #slots: Slots;
 
   constructor(
     readonly module: WebAssembly.Module,
     readonly options: ResolvedOptions,
+    onBadWorld = (index: number, error: unknown): never => {
+      throw movedBeneath(options.worlds.length > 1 ? ["world", index] : ["world"], error);
+    },
   ) {
     const { heap } = this;
     const { envs, worlds, observe } = options;
     this.kernel = instantiate(module, heap);
     const installer = new WorldInstaller(heap, this.kernel);
-    this.#worlds = worlds.map((world, index) =>
-      beneath(worlds.length > 1 ? ["world", index] : ["world"], () => installer.install(world)),
-    );
+    this.worlds = worlds.map((world, index) => {
+      try {
+        return installer.install(world);
+      } catch (error) {
+        return onBadWorld(index, error);
+      }
+    });
     this.arrays = allocateArrays(heap, options);
-    this.#slots = allocateSlots(heap, envs, this.#worlds);
+    this.#slots = allocateSlots(heap, envs, this.worlds);
     this.batch = heap.create(layout.Batch, {
       ...Object.fromEntries(Object.entries(this.arrays).map(([name, array]) => [name, array.byteOffset])),
       slots: this.#slots.first,
@@ -89,7 +96,7 @@ export class Arena {
   }
 
   slot(index: number): SlotHandle {
-    const world = this.#worlds[index % this.#worlds.length] as InstalledWorld;
+    const world = this.worlds[index % this.worlds.length] as InstalledWorld;
     return { heap: this.heap, kernel: this.kernel, world, address: this.addressOf(index) };
   }
 }

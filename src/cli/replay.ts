@@ -1,0 +1,39 @@
+import { once } from "node:events";
+import { LIMITS } from "../config/limits.js";
+import { type Frame, openPlan, playFrames } from "../sweep/replay.js";
+import { changesOf, type WorldFlags, wholeFlag } from "./flags.js";
+
+interface Flags extends WorldFlags {
+  seed: string;
+  episode: string;
+  condition?: string;
+  jsonl?: boolean;
+  json?: boolean;
+}
+
+function describe({ drawing, action, reward, events, ...frame }: Frame): string {
+  const happenings = events.map(({ type, detail }) => (detail ? `${type} ${detail}` : type));
+  const step = `${action}: reward ${reward.toFixed(3)}, return ${frame.return.toFixed(3)}`;
+  return `${action ? [step, ...happenings].join("; ") : "reset"}\n${drawing}\n\n`;
+}
+
+async function print(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+export async function run(source: string | undefined, flags: Flags): Promise<void> {
+  const seed = wholeFlag("seed", flags.seed, 0, LIMITS.seed);
+  const episode = wholeFlag("episode", flags.episode, 0, LIMITS.seed);
+  const plan = await openPlan(source ?? {}, { changes: await changesOf(flags) });
+  // Frames are printed as they come, so even the one JSON document is written in pieces.
+  let opening = `{"seed":${seed},"episode":${episode},"frames":[\n`;
+  let last: Frame | undefined;
+  for (last of playFrames(plan, { seed, episode, condition: flags.condition })) {
+    const { drawing: _, ...data } = last;
+    if (flags.json) await print(opening + JSON.stringify(data));
+    else await print(flags.jsonl ? `${JSON.stringify(data)}\n` : describe(last));
+    opening = ",\n";
+  }
+  if (flags.json)
+    await print(`\n],"return":${last?.return},"ticks":${last?.tick},"outcome":"${last?.state.outcome}"}\n`);
+}

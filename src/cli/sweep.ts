@@ -1,0 +1,53 @@
+import type { SweepEstimate } from "../sweep/estimate.js";
+import { formatCount } from "../sweep/format.js";
+import { loadPlan } from "../sweep/plan/load.js";
+import { runSweep } from "../sweep/sweep.js";
+import { changesOf, numeric, threadsFlag, type WorldFlags } from "./flags.js";
+import { formatRate, formatSeconds, formatTable, printJson } from "./output.js";
+import { describeSummary } from "./summary.js";
+import { watched } from "./watch.js";
+
+interface Flags extends WorldFlags {
+  seeds?: string;
+  episodes?: string;
+  threads?: string;
+  out?: string;
+  csv?: boolean;
+  shard?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+function describeEstimate(estimate: SweepEstimate): string {
+  const cells = formatTable(
+    [["condition", "compared with"], ...estimate.conditions.map(({ name, control }) => [name, control ?? ""])],
+    2,
+  );
+  const megabytes = (estimate.estimated_bytes / 1e6).toFixed(1);
+  return `${cells}
+
+${formatCount(estimate.conditions.length)} conditions, ${formatCount(estimate.episodes)} episodes.
+Estimated from a sample: ${formatSeconds(estimate.estimated_seconds)} on ${estimate.threads} threads, and ${megabytes} MB of disk with --out.`;
+}
+
+export async function run(file: string | undefined, flags: Flags): Promise<void> {
+  const { seeds, out, csv, shard, json } = flags;
+  const threads = threadsFlag(flags.threads);
+  const loaded = await loadPlan(file, { seeds, episodes: numeric(flags.episodes), changes: await changesOf(flags) });
+  if (flags.dryRun) {
+    const estimate = (await import("../sweep/estimate.js")).estimatePlan(loaded.plan, { threads, shard });
+    return json ? printJson(estimate) : console.log(describeEstimate(estimate));
+  }
+
+  const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
+  const result = await watched(interruption, (watch) => runSweep(loaded, { threads, out, csv, shard, ...watch }));
+  if (json) return printJson(result);
+  console.log(describeSummary(result));
+  if (result.resumed_episodes < result.episodes) {
+    const threadCount = result.threads === 1 ? "1 thread" : `${result.threads} threads`;
+    console.log(`${formatSeconds(result.seconds)} on ${threadCount}, ${formatRate(result.steps_per_second)}`);
+  }
+  if (result.resumed_episodes > 0)
+    console.log(`${formatCount(result.resumed_episodes)} episodes were already in ${out}`);
+  if (out) console.log(`The bundle is in ${out}`);
+}

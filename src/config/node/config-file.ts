@@ -1,0 +1,54 @@
+// YAML and JSON files, and where in one a mistake lies.
+
+import { dirname } from "node:path";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type KeyPath, messageOf, SalticidError } from "../../errors.js";
+import { spelling } from "../parsing.js";
+import { readTextFile } from "./text-file.js";
+
+export interface ConfigFile {
+  value: unknown;
+  /** What paths inside the file are relative to. */
+  folder: string;
+  /** "file:line" of a key, or of the nearest thing above it that the file has. */
+  placeOf(path: KeyPath): string;
+}
+
+function offsetOf(document: Document, path: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of path) {
+    if (isMap(node)) {
+      const pair = node.items.find(
+        (item) => isScalar(item.key) && spelling(String(item.key.value)) === spelling(String(key)),
+      );
+      // World keys may be written without their heading.
+      if (!pair && key === "world") continue;
+      offset = (isNode(pair?.key) ? pair.key.range?.[0] : undefined) ?? offset;
+      node = pair?.value;
+    } else if (isSeq(node)) {
+      node = node.items[Number(key)];
+      offset = (isNode(node) ? node.range?.[0] : undefined) ?? offset;
+    }
+  }
+  return offset;
+}
+
+/** JSON is YAML too, so one parser reads both. */
+export function readConfigFile(path: string): ConfigFile {
+  const lineCounter = new LineCounter();
+  const text = readTextFile(path).replace(/\r\n?/g, "\n");
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "silent" });
+  const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) throw new SalticidError("BAD_FILE", `${at(error.pos[0])}: not valid YAML or JSON: ${error.message}`);
+  try {
+    return {
+      value: document.toJS({ maxAliasCount: 10_000 }),
+      folder: dirname(path),
+      placeOf: (keys) => at(offsetOf(document, keys)),
+    };
+  } catch (cause) {
+    throw new SalticidError("BAD_FILE", `${path}: not valid YAML or JSON: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,99 @@
+// A sweep's folder. docs/bundles.md describes its files.
+
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { recordOfFile } from "../../checkpoint/files.js";
+import { messageOf, SalticidError } from "../../errors.js";
+import { chunksOf, type Span, spanOf } from "../chunks.js";
+import type { Summary } from "../summary.js";
+import { decodeManifest, type Manifest } from "./manifest.js";
+import { type Charter, decodePlanFile } from "./plan-file.js";
+
+export const PLAN_FILE = "plan.json";
+export const SUMMARY_FILE = "summary.json";
+export const MANIFEST_FILE = "manifest.json";
+export const CSV_FILE = "episodes.csv";
+export const PARTS_FOLDER = "episodes";
+
+/** One chunk's rows, in a file. */
+export interface Part {
+  path: string;
+  span: Span;
+}
+
+/** Parts are named by their first episode's number. */
+export const partName = ({ first }: Span) => `${PARTS_FOLDER}/part-${String(first).padStart(11, "0")}.parquet`;
+
+export const damagedFile = (path: string, cause: unknown) =>
+  new SalticidError("BAD_FILE", `${path} is damaged: ${messageOf(cause)}`, { cause });
+
+function readAs<T>(path: string, decode: (bytes: Buffer) => T): T {
+  if (!existsSync(path)) throw new SalticidError("BAD_FILE", `${path} is missing`);
+  try {
+    return decode(readFileSync(path));
+  } catch (error) {
+    throw error instanceof SalticidError && error.code === "INCOMPATIBLE" ? error : damagedFile(path, error);
+  }
+}
+
+export const readCharter = (folder: string) =>
+  readAs(join(folder, PLAN_FILE), (bytes) => decodePlanFile(bytes.toString(), join(folder, PLAN_FILE)));
+
+export function readManifest(folder: string): Manifest {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new SalticidError("BAD_FILE", `${folder}: no such folder`);
+  const path = join(folder, MANIFEST_FILE);
+  if (existsSync(path)) return readAs(path, decodeManifest);
+  const reason = existsSync(join(folder, PLAN_FILE))
+    ? "the sweep is unfinished; run its command again"
+    : "this is not a sweep's folder";
+  throw new SalticidError("BAD_FILE", `${path} is missing: ${reason}`);
+}
+
+/** One message for each file that is not as the manifest says. Only `names` are checked, if given. */
+export async function findChangedFiles(
+  folder: string,
+  { files }: Manifest,
+  names?: readonly string[],
+): Promise<string[]> {
+  const problems: string[] = [];
+  for (const name of names ?? Object.keys(files)) {
+    const path = join(folder, name);
+    if (!existsSync(path)) problems.push(`${path} is missing`);
+    else if ((await recordOfFile(path)).sha256 !== files[name]?.sha256)
+      problems.push(`${path} has changed: its SHA-256 is not the manifest's`);
+  }
+  // Whoever reads the folder as one table would get a stray file's rows too. They skip hidden files.
+  const parts = names || !existsSync(join(folder, PARTS_FOLDER)) ? [] : readdirSync(join(folder, PARTS_FOLDER));
+  const strays = parts.filter((name) => !name.startsWith(".") && !Object.hasOwn(files, `${PARTS_FOLDER}/${name}`));
+  return [...problems, ...strays.map((name) => `${join(folder, PARTS_FOLDER, name)} is not in the manifest`)];
+}
+
+/** A finished sweep. */
+export class Bundle {
+  private constructor(
+    readonly folder: string,
+    readonly manifest: Manifest,
+    readonly charter: Charter,
+  ) {}
+
+  /** Refuses a folder that differs from its manifest, in any file or in those named. */
+  static async open(folder: string, checked?: readonly string[]): Promise<Bundle> {
+    const manifest = readManifest(folder);
+    const [problem] = await findChangedFiles(folder, manifest, checked);
+    if (problem) throw new SalticidError("BAD_FILE", problem);
+    return new Bundle(folder, manifest, readCharter(folder));
+  }
+
+  get parts(): Part[] {
+    const { plan, shard, chunkSize } = this.charter;
+    return Array.from(chunksOf(spanOf(plan, shard), chunkSize), (span) => ({
+      path: join(this.folder, partName(span)),
+      span,
+    }));
+  }
+
+  readSummary(): Summary {
+    return readAs(join(this.folder, SUMMARY_FILE), (bytes) => JSON.parse(bytes.toString()));
+  }
+}

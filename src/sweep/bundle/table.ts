@@ -1,0 +1,132 @@
+// The per-episode table that users read, in Parquet and in CSV.
+
+import { stringify } from "csv-stringify/sync";
+import { parquetMetadata, parquetRead } from "hyparquet";
+import { parquetWriteBuffer } from "hyparquet-writer";
+import { Outcome } from "../../engine/generated/layout.js";
+import { digestOf, formatDigest } from "../digest.js";
+import { VARIANT } from "../plan/axes.js";
+import type { Condition, Plan } from "../plan/plan.js";
+import { COLUMN_NAMES, type ColumnName, newRows, nightShelterShareOf, OUTCOMES, type Rows } from "../rows.js";
+
+const DIGEST_KEY = "salticid.digest";
+
+const TYPES = {
+  text: { type: "BYTE_ARRAY", converted_type: "UTF8" },
+  unsigned: { type: "INT32", converted_type: "UINT_32" },
+  whole: { type: "INT32" },
+  real: { type: "DOUBLE" },
+  flag: { type: "BOOLEAN" },
+} as const;
+
+interface TableColumn {
+  name: string;
+  type: keyof typeof TYPES;
+  data: Rows[ColumnName] | unknown[];
+  optional?: boolean;
+}
+
+function mapRows<T>(values: ArrayLike<number>, convert: (value: number) => T): T[] {
+  const converted = new Array<T>(values.length);
+  for (let row = 0; row < values.length; row++) converted[row] = convert(values[row] as number);
+  return converted;
+}
+
+function tableOf(rows: Rows, plan: Plan): TableColumn[] {
+  const episodes = rows.seed.length / plan.conditions.length;
+  const perCondition = (read: (condition: Condition) => unknown) => {
+    const values = new Array(rows.seed.length);
+    for (const [index, condition] of plan.conditions.entries())
+      values.fill(read(condition), index * episodes, (index + 1) * episodes);
+    return values;
+  };
+  const axes = plan.axes.flatMap(({ key, labels }, axis): TableColumn | [] => {
+    if (key === VARIANT && plan.axes.length === 1) return [];
+    const numeric = labels.every((label) => typeof label === "number");
+    const type = labels.every((label) => label === (Number(label) | 0)) ? "whole" : numeric ? "real" : "text";
+    // SQL and Spark would read a dot as a step into a structure.
+    return {
+      name: key.replaceAll(".", "_"),
+      type,
+      data: perCondition(({ labels }) => (numeric ? labels[axis] : String(labels[axis]))),
+    };
+  });
+  const counts = COLUMN_NAMES.slice(COLUMN_NAMES.indexOf("meals"));
+  return [
+    { name: "condition", type: "text", data: perCondition(({ name }) => name) },
+    ...axes,
+    { name: "seed", type: "unsigned", data: rows.seed },
+    { name: "episode", type: "unsigned", data: rows.episode },
+    { name: "return", type: "real", data: rows.return },
+    { name: "ticks", type: "whole", data: rows.ticks },
+    { name: "survived", type: "flag", data: mapRows(rows.outcome, (outcome) => outcome === Outcome.survived) },
+    {
+      name: "cause_of_death",
+      type: "text",
+      optional: true,
+      data: mapRows(rows.outcome, (outcome) => (outcome === Outcome.survived ? null : OUTCOMES[outcome])),
+    },
+    ...counts.map((name): TableColumn => ({ name, type: "whole", data: rows[name] })),
+    {
+      name: "night_shelter_share",
+      type: "real",
+      optional: true,
+      data: mapRows(nightShelterShareOf(rows), (share) => (Number.isNaN(share) ? null : share)),
+    },
+  ];
+}
+
+export function encodeParquet(rows: Rows, plan: Plan): Uint8Array {
+  const table = tableOf(rows, plan);
+  const fields = table.map(
+    ({ name, type, optional }) =>
+      ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const,
+  );
+  const buffer = parquetWriteBuffer({
+    schema: [{ name: "root", num_children: fields.length }, ...fields],
+    columnData: table.map(({ name, data }) => ({ name, data, statistics: name === "seed" })),
+    rowGroupSize: rows.seed.length,
+    kvMetadata: [{ key: DIGEST_KEY, value: formatDigest(digestOf(rows, plan.conditions)) }],
+  });
+  return new Uint8Array(buffer);
+}
+
+const toArrayBuffer = (bytes: Uint8Array) => new Uint8Array(bytes).buffer;
+
+/** Reads just the columns named, and leaves the others zero. */
+export async function decodeColumns(bytes: Uint8Array, count: number, names: readonly ColumnName[]): Promise<Rows> {
+  const file = toArrayBuffer(bytes);
+  const metadata = parquetMetadata(file);
+  if (Number(metadata.num_rows) !== count) throw new Error(`it has ${metadata.num_rows} rows, expected ${count}`);
+  const rows = newRows(count);
+  await parquetRead({
+    file,
+    metadata,
+    columns: names.map((name) => (name === "outcome" ? "cause_of_death" : name)),
+    onChunk: ({ columnName, columnData, rowStart }) => {
+      if (columnName !== "cause_of_death")
+        return rows[columnName as ColumnName].set(columnData as ArrayLike<number>, rowStart);
+      for (const [row, cause] of columnData.entries())
+        rows.outcome[rowStart + row] = OUTCOMES.indexOf(cause ?? "survived");
+    },
+  });
+  return rows;
+}
+
+/** Throws unless the rows are the ones that were written. */
+export async function decodeParquet(bytes: Uint8Array, count: number, plan: Plan): Promise<Rows> {
+  const rows = await decodeColumns(bytes, count, COLUMN_NAMES);
+  const written = parquetMetadata(toArrayBuffer(bytes)).key_value_metadata?.find(
+    ({ key }) => key === DIGEST_KEY,
+  )?.value;
+  if (written !== formatDigest(digestOf(rows, plan.conditions))) throw new Error("its rows do not match their digest");
+  return rows;
+}
+
+/** A leading apostrophe keeps a spreadsheet from running a name as a formula. */
+export function encodeCsv(rows: Rows, plan: Plan, header: boolean): string {
+  const table = tableOf(rows, plan);
+  const records = Array.from(rows.seed, (_, row) => table.map(({ data }) => data[row]));
+  const cast = { boolean: String, string: (text: string) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text) };
+  return stringify(records, { header, columns: table.map(({ name }) => name), cast });
+}

@@ -1,0 +1,88 @@
+// Cuts a sweep into chunks and shards.
+//
+// A plan's episodes are numbered seed by seed. A chunk is a span of those numbers, played under
+// every condition, so that pairs always meet in one place. Where chunks fall depends only on the
+// plan, which is why sums come out the same on any number of threads.
+
+import { quote, SalticidError } from "../errors.js";
+import type { Plan } from "./plan/plan.js";
+import { countSeeds } from "./plan/seeds.js";
+
+/** From `first` up to, but not including, `end`. */
+export interface Span {
+  first: number;
+  end: number;
+}
+
+/** Number `index`, from 1, of `count`. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+// A chunk is a second or two of work at most, and small sweeps are still spread over many cores.
+const MOST_TICKS = 8e6;
+const FEWEST_TICKS = 5e5;
+const MOST_ROWS = 65_536;
+const WANTED_CHUNKS = 64;
+const MOST_CHUNKS = 2 ** 21;
+
+export const episodesOf = (plan: Plan) => countSeeds(plan.seeds) * plan.episodes;
+
+/** The most steps that one episode can take, over all the conditions. */
+export const ticksPerEpisode = (plan: Plan) => plan.conditions.reduce((sum, { world }) => sum + world.max_ticks, 0);
+
+export function chunkSizeFor(plan: Plan): number {
+  const ticks = ticksPerEpisode(plan);
+  const budget = Math.min(MOST_TICKS, Math.max(FEWEST_TICKS, (episodesOf(plan) * ticks) / WANTED_CHUNKS));
+  // Each condition has a fixed cost in every chunk, which a few episodes outweigh.
+  const wanted = Math.min(
+    Math.max(budget / ticks, Math.min(16, MOST_TICKS / ticks)),
+    MOST_ROWS / plan.conditions.length,
+  );
+  const size = Math.max(1, Math.floor(wanted), Math.ceil(episodesOf(plan) / MOST_CHUNKS));
+  return size >= plan.episodes ? size - (size % plan.episodes) : size;
+}
+
+export function parseShard(text: string): Shard {
+  const [, index = 0, count = 0] = (/^\s*(\d{1,7})\s*\/\s*(\d{1,7})\s*$/.exec(text) ?? []).map(Number);
+  if (index >= 1 && index <= count) return { index, count };
+  throw new SalticidError("BAD_ARGUMENT", `shard: expected K/N with K from 1 to N, such as 3/8, got ${quote(text)}`);
+}
+
+/** Shards are as even as they can be, and take whole seeds wherever there are enough to go round. */
+export function spanOf(plan: Plan, shard: Shard | null): Span {
+  const total = episodesOf(plan);
+  if (!shard) return { first: 0, end: total };
+  if (shard.count > total)
+    throw new SalticidError(
+      "BAD_ARGUMENT",
+      `shard: expected at most ${total} shards, one for each episode, got ${shard.count}`,
+    );
+  const grain = countSeeds(plan.seeds) >= shard.count ? plan.episodes : 1;
+  const boundary = (index: number) => grain * Number((BigInt(total / grain) * BigInt(index)) / BigInt(shard.count));
+  return { first: boundary(shard.index - 1), end: boundary(shard.index) };
+}
+
+/** The whole sweep's chunks, as far as they lie in `span`. */
+export function* chunksOf({ first, end }: Span, size: number): Generator<Span> {
+  for (let start = first - (first % size); start < end; start += size) {
+    yield { first: Math.max(first, start), end: Math.min(end, start + size) };
+  }
+}
+
+/** The seed and episode of each number in a span. */
+export function episodesIn(plan: Plan, { first, end }: Span): { seed: Uint32Array; episode: Uint32Array } {
+  const seed = new Uint32Array(end - first);
+  const episode = new Uint32Array(end - first);
+  let rangeStart = 0;
+  for (const [firstSeed, lastSeed] of plan.seeds) {
+    const rangeEnd = rangeStart + (lastSeed - firstSeed + 1) * plan.episodes;
+    for (let number = Math.max(first, rangeStart); number < Math.min(end, rangeEnd); number++) {
+      seed[number - first] = firstSeed + Math.floor((number - rangeStart) / plan.episodes);
+      episode[number - first] = number % plan.episodes;
+    }
+    rangeStart = rangeEnd;
+  }
+  return { seed, episode };
+}

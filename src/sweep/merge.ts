@@ -1,0 +1,86 @@
+// Joins shards into the bundle that one unsharded run would have written.
+
+import { flag, list, parse, section } from "../config/parsing.js";
+import { beneath, SalticidError } from "../errors.js";
+import { Bundle, type Part } from "./bundle/bundle.js";
+import { differenceInPlans } from "./bundle/plan-file.js";
+import { BundleWriter } from "./bundle/writer.js";
+import { episodesIn, episodesOf, type Span, spanOf } from "./chunks.js";
+import { makePass, type RunOptions } from "./pass.js";
+import type { Plan } from "./plan/plan.js";
+import type { Summary } from "./summary.js";
+import { folderSchema, RUN_OPTIONS } from "./sweep.js";
+
+export interface MergeOptions extends RunOptions {
+  out: string;
+  csv?: boolean | undefined;
+}
+
+const refuse = (reason: string) => new SalticidError("BAD_ARGUMENT", `cannot merge: ${reason}`);
+const spanHeldBy = ({ charter }: Bundle) => spanOf(charter.plan, charter.shard);
+
+function describe(plan: Plan, { first, end }: Span): string {
+  const [from, to] = [first, end - 1].map((number) => {
+    const { seed, episode } = episodesIn(plan, { first: number, end: number + 1 });
+    return plan.episodes > 1 ? `seed ${seed[0]} episode ${episode[0]}` : `seed ${seed[0]}`;
+  });
+  return `${from} to ${to}`;
+}
+
+/** `shards` are in order. */
+function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
+  const { plan, chunkSize } = model.charter;
+  for (const { folder, charter } of shards) {
+    const difference =
+      differenceInPlans(charter.plan, plan) ?? (charter.chunkSize !== chunkSize && "its chunks are of another size");
+    if (difference) throw refuse(`${folder} holds a different plan from ${model.folder}: ${difference}`);
+  }
+  let covered = 0;
+  const gap = (end: number) => {
+    const last = shards.findLast((shard) => spanHeldBy(shard).end === covered)?.charter.shard;
+    const next = last ? `${last.index + 1}/${last.count}` : `1/${model.charter.shard?.count}`;
+    return refuse(
+      `there is a gap: no shard holds ${describe(plan, { first: covered, end })}; shard ${next} is missing`,
+    );
+  };
+  shards.forEach((shard, index) => {
+    const { first, end } = spanHeldBy(shard);
+    if (first > covered) throw gap(first);
+    if (first < covered) {
+      throw refuse(
+        `${shards[index - 1]?.folder} and ${shard.folder} overlap: both hold ${describe(plan, { first, end: Math.min(end, covered) })}`,
+      );
+    }
+    covered = end;
+  });
+  if (covered < episodesOf(plan)) throw gap(episodesOf(plan));
+}
+
+export async function merge(folders: readonly string[], options: MergeOptions): Promise<Summary> {
+  beneath(["folders"], () => parse(list(folderSchema, 1, 1e6, "folders"), folders));
+  const { out } = parse(section({ ...RUN_OPTIONS, out: folderSchema, csv: flag().optional() }), options);
+  const shards: Bundle[] = [];
+  for (const folder of folders) shards.push(await Bundle.open(folder));
+  shards.sort((a, b) => spanHeldBy(a).first - spanHeldBy(b).first);
+  const model = shards[0] as Bundle;
+  requireExactCover(model, shards);
+
+  const writer = await BundleWriter.claim(out, { ...model.charter, shard: null });
+  try {
+    const partsOfChunk = new Map<number, Part[]>();
+    const chunkOf = ({ first }: Span) => Math.floor(first / model.charter.chunkSize);
+    for (const part of shards.flatMap(({ parts }) => parts)) {
+      partsOfChunk.set(chunkOf(part.span), [...(partsOfChunk.get(chunkOf(part.span)) ?? []), part]);
+    }
+    // Playing one episode of each part again shows that all the shards' kernels agree.
+    const sourceOf = (span: Span) => ({ sources: partsOfChunk.get(chunkOf(span)) ?? [], recheck: 1 });
+    const { summary } = await makePass({ ...model.charter, shard: null }, { ...options, writer, sourceOf });
+    await writer.finish(
+      summary,
+      shards.flatMap(({ manifest }) => manifest.runs),
+    );
+    return summary;
+  } finally {
+    writer.release();
+  }
+}

@@ -1,0 +1,102 @@
+// One pass over a sweep's chunks, which sweeping, merging and verifying all make.
+
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import type { Charter } from "./bundle/plan-file.js";
+import type { BundleWriter } from "./bundle/writer.js";
+import { chunksOf, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
+import type { Player } from "./player.js";
+import { runTasks } from "./pool.js";
+import { joinRows, type Rows } from "./rows.js";
+import { BOOTSTRAP_ROWS, type Summary, summarise } from "./summary.js";
+import { addTally, type Tally } from "./tally.js";
+import type { Task, TaskResult } from "./task.js";
+
+export interface Progress {
+  /** Over all conditions. */
+  episodes: number;
+  totalEpisodes: number;
+  /** Those played in this run, as opposed to read back. */
+  playedEpisodes: number;
+  playedSteps: number;
+}
+
+export interface RunOptions {
+  /** All cores by default. */
+  threads?: number | undefined;
+  /** Aborting rejects with the signal's reason. Finished chunks stay on disk. */
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface PassOptions extends RunOptions {
+  /** Where a chunk's rows come from; by default they are played. */
+  sourceOf?: (span: Span) => Pick<Task, "sources" | "heal" | "recheck">;
+  writer?: BundleWriter | undefined;
+  csv?: boolean | undefined;
+  player?: Player | undefined;
+}
+
+export interface PassResult {
+  summary: Summary;
+  progress: Progress;
+  threads: number;
+  rechecked: number;
+}
+
+/** Less work than this is done before a thread could start. */
+const TICKS_WORTH_A_THREAD = 1.5e6;
+
+export async function makePass({ plan, shard, chunkSize }: Charter, options: PassOptions): Promise<PassResult> {
+  const { writer, sourceOf, onProgress, signal, player } = options;
+  const whole = spanOf(plan, shard);
+  const episodes = whole.end - whole.first;
+  const chunks = Math.ceil(whole.end / chunkSize) - Math.floor(whole.first / chunkSize);
+  const isSmall = episodes * ticksPerEpisode(plan) < TICKS_WORTH_A_THREAD;
+  const workers = isSmall ? 0 : Math.min(chunks, options.threads ?? availableParallelism());
+  const progress: Progress = {
+    episodes: 0,
+    totalEpisodes: episodes * plan.conditions.length,
+    playedEpisodes: 0,
+    playedSteps: 0,
+  };
+  const keepRows = progress.totalEpisodes <= BOOTSTRAP_ROWS;
+  const filing = writer && { writer, ...(await import("./bundle/bundle.js")) };
+
+  function* tasks(): Generator<Task> {
+    for (const span of chunksOf(whole, chunkSize)) {
+      const task: Task = { span, keepRows, ...sourceOf?.(span) };
+      if (filing) task.destination = join(filing.writer.folder, filing.partName(span));
+      if (options.csv) task.csv = span.first === whole.first ? "with header" : "without header";
+      yield task;
+    }
+  }
+
+  let total: Tally | undefined;
+  let rechecked = 0;
+  const kept: Rows[] = [];
+  function absorb({ span, tally, played, file, rows, ...result }: TaskResult): void {
+    progress.episodes += tally.episodes;
+    progress.playedEpisodes += played ? tally.episodes : 0;
+    progress.playedSteps += played ? tally.steps : 0;
+    rechecked += result.rechecked;
+    if (total) addTally(total, tally);
+    else total = tally;
+    if (rows) kept.push(rows);
+    if (file) filing?.writer.add(filing.partName(span), file);
+    onProgress?.({ ...progress });
+  }
+
+  async function* absorbAll(): AsyncGenerator<string> {
+    for await (const result of runTasks(plan, tasks(), { workers, signal, player })) {
+      absorb(result);
+      if (result.csv) yield result.csv;
+    }
+  }
+
+  onProgress?.({ ...progress });
+  if (filing && options.csv) await filing.writer.write(filing.CSV_FILE, absorbAll());
+  else await absorbAll().next();
+  const summary = summarise(plan, total as Tally, keepRows ? joinRows(kept, plan.conditions.length) : undefined);
+  return { summary, progress, threads: Math.max(1, workers), rechecked };
+}

@@ -1,0 +1,77 @@
+// A plan as users write it.
+
+import * as z from "zod";
+import { LIMITS } from "../../config/limits.js";
+import { choice, expecting, list, section, text, whole } from "../../config/parsing.js";
+import { WORLD_KEYS, type WorldConfig } from "../../config/world.js";
+import { POLICIES, type PolicyName } from "../../engine/policy.js";
+
+export interface PlanConfig extends WorldConfig {
+  title?: string;
+  /** Such as 7, "0..9999" or [1, "10..19"]. Ranges are inclusive; the default is "0..9999". */
+  seeds?: string | number | readonly (string | number)[];
+  /** Episodes of each seed, from number 0; 1 by default. */
+  episodes?: number;
+  /** "forager" by default. */
+  policy?: PolicyName;
+  /** Senses or signals to blank before the policy reads them. */
+  lesion?: string | readonly string[];
+  /** The world that every condition starts from. Its keys may also stand at the top level. */
+  world?: WorldConfig;
+  /** For any world keys, `policy` and `lesion`: the values to cross. */
+  grid?: Record<string, unknown>;
+  /** For each name, the keys that it changes. */
+  conditions?: Record<string, Record<string, unknown> | null>;
+  /** What each condition is compared with: a condition's name, or values for some of the grid's keys. */
+  control?: string | Record<string, unknown>;
+}
+
+const seed = z.union([z.string(), z.number()]);
+const keyed = (what: string) => z.record(z.string(), z.unknown(), expecting(what));
+
+export const policySchema = choice(POLICIES).default("forager").describe("Who acts");
+export const lesionSchema = z
+  .union([list(text(), 0, 200, "senses or signals"), text()])
+  .nullish()
+  .describe("Senses or signals to blank before the policy reads them");
+
+const PLAN_KEYS = {
+  $schema: text().optional(),
+  title: text().optional().describe("The report's heading"),
+  seeds: z
+    .union([seed, z.array(seed)], expecting("seeds such as 0..9999"))
+    .default("0..9999")
+    .describe("Seeds and inclusive ranges of them"),
+  episodes: whole(1, LIMITS.seed + 1)
+    .default(1)
+    .describe("Episodes of each seed"),
+  policy: policySchema,
+  lesion: lesionSchema,
+  grid: keyed("keys, each with a list of values").nullish().describe("Keys, each with a list of values to cross"),
+  conditions: z
+    .record(
+      z.string(),
+      keyed("the keys that this condition changes").nullable(),
+      expecting("names, each with the keys it changes"),
+    )
+    .nullish()
+    .describe("Names, each with the keys that it changes"),
+  control: z
+    .union([text(), keyed("keys")])
+    .optional()
+    .describe("A condition's name, or values for some of the grid's keys"),
+};
+
+/** World keys pass unchecked here: they are checked in each condition, once its changes are made. */
+export const planSchema = section({
+  ...Object.fromEntries(Object.keys(WORLD_KEYS).map((key) => [key, z.unknown().optional()])),
+  world: keyed("a set of world keys").nullish(),
+  ...PLAN_KEYS,
+});
+
+/** For editors. */
+export function planJsonSchema(): object {
+  const mapOrFile = z.union([WORLD_KEYS.map, z.string()]).optional();
+  const world = z.strictObject({ ...WORLD_KEYS, map: mapOrFile });
+  return z.toJSONSchema(world.extend({ ...PLAN_KEYS, world: world.optional() }), { io: "input", reused: "ref" });
+}

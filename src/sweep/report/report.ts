@@ -1,0 +1,167 @@
+// A bundle as one self-contained HTML page.
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeWhole } from "../../checkpoint/files.js";
+import { SalticidError } from "../../errors.js";
+import { Bundle } from "../bundle/bundle.js";
+import { formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
+import type { Plan } from "../plan/plan.js";
+import type { ConditionSummary, Estimate, Summary } from "../summary.js";
+import type { Exemplar, Metric } from "../tally.js";
+import { Html, html, page, table } from "./html.js";
+import { findMedians } from "./medians.js";
+import { causesOfDeath, drawSvg, heatMap, intervalPlot, METRIC_TITLES, shortKey, survivalCurves } from "./plots.js";
+
+/** Past this many conditions a plot with a row or a line for each is unreadable. The tables have them all. */
+const MOST_PLOTTED = 200;
+/** Longer tables start folded. */
+const MOST_UNFOLDED = 36;
+const MARK = "<!-- salticid report -->";
+const PLOTTED: Metric[] = ["survival", "return", "meals"];
+
+const figure = async (spec: object, caption: string) =>
+  html`<figure role="img" aria-label="${caption}">${new Html(await drawSvg(spec))}<figcaption>${caption}</figcaption></figure>`;
+
+const folded = (rows: number, what: string, content: Html) =>
+  rows > MOST_UNFOLDED
+    ? html`<details><summary>${what} (${formatCount(rows)} rows)</summary>${content}</details>`
+    : content;
+
+const withInterval = (metric: Metric, estimate: Estimate, signed = false) =>
+  html`${formatValue(metric, estimate.mean, signed)} <small>${formatInterval(metric, estimate)}</small>`;
+
+/** An even spread of the conditions, and a sentence that says so if some are left out. */
+function plotted<T>(items: readonly T[]): [T[], string] {
+  if (items.length <= MOST_PLOTTED) return [[...items], ""];
+  const every = Math.ceil(items.length / 50);
+  return [
+    items.filter((_, index) => index % every === 0),
+    ` Only one in ${every} of the ${formatCount(items.length)} conditions is drawn.`,
+  ];
+}
+
+/** The axis along which conditions differ from their controls; of several, the last. */
+function comparedAxis({ axes, conditions }: Plan): Plan["axes"][number] | undefined {
+  const differs = (axis: number) =>
+    conditions.some(({ labels, control }) => control !== null && conditions[control]?.labels[axis] !== labels[axis]);
+  return axes.findLast((_, axis) => differs(axis));
+}
+
+async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
+  const [shown, omission] = plotted(conditions);
+  const others: Metric[] = ["ticks", "meals", "bites", "sightings", "escapes", "sleep_ticks", "night_shelter_share"];
+  const rows = conditions.map(({ name, metrics }) => [
+    name,
+    withInterval("survival", metrics.survival),
+    withInterval("return", metrics.return),
+    ...others.map(
+      (metric) =>
+        html`<span title="${formatInterval(metric, metrics[metric])}">${formatValue(metric, metrics[metric].mean)}</span>`,
+    ),
+  ]);
+  const headings = ["Condition", "Survival", "Return", ...others.map((metric) => METRIC_TITLES[metric])];
+
+  // The compared axis runs across, and the longest of the rest runs down.
+  const varied = plan.axes.filter(({ labels }) => labels.length > 1);
+  const across = comparedAxis(plan);
+  const [down] = varied.filter((axis) => axis !== across).sort((a, b) => b.labels.length - a.labels.length);
+  const heatMaps: Html[] = [];
+  for (const metric of ["survival", "return"] as const) {
+    if (!down || !across || conditions.length / down.labels.length / across.labels.length > 48) break;
+    const caption = `Mean ${metric} by ${shortKey(down.key)} and ${shortKey(across.key)}.`;
+    heatMaps.push(await figure(heatMap(conditions, varied, [down, across], metric), caption));
+  }
+  const means = () =>
+    figure(intervalPlot(shown, plan.axes, "metrics", PLOTTED), `Means per episode, with 95% intervals.${omission}`);
+  return html`<h2>Results</h2>${heatMaps.length > 0 ? heatMaps : conditions.length > 1 && (await means())}
+${folded(rows.length, "Means per episode", table(headings, rows))}`;
+}
+
+async function effects(plan: Plan, { conditions }: Summary): Promise<Html | undefined> {
+  const compared = conditions.filter((condition) => condition.effects);
+  if (compared.length === 0) return undefined;
+  const [shown, omission] = plotted(compared);
+  const rows = compared.map(({ name, control, effects: of }) => [
+    html`${name}<br><small>against ${control ?? ""}</small>`,
+    ...PLOTTED.flatMap((metric) =>
+      of ? [withInterval(metric, of[metric], true), formatEffectSize(of[metric].cohens_d)] : [],
+    ),
+  ]);
+  const headings = ["Condition", ...PLOTTED.flatMap((metric) => [`Change in ${metric}`, "d"])];
+  const caption = `Each condition's mean difference from its control on the same episodes, with 95% intervals. An interval may be narrower than its dot.${omission}`;
+  return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, plan.axes, "effects", PLOTTED), caption)}
+${folded(rows.length, "Paired differences and Cohen's d", table(headings, rows))}`;
+}
+
+async function survival(plan: Plan, { conditions }: Summary): Promise<Html> {
+  const [shown, omission] = plotted(conditions);
+  const [ticks] = plotted(plan.conditions.map(({ world }) => world.max_ticks));
+  const curves = survivalCurves(shown, plan.axes, comparedAxis(plan), ticks);
+  return html`<h2>Survival</h2>${await figure(curves, `The share of spiders still alive after each tick.${omission}`)}
+${await figure(causesOfDeath(shown, plan.axes), `Deaths, by what did the most harm on the last tick.${omission}`)}`;
+}
+
+function episodes(folder: string, conditions: readonly ConditionSummary[], medians: readonly Exemplar[]): Html {
+  const rows = conditions.flatMap(({ name, best, worst }, index) =>
+    Object.entries({ best, median: medians[index] as Exemplar, worst }).map(([rank, episode], position) => [
+      position === 0 && name,
+      rank,
+      formatValue("return", episode.return),
+      html`<code>${replayCommand(folder, episode, conditions.length > 1 ? name : undefined)}</code>`,
+    ]),
+  );
+  const list = table(["Condition", "Episode", "Return", "To watch it"], rows, "episodes");
+  return html`<h2>Episodes</h2>${folded(rows.length, "The best, median and worst episode of each condition", list)}`;
+}
+
+function methods({ manifest, charter }: Bundle, summary: Summary): Html {
+  const distinct = (values: string[]) => [...new Set(values)].join("; ");
+  const { conditions } = charter.plan;
+  const shared = (key: "rules" | "max_ticks") => distinct(conditions.map(({ world }) => String(world[key])));
+  const facts = {
+    Policy: distinct(conditions.map(({ policy }) => policy)),
+    Rules: shared("rules"),
+    "Ticks at most": shared("max_ticks"),
+    "Digest of results": html`<code>${summary.digest}</code>`,
+    "Registry fingerprint": html`<code>${manifest.fingerprint}</code>`,
+    "Kernel SHA-256": html`<code>${distinct(manifest.runs.map((run) => run.kernel_sha256))}</code>`,
+    Software: distinct(manifest.runs.map((run) => `salticid ${run.salticid} on Node ${run.node}`)),
+    Machine: distinct(manifest.runs.map(({ machine }) => `${machine.cpu}, ${machine.cores} cores`)),
+  };
+  const method = summary.intervals === "bootstrap" ? "a seeded percentile bootstrap of 1,000 resamples" : "Student's t";
+  return html`<h2>Methods</h2>
+<p>An episode is a pure function of its config, seed and number, and every condition meets the same ones. Intervals cover 95%: Wilson's
+for a survival rate, and ${method} for other means and for paired differences. They are not corrected for multiple comparisons.
+Cohen's d divides by the two conditions' pooled deviation. The share of night in shelter leaves out episodes that ended before dusk.
+The bundle's <code>plan.json</code> holds every condition's full config, and <code>salticid verify</code> checks the bundle and plays
+a sample of it again. The world is that of BIONG, by Thales Matheus.</p>
+${table(["", ""], Object.entries(facts), "facts")}`;
+}
+
+/** Writes the page, by default to report.html in the bundle's folder, and gives its path. */
+export async function report(
+  folder: string,
+  { out = join(folder, "report.html") }: { out?: string | undefined } = {},
+): Promise<string> {
+  const bundle = await Bundle.open(folder);
+  if (existsSync(out) && !readFileSync(out).includes(MARK)) {
+    throw new SalticidError(
+      "BAD_ARGUMENT",
+      `${out} exists and is not a report; expected a new file, or an earlier report to replace`,
+    );
+  }
+  const { plan } = bundle.charter;
+  const summary = bundle.readSummary();
+  const { conditions } = summary;
+  const title = summary.title ?? "A salticid sweep";
+  const design = plan.axes.map(({ key, labels }) => `${shortKey(key)} (${labels.length})`).join(" × ");
+  const body = html`${new Html(MARK)}<h1>${title}</h1>
+<p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
+episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
+In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
+${await results(plan, summary)}${await effects(plan, summary)}${await survival(plan, summary)}
+${episodes(folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
+  await writeWhole(out, page(title, body));
+  return out;
+}
