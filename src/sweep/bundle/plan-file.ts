@@ -51,10 +51,10 @@ const fileSchema = z.object({
 export function encodePlanFile({ plan, shard, chunkSize }: Charter): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
-  const conditions = plan.conditions.map(({ world, ...condition }) => {
+  const conditions = plan.conditions.map(({ name, labels, policy, lesion, control, world }) => {
     const text = JSON.stringify(world.map);
     if (!maps.has(text)) maps.set(text, maps.size);
-    return { ...condition, world: { ...world, map: maps.get(text) } };
+    return { name, labels, policy, lesion, control, world: { ...world, map: maps.get(text) } };
   });
   const file = {
     format: "salticid bundle",

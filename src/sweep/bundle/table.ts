@@ -5,7 +5,7 @@ import { parquetMetadata, parquetRead } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { Outcome } from "../../engine/generated/layout.js";
 import { digestOf, formatDigest } from "../digest.js";
-import { VARIANT } from "../plan/axes.js";
+import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Condition, Plan } from "../plan/plan.js";
 import { COLUMN_NAMES, type ColumnName, newRows, nightShelterShareOf, OUTCOMES, type Rows } from "../rows.js";
 
@@ -46,7 +46,7 @@ function tableOf(rows: Rows, plan: Plan): TableColumn[] {
     const type = labels.every((label) => label === (Number(label) | 0)) ? "whole" : numeric ? "real" : "text";
     // SQL and Spark would read a dot as a step into a structure.
     return {
-      name: key.replaceAll(".", "_"),
+      name: shortKey(key).replaceAll(".", "_"),
       type,
       data: perCondition(({ labels }) => (numeric ? labels[axis] : String(labels[axis]))),
     };
@@ -55,8 +55,9 @@ function tableOf(rows: Rows, plan: Plan): TableColumn[] {
   return [
     { name: "condition", type: "text", data: perCondition(({ name }) => name) },
     ...axes,
-    { name: "seed", type: "unsigned", data: rows.seed },
-    { name: "episode", type: "unsigned", data: rows.episode },
+    // The writer cannot take values past 2³¹ from a typed array.
+    { name: "seed", type: "unsigned", data: mapRows(rows.seed, Number) },
+    { name: "episode", type: "unsigned", data: mapRows(rows.episode, Number) },
     { name: "return", type: "real", data: rows.return },
     { name: "ticks", type: "whole", data: rows.ticks },
     { name: "survived", type: "flag", data: mapRows(rows.outcome, (outcome) => outcome === Outcome.survived) },

@@ -23,6 +23,13 @@ export interface Axis {
 /** The key of the axis of named conditions. */
 export const VARIANT = "variant";
 
+/** These two sections' keys explain themselves. */
+export const shortKey = (key: string) => key.replace(/^(perception|thresholds)\./, "");
+
+export function nameOf(axes: readonly { key: string }[], labels: readonly Label[]): string {
+  return axes.map(({ key }, axis) => (key === VARIANT ? labels[axis] : `${shortKey(key)}=${labels[axis]}`)).join(", ");
+}
+
 function labelOf(value: unknown, position: number, depth = 0): Label {
   if (typeof value === "number") return value;
   if (value === null || depth > 4) return "none";

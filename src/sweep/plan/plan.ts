@@ -7,7 +7,17 @@ import { isRecord, parse, respell, spelling } from "../../config/parsing.js";
 import { WORLD_KEYS, type World } from "../../config/world.js";
 import type { Agent } from "../../engine/policy.js";
 import { beneath, ConfigError, type KeyPath } from "../../errors.js";
-import { type Axis, type Change, cellsOf, controlLevels, gridAxes, type Label, VARIANT, variantAxis } from "./axes.js";
+import {
+  type Axis,
+  type Change,
+  cellsOf,
+  controlLevels,
+  gridAxes,
+  type Label,
+  nameOf,
+  VARIANT,
+  variantAxis,
+} from "./axes.js";
 import { lesionSchema, planSchema, policySchema } from "./schema.js";
 import { countSeeds, parseSeeds, type Range } from "./seeds.js";
 
@@ -48,10 +58,6 @@ function blameChanges(changes: readonly Change[], name: string, error: unknown):
   const isAgentKey = error.path[0] === "policy" || error.path[0] === "lesion";
   const context = changes.length > 0 && !error.problem.startsWith("unknown key") ? ` (in the condition ${name})` : "";
   throw new ConfigError(isAgentKey ? error.path : ["world", ...error.path], error.problem + context);
-}
-
-function nameOf(axes: readonly Axis[], labels: readonly Label[]): string {
-  return axes.map(({ key }, axis) => (key === VARIANT ? labels[axis] : `${key}=${labels[axis]}`)).join(", ");
 }
 
 function baseWorldOf(given: Record<string, unknown>): Record<string, unknown> {

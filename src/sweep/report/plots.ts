@@ -1,8 +1,8 @@
 // The report's plots, as Vega-Lite specifications drawn to SVG.
 
-import { parse, View } from "vega";
+import * as vega from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
-import type { Label } from "../plan/axes.js";
+import { type Label, nameOf, shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import { CAUSES_OF_DEATH } from "../rows.js";
 import type { ConditionSummary } from "../summary.js";
@@ -35,26 +35,31 @@ const CONFIG = {
     gridColor: "#ececec",
     domainColor: "#999",
     tickColor: "#999",
-    labelLimit: 380,
+    labelLimit: 0,
   },
-  legend: { labelFontSize: 11, titleFontSize: 12, titleFontWeight: "normal", labelLimit: 260 },
+  legend: { labelFontSize: 11, titleFontSize: 12, titleFontWeight: "normal", labelLimit: 260, titleLimit: 400 },
   header: { labelFontSize: 11, labelFontWeight: "bold", title: null },
   range: { category: COLOURS },
 };
 
+// With no canvas to measure text on, Vega guesses half as wide again as Helvetica is.
+Object.assign(Reflect.get(vega, "textMetrics"), {
+  width: ({ fontSize = 11 }, text: unknown) => 0.54 * fontSize * String(text ?? "").length,
+});
+
 export async function drawSvg(spec: object): Promise<string> {
-  const view = new View(parse(compile({ ...spec, config: CONFIG } as TopLevelSpec).spec), { renderer: "none" });
+  const view = new vega.View(vega.parse(compile({ ...spec, config: CONFIG } as TopLevelSpec).spec), {
+    renderer: "none",
+  });
   return view.toSVG().finally(() => view.finalize());
 }
 
-/** The last part of a dotted key is enough to tell it by. */
-export const shortKey = (key: string) => key.split(".").at(-1) ?? key;
-
-function nameOn(axes: Axes, { labels, name }: ConditionSummary): string {
-  const part = (key: string) =>
-    typeof labels[key] === "number" || labels[key] === "none" ? `${shortKey(key)} ${labels[key]}` : labels[key];
-  return axes.map(({ key }) => part(key)).join(", ") || name;
-}
+/** A condition's levels on some of the axes. */
+const nameOn = (axes: Axes, { labels }: ConditionSummary) =>
+  nameOf(
+    axes,
+    axes.map(({ key }) => labels[key] ?? ""),
+  );
 
 const inOrder = <T>(values: T[]) => [...new Set(values)];
 
@@ -81,7 +86,7 @@ export function survivalCurves(
   const columns = panels.length <= 2 ? panels.length : panels.length % 4 === 0 ? 4 : 3;
   return {
     data: { values },
-    width: 640 / columns,
+    width: 760 / columns,
     height: panels.length === 1 ? 280 : 140,
     mark: { type: "line", interpolate: "step-after", strokeWidth: 1.6 },
     encoding: {
@@ -96,7 +101,7 @@ export function survivalCurves(
       color: {
         field: "line",
         type: "nominal",
-        title: compared ? shortKey(compared.key) : null,
+        title: compared && compared.key !== VARIANT ? shortKey(compared.key) : null,
         scale: { domain: lines, ...(lines.length > COLOURS.length && { scheme: "viridis" }) },
         legend: { orient: "top", columns: 6, symbolStrokeWidth: 3 },
       },
@@ -108,11 +113,10 @@ export function survivalCurves(
 /** A row for each condition: the mean or the paired effect, and its interval. */
 export function intervalPlot(
   conditions: readonly ConditionSummary[],
-  axes: Axes,
   of: "metrics" | "effects",
   metrics: readonly Metric[],
 ): object {
-  const names = conditions.map((condition) => nameOn(axes, condition));
+  const names = conditions.map(({ name }) => name);
   const panel = (metric: Metric, position: number) => {
     const title = `${of === "effects" ? "Change in " : ""}${of === "effects" ? METRIC_TITLES[metric].toLowerCase() : METRIC_TITLES[metric]}`;
     const axis = { title, tickCount: 4, ...(metric === "survival" && { format: of === "effects" ? "+.3~%" : ".3~%" }) };
@@ -130,7 +134,7 @@ export function intervalPlot(
     };
     return {
       data: { values: conditions.map((condition, index) => ({ name: names[index], ...condition[of]?.[metric] })) },
-      width: 540 / metrics.length,
+      width: 630 / metrics.length,
       height: 17 * Math.max(2, conditions.length),
       layer: [
         ...(of === "effects" ? [zero] : []),
@@ -209,8 +213,8 @@ export function heatMap(
   };
 }
 
-export function causesOfDeath(conditions: readonly ConditionSummary[], axes: Axes): object {
-  const names = conditions.map((condition) => nameOn(axes, condition));
+export function causesOfDeath(conditions: readonly ConditionSummary[]): object {
+  const names = conditions.map(({ name }) => name);
   const values = conditions.flatMap(({ causes_of_death, episodes }, index) =>
     CAUSES_OF_DEATH.map((cause, order) => ({
       name: names[index],
@@ -221,7 +225,7 @@ export function causesOfDeath(conditions: readonly ConditionSummary[], axes: Axe
   );
   return {
     data: { values },
-    width: 540,
+    width: 630,
     height: 17 * Math.max(2, conditions.length),
     mark: "bar",
     encoding: {

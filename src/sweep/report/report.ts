@@ -6,12 +6,13 @@ import { writeWhole } from "../../checkpoint/files.js";
 import { SalticidError } from "../../errors.js";
 import { Bundle } from "../bundle/bundle.js";
 import { formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
+import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
 import type { Exemplar, Metric } from "../tally.js";
 import { Html, html, page, table } from "./html.js";
 import { findMedians } from "./medians.js";
-import { causesOfDeath, drawSvg, heatMap, intervalPlot, METRIC_TITLES, shortKey, survivalCurves } from "./plots.js";
+import { causesOfDeath, drawSvg, heatMap, intervalPlot, METRIC_TITLES, survivalCurves } from "./plots.js";
 
 /** Past this many conditions a plot with a row or a line for each is unreadable. The tables have them all. */
 const MOST_PLOTTED = 200;
@@ -73,12 +74,12 @@ async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
     heatMaps.push(await figure(heatMap(conditions, varied, [down, across], metric), caption));
   }
   const means = () =>
-    figure(intervalPlot(shown, plan.axes, "metrics", PLOTTED), `Means per episode, with 95% intervals.${omission}`);
+    figure(intervalPlot(shown, "metrics", PLOTTED), `Means per episode, with 95% intervals.${omission}`);
   return html`<h2>Results</h2>${heatMaps.length > 0 ? heatMaps : conditions.length > 1 && (await means())}
 ${folded(rows.length, "Means per episode", table(headings, rows))}`;
 }
 
-async function effects(plan: Plan, { conditions }: Summary): Promise<Html | undefined> {
+async function effects({ conditions }: Summary): Promise<Html | undefined> {
   const compared = conditions.filter((condition) => condition.effects);
   if (compared.length === 0) return undefined;
   const [shown, omission] = plotted(compared);
@@ -89,8 +90,8 @@ async function effects(plan: Plan, { conditions }: Summary): Promise<Html | unde
     ),
   ]);
   const headings = ["Condition", ...PLOTTED.flatMap((metric) => [`Change in ${metric}`, "d"])];
-  const caption = `Each condition's mean difference from its control on the same episodes, with 95% intervals. An interval may be narrower than its dot.${omission}`;
-  return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, plan.axes, "effects", PLOTTED), caption)}
+  const caption = `Each condition's mean difference from its control on the same episodes, with 95% intervals. Shares change by percentage points. An interval may be narrower than its dot.${omission}`;
+  return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, "effects", PLOTTED), caption)}
 ${folded(rows.length, "Paired differences and Cohen's d", table(headings, rows))}`;
 }
 
@@ -99,7 +100,7 @@ async function survival(plan: Plan, { conditions }: Summary): Promise<Html> {
   const [ticks] = plotted(plan.conditions.map(({ world }) => world.max_ticks));
   const curves = survivalCurves(shown, plan.axes, comparedAxis(plan), ticks);
   return html`<h2>Survival</h2>${await figure(curves, `The share of spiders still alive after each tick.${omission}`)}
-${await figure(causesOfDeath(shown, plan.axes), `Deaths, by what did the most harm on the last tick.${omission}`)}`;
+${await figure(causesOfDeath(shown), `Deaths, by what did the most harm on the last tick.${omission}`)}`;
 }
 
 function episodes(folder: string, conditions: readonly ConditionSummary[], medians: readonly Exemplar[]): Html {
@@ -155,12 +156,14 @@ export async function report(
   const summary = bundle.readSummary();
   const { conditions } = summary;
   const title = summary.title ?? "A salticid sweep";
-  const design = plan.axes.map(({ key, labels }) => `${shortKey(key)} (${labels.length})`).join(" × ");
+  const design = plan.axes
+    .map(({ key, labels }) => `${labels.length} ${key === VARIANT ? "named variants" : `values of ${shortKey(key)}`}`)
+    .join(" × ");
   const body = html`${new Html(MARK)}<h1>${title}</h1>
 <p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
-${await results(plan, summary)}${await effects(plan, summary)}${await survival(plan, summary)}
+${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
 ${episodes(folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
   await writeWhole(out, page(title, body));
   return out;

@@ -1,0 +1,6 @@
+import { defineConfig } from "vitest/config";
+
+// Tests load the built package as users do; worker threads could load nothing else.
+export default defineConfig({
+  test: { include: ["test/*.test.ts"], testTimeout: 60_000, server: { deps: { external: [/\/dist\//] } } },
+});
