@@ -6,6 +6,7 @@ export type ErrorCode =
   | "BAD_CALL_ORDER"
   | "BAD_FILE"
   | "INCOMPATIBLE"
+  | "BAD_FRAME"
   | "IN_USE"
   | "WRITE_FAILED"
   | "OUT_OF_MEMORY"

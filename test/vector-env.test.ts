@@ -48,13 +48,13 @@ describe("determinism", () => {
 describe("resets", () => {
   test("number episodes as documented", async () => {
     const env = await open({ envs: 3 });
-    const after = (options) => env.reset(options) ?? episodesOf(env).join(" ");
-    expect(after()).toBe("0:0 0:1 0:2");
-    expect(after()).toBe("0:3 0:4 0:5");
-    expect(after({ seed: 7, episodes: [10, 0, 2 ** 32 - 1] })).toBe("7:10 7:0 7:4294967295");
-    expect(after()).toBe("7:13 7:3 7:2");
-    expect(after({ seeds: [4, 5, 6], mask: [true, false, true] })).toBe("4:0 7:3 6:0");
-    expect(after({ mask: Uint8Array.of(1, 1, 0) })).toBe("4:1 7:6 6:0");
+    const numbered = (options) => env.reset(options) ?? episodesOf(env).join(" ");
+    expect(numbered()).toBe("0:0 0:1 0:2");
+    expect(numbered()).toBe("0:3 0:4 0:5");
+    expect(numbered({ seed: 7, episodes: [10, 0, 2 ** 32 - 1] })).toBe("7:10 7:0 7:4294967295");
+    expect(numbered()).toBe("7:13 7:3 7:2");
+    expect(numbered({ seeds: [4, 5, 6], mask: [true, false, true] })).toBe("4:0 7:3 6:0");
+    expect(numbered({ mask: Uint8Array.of(1, 1, 0) })).toBe("4:1 7:6 6:0");
   });
 
   test("next_step returns the last row, then spends a step on the reset", async () => {

@@ -21,6 +21,8 @@ function command(usage: string, description: string, ...examples: string[]): Com
     .description(description)
     .addHelpText("after", `\nExample:\n${examples.map((example) => `  salticid ${example}`).join("\n")}`)
     .action(async function (this: Command) {
+      // A reader such as `head` may leave early. Serve's pipe must keep blocking, which touching it here would undo.
+      if (this.name() !== "serve") process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
       const { run } = await import(`./${this.name()}.js`);
       await run(...this.processedArgs, this.opts());
     });
@@ -28,27 +30,28 @@ function command(usage: string, description: string, ...examples: string[]): Com
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 const THREADS = ["--threads <n>", "threads to use (default: all cores)"] as const;
+const OUT = ["--out <dir>", "write a bundle there, or finish the one it holds"] as const;
 const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
 const POLICY = ["--policy <name>", "stay, random or forager (default: forager)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
 
-command(
-  "sweep [file]",
-  "Play many episodes, and summarise them. The file is a plan or a world, in YAML or JSON.",
-  "sweep --seeds 0..99999 --set noise=low",
-  "sweep study.yaml --out results",
-)
-  .option("--seeds <ranges>", "seeds and inclusive ranges of them (default: 0..9999)")
-  .option("--episodes <n>", "episodes of each seed, from number 0 (default: 1)")
-  .option(...POLICY)
-  .option(...LESION)
-  .option(...SET)
-  .option(...THREADS)
-  .option("--out <dir>", "write a bundle there, or finish the one it holds")
-  .option(...CSV)
-  .option("--shard <k/n>", "play only the kth of n shares, with k from 1")
+const withSweepOptions = (sweep: Command) =>
+  sweep
+    .option("--seeds <ranges>", "seeds and inclusive ranges of them (default: 0..9999)")
+    .option("--episodes <n>", "episodes of each seed, from number 0 (default: 1)")
+    .option(...POLICY)
+    .option(...LESION)
+    .option(...SET)
+    .option(...THREADS)
+    .option(...CSV)
+    .option("--shard <k/n>", "play only the kth of n shares, with k from 1");
+
+withSweepOptions(command("sweep [file]", "Play many episodes, and summarise them. The file is a plan or a world, in YAML or JSON.", "sweep --seeds 0..99999 --set noise=low", "sweep study.yaml --out results"))
+  .option(...OUT)
   .option("--dry-run", "check the plan, list its conditions, and estimate time and disk");
+
+withSweepOptions(command("record [file]", "Sweep, and also write every step to Parquet, as a data set.", "record --seeds 0..999 --out dataset")).requiredOption(...OUT);
 
 command(
   "verify <dir>",
@@ -100,10 +103,12 @@ command(
   .option("--seconds <n>", "time to spend on each measurement", "2")
   .option(...SET);
 
-for (const each of program.commands) each.option("--json", "print one JSON document");
+command("serve", "Feed an outside trainer, through standard input and output or a socket.", "serve --port 7420")
+  .option("--port <n>", "listen on this TCP port; 0 picks a free one")
+  .option("--host <address>", "listen there; any but loopback needs a token in SALTICID_TOKEN (default: 127.0.0.1)")
+  .option("--shared-fd <n>", "with pipes, put results in the open file that has this descriptor");
 
-// A reader such as `head` may leave before the output ends.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+for (const each of program.commands) each.option("--json", "print one JSON document");
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USER_ERROR;

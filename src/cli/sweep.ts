@@ -13,6 +13,7 @@ interface Flags extends WorldFlags {
   threads?: string;
   out?: string;
   csv?: boolean;
+  transitions?: boolean;
   shard?: string;
   dryRun?: boolean;
   json?: boolean;
@@ -31,7 +32,7 @@ Estimated from a sample: ${formatSeconds(estimate.estimated_seconds)} on ${estim
 }
 
 export async function run(file: string | undefined, flags: Flags): Promise<void> {
-  const { seeds, out, csv, shard, json } = flags;
+  const { seeds, out, csv, transitions, shard, json } = flags;
   const threads = threadsFlag(flags.threads);
   const loaded = await loadPlan(file, { seeds, episodes: numeric(flags.episodes), changes: await changesOf(flags) });
   if (flags.dryRun) {
@@ -40,7 +41,7 @@ export async function run(file: string | undefined, flags: Flags): Promise<void>
   }
 
   const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
-  const result = await watched(interruption, (watch) => runSweep(loaded, { threads, out, csv, shard, ...watch }));
+  const result = await watched(interruption, (watch) => runSweep(loaded, { threads, out, csv, transitions, shard, ...watch }));
   if (json) return printJson(result);
   console.log(describeSummary(result));
   if (result.resumed_episodes < result.episodes) {

@@ -37,12 +37,15 @@ export function allocateSlots(heap: Heap, count: number, worlds: readonly Instal
 function allocateArrays(heap: Heap, { envs, autoreset, observe, rewardComponents }: ResolvedOptions) {
   const rows = <T>(Type: ArrayType<T>, width: number) => heap.array(Type, envs * width, width > 0 ? undefined : 0);
   const width = observe ? registry.signalsOf(observe).length : registry.signals.length;
+  const actions = rows(Uint8Array, 1);
+  const finalObservations = rows(Float32Array, autoreset === "same_step" ? width : 0);
   const percepts = rows(Float32Array, registry.signals.length);
+  // From the observations on they lie side by side, so that a server can send them in one piece.
   return {
-    actions: rows(Uint8Array, 1),
+    actions,
+    finalObservations,
     percepts,
     observations: observe ? rows(Float32Array, width) : percepts,
-    finalObservations: rows(Float32Array, autoreset === "same_step" ? width : 0),
     rewards: rows(Float32Array, 1),
     rewardComponents: rows(Float32Array, rewardComponents ? registry.rewardComponents.length : 0),
     terminated: rows(Uint8Array, 1),

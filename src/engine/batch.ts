@@ -26,6 +26,8 @@ export class Batch {
   readonly autoreset: AutoresetMode;
   /** The resolved worlds; slot i is in world i modulo their number. */
   readonly worlds: readonly World[];
+  /** The interfaces and signals that were asked for, if any were. */
+  readonly observe: readonly string[] | null;
   /** The columns of `observations`. */
   readonly signals: readonly SignalName[];
   /** A row of `signals` for each slot. */
@@ -56,6 +58,7 @@ export class Batch {
     this.envs = options.envs;
     this.autoreset = options.autoreset;
     this.worlds = options.worlds;
+    this.observe = options.observe;
     this.signals = options.observe ? registry.signalsOf(options.observe) : registry.signals;
     this.observations = arrays.observations;
     this.rewards = arrays.rewards;

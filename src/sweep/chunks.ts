@@ -32,8 +32,11 @@ export const episodesOf = (plan: Plan) => countSeeds(plan.seeds) * plan.episodes
 /** The most steps that one episode can take, over all the conditions. */
 export const ticksPerEpisode = (plan: Plan) => plan.conditions.reduce((sum, { world }) => sum + world.max_ticks, 0);
 
-export function chunkSizeFor(plan: Plan): number {
-  const ticks = ticksPerEpisode(plan);
+/** Writing a step out takes about this many times as long as playing it. */
+export const RECORDING_COST = 16;
+
+export function chunkSizeFor(plan: Plan, transitions = false): number {
+  const ticks = ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1);
   const budget = Math.min(MOST_TICKS, Math.max(FEWEST_TICKS, (episodesOf(plan) * ticks) / WANTED_CHUNKS));
   // Each condition has a fixed cost in every chunk, which a few episodes outweigh.
   const wanted = Math.min(

@@ -29,10 +29,10 @@ function describe(plan: Plan, { first, end }: Span): string {
 
 /** `shards` are in order. */
 function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
-  const { plan, chunkSize } = model.charter;
+  const { plan, chunkSize, transitions } = model.charter;
   for (const { folder, charter } of shards) {
     const difference =
-      differenceInPlans(charter.plan, plan) ?? (charter.chunkSize !== chunkSize && "its chunks are of another size");
+      differenceInPlans(charter.plan, plan) ?? ((charter.chunkSize !== chunkSize || charter.transitions !== transitions) && "its rows are filed differently");
     if (difference) throw refuse(`${folder} holds a different plan from ${model.folder}: ${difference}`);
   }
   let covered = 0;

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Charter } from "./bundle/plan-file.js";
 import type { BundleWriter } from "./bundle/writer.js";
-import { chunksOf, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
+import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
 import type { Player } from "./player.js";
 import { runTasks } from "./pool.js";
 import { joinRows, type Rows } from "./rows.js";
@@ -34,6 +34,8 @@ export interface PassOptions extends RunOptions {
   sourceOf?: (span: Span) => Pick<Task, "sources" | "heal" | "recheck">;
   writer?: BundleWriter | undefined;
   csv?: boolean | undefined;
+  /** Whether a file of transitions that is already there must be written again. */
+  hasChanged?: (name: string) => boolean;
   player?: Player | undefined;
 }
 
@@ -47,12 +49,12 @@ export interface PassResult {
 /** Less work than this is done before a thread could start. */
 const TICKS_WORTH_A_THREAD = 1.5e6;
 
-export async function makePass({ plan, shard, chunkSize }: Charter, options: PassOptions): Promise<PassResult> {
+export async function makePass({ plan, shard, chunkSize, transitions }: Charter, options: PassOptions): Promise<PassResult> {
   const { writer, sourceOf, onProgress, signal, player } = options;
   const whole = spanOf(plan, shard);
   const episodes = whole.end - whole.first;
   const chunks = Math.ceil(whole.end / chunkSize) - Math.floor(whole.first / chunkSize);
-  const isSmall = episodes * ticksPerEpisode(plan) < TICKS_WORTH_A_THREAD;
+  const isSmall = episodes * ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1) < TICKS_WORTH_A_THREAD;
   const workers = isSmall ? 0 : Math.min(chunks, options.threads ?? availableParallelism());
   const progress: Progress = {
     episodes: 0,
@@ -67,6 +69,10 @@ export async function makePass({ plan, shard, chunkSize }: Charter, options: Pas
     for (const span of chunksOf(whole, chunkSize)) {
       const task: Task = { span, keepRows, ...sourceOf?.(span) };
       if (filing) task.destination = join(filing.writer.folder, filing.partName(span));
+      if (filing && transitions) {
+        const name = filing.partName(span, filing.TRANSITIONS_FOLDER);
+        task.transitions = { path: join(filing.writer.folder, name), replace: options.hasChanged?.(name) ?? true };
+      }
       if (options.csv) task.csv = span.first === whole.first ? "with header" : "without header";
       yield task;
     }
@@ -84,6 +90,7 @@ export async function makePass({ plan, shard, chunkSize }: Charter, options: Pas
     else total = tally;
     if (rows) kept.push(rows);
     if (file) filing?.writer.add(filing.partName(span), file);
+    if (result.transitionsFile) filing?.writer.add(filing.partName(span, filing.TRANSITIONS_FOLDER), result.transitionsFile);
     onProgress?.({ ...progress });
   }
 

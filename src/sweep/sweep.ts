@@ -12,6 +12,8 @@ export interface SweepOptions extends RunOptions {
   out?: string | undefined;
   /** Whether the bundle also gets the rows as CSV. */
   csv?: boolean | undefined;
+  /** Whether the bundle also gets every step of every episode, as a data set. */
+  transitions?: boolean | undefined;
   /** "K/N": play only the Kth of N shares, with K from 1. */
   shard?: string | undefined;
 }
@@ -38,13 +40,14 @@ const optionsSchema = section({
   ...RUN_OPTIONS,
   out: folderSchema.optional(),
   csv: flag().optional(),
+  transitions: flag().default(false),
   shard: text().optional(),
 });
 
 export async function runSweep({ plan, player }: LoadedPlan, options: SweepOptions): Promise<SweepResult> {
-  const { out, csv, shard } = parse(optionsSchema, options);
-  if (csv && !out) throw new ConfigError(["csv"], "needs a folder to write to; expected out as well");
-  const charter = { plan, shard: shard === undefined ? null : parseShard(shard), chunkSize: chunkSizeFor(plan) };
+  const { out, csv, transitions, shard } = parse(optionsSchema, options);
+  if ((csv || transitions) && !out) throw new ConfigError([csv ? "csv" : "transitions"], "needs a folder to write to; expected out as well");
+  const charter = { plan, shard: shard === undefined ? null : parseShard(shard), chunkSize: chunkSizeFor(plan, transitions), transitions };
   spanOf(plan, charter.shard);
   options.signal?.throwIfAborted();
 

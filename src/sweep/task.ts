@@ -1,10 +1,12 @@
 // The work on one chunk: come by its rows, check them, tally them, and file them.
 
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { type FileRecord, recordOf, writeWhole } from "../checkpoint/files.js";
+import { type FileRecord, recordOf, recordOfFile, writeWhole } from "../checkpoint/files.js";
 import { loadKernel } from "../engine/node/load.js";
 import { SalticidError } from "../errors.js";
 import type { Part } from "./bundle/bundle.js";
+import type { Recorder } from "./bundle/transitions.js";
 import { episodesIn, type Span } from "./chunks.js";
 import type { Plan } from "./plan/plan.js";
 import { Player } from "./player.js";
@@ -21,6 +23,8 @@ export interface Task {
   recheck?: number;
   /** Where to write the rows as Parquet. */
   destination?: string;
+  /** Where to write every step, and whether to do so if the file is already there. */
+  transitions?: { path: string; replace: boolean };
   csv?: "with header" | "without header";
   keepRows?: boolean;
 }
@@ -32,6 +36,7 @@ export interface TaskResult {
   played: boolean;
   rechecked: number;
   file?: FileRecord;
+  transitionsFile?: FileRecord;
   csv?: string;
   rows?: Rows;
 }
@@ -41,6 +46,7 @@ const loadTable = () => import("./bundle/table.js");
 
 export class TaskRunner {
   #player: Player | undefined;
+  #recorder: Recorder | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -49,7 +55,7 @@ export class TaskRunner {
     this.#player = player;
   }
 
-  async run({ span, sources, heal, recheck = 0, destination, csv, keepRows }: Task): Promise<TaskResult> {
+  async run({ span, sources, heal, recheck = 0, destination, transitions, csv, keepRows }: Task): Promise<TaskResult> {
     const { plan } = this;
     const read = sources && Promise.all(sources.map((part) => this.#read(part)));
     const pieces = await (heal ? read?.catch(() => undefined) : read);
@@ -65,9 +71,16 @@ export class TaskRunner {
       const isThere = pieces && sources?.[0]?.path === destination && (await readFile(destination)).equals(bytes);
       result.file = isThere ? recordOf(bytes) : await writeWhole(destination, bytes);
     }
+    if (transitions) result.transitionsFile = await this.#record(span, transitions);
     if (csv) result.csv = (await loadTable()).encodeCsv(rows, plan, csv === "with header");
     if (keepRows) result.rows = rows;
     return result;
+  }
+
+  async #record(span: Span, { path, replace }: NonNullable<Task["transitions"]>): Promise<FileRecord> {
+    if (!replace && existsSync(path)) return recordOfFile(path);
+    this.#recorder ??= new (await import("./bundle/transitions.js")).Recorder(this.plan);
+    return writeWhole(path, this.#recorder.encode(episodesIn(this.plan, span)));
   }
 
   #play(episodes: Pick<Rows, "seed" | "episode">): Rows {

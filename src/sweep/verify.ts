@@ -41,7 +41,7 @@ export async function verify(folder: string, options: VerifyOptions = {}): Promi
   try {
     const manifest = readManifest(folder);
     result.files = Object.keys(manifest.files).length + 1;
-    result.problems = await findChangedFiles(folder, manifest);
+    result.problems = [...(await findChangedFiles(folder, manifest)).values()];
     if (result.problems.length > 0) return result;
 
     const bundle = await Bundle.open(folder, []);

@@ -14,6 +14,7 @@ export const SUMMARY_FILE = "summary.json";
 export const MANIFEST_FILE = "manifest.json";
 export const CSV_FILE = "episodes.csv";
 export const PARTS_FOLDER = "episodes";
+export const TRANSITIONS_FOLDER = "transitions";
 
 /** One chunk's rows, in a file. */
 export interface Part {
@@ -22,7 +23,7 @@ export interface Part {
 }
 
 /** Parts are named by their first episode's number. */
-export const partName = ({ first }: Span) => `${PARTS_FOLDER}/part-${String(first).padStart(11, "0")}.parquet`;
+export const partName = ({ first }: Span, table = PARTS_FOLDER) => `${table}/part-${String(first).padStart(11, "0")}.parquet`;
 
 export const damagedFile = (path: string, cause: unknown) =>
   new SalticidError("BAD_FILE", `${path} is damaged: ${messageOf(cause)}`, { cause });
@@ -50,23 +51,20 @@ export function readManifest(folder: string): Manifest {
   throw new SalticidError("BAD_FILE", `${path} is missing: ${reason}`);
 }
 
-/** One message for each file that is not as the manifest says. Only `names` are checked, if given. */
-export async function findChangedFiles(
-  folder: string,
-  { files }: Manifest,
-  names?: readonly string[],
-): Promise<string[]> {
-  const problems: string[] = [];
+/** Each file that is not as the manifest says, by its name. Only `names` are checked, if given. */
+export async function findChangedFiles(folder: string, { files }: Manifest, names?: readonly string[]): Promise<Map<string, string>> {
+  const problems = new Map<string, string>();
   for (const name of names ?? Object.keys(files)) {
     const path = join(folder, name);
-    if (!existsSync(path)) problems.push(`${path} is missing`);
-    else if ((await recordOfFile(path)).sha256 !== files[name]?.sha256)
-      problems.push(`${path} has changed: its SHA-256 is not the manifest's`);
+    if (!existsSync(path)) problems.set(name, `${path} is missing`);
+    else if ((await recordOfFile(path)).sha256 !== files[name]?.sha256) problems.set(name, `${path} has changed: its SHA-256 is not the manifest's`);
   }
-  // Whoever reads the folder as one table would get a stray file's rows too. They skip hidden files.
-  const parts = names || !existsSync(join(folder, PARTS_FOLDER)) ? [] : readdirSync(join(folder, PARTS_FOLDER));
-  const strays = parts.filter((name) => !name.startsWith(".") && !Object.hasOwn(files, `${PARTS_FOLDER}/${name}`));
-  return [...problems, ...strays.map((name) => `${join(folder, PARTS_FOLDER, name)} is not in the manifest`)];
+  // Whoever reads a folder as one table would get a stray file's rows too. They skip hidden files.
+  for (const table of names ? [] : [PARTS_FOLDER, TRANSITIONS_FOLDER].filter((name) => existsSync(join(folder, name)))) {
+    const present = readdirSync(join(folder, table)).flatMap((name) => (name.startsWith(".") ? [] : `${table}/${name}`));
+    for (const name of present) if (!Object.hasOwn(files, name)) problems.set(name, `${join(folder, name)} is not in the manifest`);
+  }
+  return problems;
 }
 
 /** A finished sweep. */
@@ -80,7 +78,7 @@ export class Bundle {
   /** Refuses a folder that differs from its manifest, in any file or in those named. */
   static async open(folder: string, checked?: readonly string[]): Promise<Bundle> {
     const manifest = readManifest(folder);
-    const [problem] = await findChangedFiles(folder, manifest, checked);
+    const [problem] = (await findChangedFiles(folder, manifest, checked)).values();
     if (problem) throw new SalticidError("BAD_FILE", problem);
     return new Bundle(folder, manifest, readCharter(folder));
   }

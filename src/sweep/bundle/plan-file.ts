@@ -20,6 +20,8 @@ export interface Charter {
   plan: Plan;
   shard: Shard | null;
   chunkSize: number;
+  /** Whether every step is recorded too. */
+  transitions: boolean;
 }
 
 const label = z.union([z.string(), z.number()]);
@@ -31,6 +33,7 @@ const fileSchema = z.object({
   episodes: whole(1, LIMITS.seed + 1),
   shard: z.object({ index: whole(1, 1e7), count: whole(1, 1e7) }).nullable(),
   chunk_episodes: whole(1, 2 ** 20),
+  transitions: z.boolean(),
   axes: z.array(z.object({ key: z.string(), labels: z.array(label) })),
   maps: z.array(z.unknown()),
   conditions: z
@@ -48,7 +51,7 @@ const fileSchema = z.object({
   contract: contractSchema,
 });
 
-export function encodePlanFile({ plan, shard, chunkSize }: Charter): string {
+export function encodePlanFile({ plan, shard, chunkSize, transitions }: Charter): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
   const conditions = plan.conditions.map(({ name, labels, policy, lesion, control, world }) => {
@@ -63,6 +66,7 @@ export function encodePlanFile({ plan, shard, chunkSize }: Charter): string {
     seeds: formatSeeds(plan.seeds),
     shard,
     chunk_episodes: chunkSize,
+    transitions,
     conditions,
     maps: [...maps.keys()].map((text) => JSON.parse(text)),
     contract: CONTRACT,
@@ -79,7 +83,7 @@ export function decodePlanFile(text: string, path: string): Charter {
       `${path} has format version ${version}, and this salticid reads version ${BUNDLE_VERSION}; upgrade salticid`,
     );
   }
-  const { title, seeds, episodes, shard, chunk_episodes, axes, maps, conditions, contract } = parse(fileSchema, json);
+  const { title, seeds, episodes, shard, chunk_episodes, transitions, axes, maps, conditions, contract } = parse(fileSchema, json);
   requireSameContract(contract, path);
   const resolved = conditions.map(({ world, lesion, ...condition }) => ({
     ...condition,
@@ -89,7 +93,7 @@ export function decodePlanFile(text: string, path: string): Charter {
   return {
     plan: { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved },
     shard,
-    chunkSize: chunk_episodes,
+    chunkSize: chunk_episodes, transitions,
   };
 }
 

@@ -5,9 +5,20 @@ import { join } from "node:path";
 import { provenance } from "../../experiment/provenance.js";
 import type { Span } from "../chunks.js";
 import { makePass, type PassOptions, type PassResult } from "../pass.js";
-import { Bundle, CSV_FILE, partName } from "./bundle.js";
+import { Bundle, CSV_FILE, findChangedFiles, MANIFEST_FILE, partName, readManifest } from "./bundle.js";
 import type { Charter } from "./plan-file.js";
 import { BundleWriter } from "./writer.js";
+
+/** Tells which files differ from an earlier manifest. With none, nothing is known to have changed. */
+async function changesIn(folder: string): Promise<(name: string) => boolean> {
+  if (!existsSync(join(folder, MANIFEST_FILE))) return () => false;
+  try {
+    const changed = await findChangedFiles(folder, readManifest(folder));
+    return (name) => changed.has(name);
+  } catch {
+    return () => true;
+  }
+}
 
 export async function sweepInto(folder: string, charter: Charter, options: PassOptions): Promise<PassResult> {
   const writer = await BundleWriter.claim(folder, charter);
@@ -31,7 +42,8 @@ export async function sweepInto(folder: string, charter: Charter, options: PassO
       const path = join(folder, partName(span));
       return existsSync(path) ? { sources: [{ path, span }], heal: true, recheck: 1 } : {};
     };
-    const result = await makePass(writer.charter, { ...options, csv, writer, sourceOf });
+    const hasChanged = await changesIn(folder);
+    const result = await makePass(writer.charter, { ...options, csv, writer, sourceOf, hasChanged });
     const run = { ...provenance(), finished: new Date().toISOString(), threads: result.threads };
     await writer.finish(result.summary, [...(finished?.manifest.runs ?? []), run]);
     return result;

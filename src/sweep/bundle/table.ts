@@ -16,13 +16,14 @@ const TYPES = {
   unsigned: { type: "INT32", converted_type: "UINT_32" },
   whole: { type: "INT32" },
   real: { type: "DOUBLE" },
+  single: { type: "FLOAT" },
   flag: { type: "BOOLEAN" },
 } as const;
 
-interface TableColumn {
+export interface TableColumn {
   name: string;
   type: keyof typeof TYPES;
-  data: Rows[ColumnName] | unknown[];
+  data: Rows[ColumnName] | Float32Array | unknown[];
   optional?: boolean;
 }
 
@@ -77,14 +78,15 @@ function tableOf(rows: Rows, plan: Plan): TableColumn[] {
   ];
 }
 
+export const schemaOf = (table: readonly TableColumn[]) => [
+  { name: "root", num_children: table.length },
+  ...table.map(({ name, type, optional }) => ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const),
+];
+
 export function encodeParquet(rows: Rows, plan: Plan): Uint8Array {
   const table = tableOf(rows, plan);
-  const fields = table.map(
-    ({ name, type, optional }) =>
-      ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const,
-  );
   const buffer = parquetWriteBuffer({
-    schema: [{ name: "root", num_children: fields.length }, ...fields],
+    schema: schemaOf(table),
     columnData: table.map(({ name, data }) => ({ name, data, statistics: name === "seed" })),
     rowGroupSize: rows.seed.length,
     kvMetadata: [{ key: DIGEST_KEY, value: formatDigest(digestOf(rows, plan.conditions)) }],

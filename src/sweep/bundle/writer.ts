@@ -14,7 +14,7 @@ import { SalticidError } from "../../errors.js";
 import { FINGERPRINT } from "../../registry/contract.js";
 import type { Shard } from "../chunks.js";
 import type { Summary } from "../summary.js";
-import { CSV_FILE, MANIFEST_FILE, PARTS_FOLDER, PLAN_FILE, readCharter, SUMMARY_FILE } from "./bundle.js";
+import { CSV_FILE, MANIFEST_FILE, PARTS_FOLDER, PLAN_FILE, readCharter, SUMMARY_FILE, TRANSITIONS_FOLDER } from "./bundle.js";
 import { encodeManifest, type Manifest } from "./manifest.js";
 import { BUNDLE_VERSION, type Charter, differenceInPlans, encodePlanFile } from "./plan-file.js";
 
@@ -48,6 +48,7 @@ function inspect(folder: string, wanted: Charter): Charter | undefined {
   if (difference) throw refuse(`holds a different plan: ${difference}`);
   if (formatShard(held.shard) !== formatShard(wanted.shard))
     throw refuse(held.shard ? `holds shard ${formatShard(held.shard)}` : "holds the whole sweep");
+  if (held.transitions !== wanted.transitions) throw refuse(`holds this sweep ${held.transitions ? "with" : "without"} its transitions`);
   return held;
 }
 
@@ -73,7 +74,8 @@ export class BundleWriter {
     try {
       const held = inspect(folder, wanted);
       if (!held) await writeWhole(join(folder, PLAN_FILE), encodePlanFile(wanted));
-      for (const place of [folder, join(folder, PARTS_FOLDER)]) {
+      const tables = wanted.transitions ? [PARTS_FOLDER, TRANSITIONS_FOLDER] : [PARTS_FOLDER];
+      for (const place of [folder, ...tables.map((table) => join(folder, table))]) {
         mkdirSync(place, { recursive: true });
         for (const name of readdirSync(place).filter(isLeftover)) rmSync(join(place, name));
       }

@@ -1,0 +1,27 @@
+"""Environments for salticid's spider. The simulation runs in a Node process; this package only talks to it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from .env import SpiderEnv
+from .errors import CallOrderError, HostError
+
+if TYPE_CHECKING:
+    from .vector import SpiderVectorEnv
+
+__all__ = ["CallOrderError", "HostError", "SpiderEnv", "SpiderVectorEnv"]
+
+gymnasium.register(
+    "salticid/Spider-v0",
+    entry_point="salticid.env:SpiderEnv",
+    vector_entry_point="salticid.vector:SpiderVectorEnv",
+)
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, since it needs a later Gymnasium than the rest does.
+    if name == "SpiderVectorEnv":
+        return import_module(".vector", __name__).SpiderVectorEnv
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,161 @@
+"""A batch of environments in the host, as NumPy arrays. Every adapter is built on this."""
+
+import contextlib
+import json
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .connection import Connection, Request, encode
+from .errors import CallOrderError
+
+World = Mapping[str, Any]
+
+ACTION_COUNT = 9
+VALID_ACTIONS = bytes(range(ACTION_COUNT))
+LARGEST_SEED = 2**32 - 1
+#: Up to this many slots for each thread, a step ends sooner than a sleeper could be woken.
+EAGER_SLOTS = 1024
+
+
+class HostOptions(TypedDict, total=False):
+    """Where and how the simulation runs. None of these changes a result."""
+
+    threads: int | None
+    address: str | None
+    token: str | None
+    shared_memory: bool
+
+
+def check_seed(seed: object, place: str = "seed") -> int:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed <= LARGEST_SEED:
+        raise ValueError(f"{place}: expected a whole number from 0 to {LARGEST_SEED}, got {seed!r}")
+    return int(seed)
+
+
+def fresh_seed() -> int:
+    return secrets.randbits(32)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Batch:
+    """The arrays are overwritten by each step and reset."""
+
+    observations: NDArray[np.float32]
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    episode_returns: NDArray[np.float64]
+    episode_lengths: NDArray[np.int32]
+    reward_components: NDArray[np.float32] | None = None
+    #: Under "same_step", the last rows of the slots that just ended, in order, and then stale ones.
+    final_observations: NDArray[np.float32]
+
+    def __init__(self, source: Mapping[str, Any] | bytes, host: HostOptions) -> None:
+        """`source` is the options of a new batch, or a snapshot."""
+        unknown = host.keys() - HostOptions.__optional_keys__
+        if unknown:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}; a world's keys go in world={{...}}")
+        threads = host.get("threads")
+        if isinstance(source, Mapping):
+            options = {key: value for key, value in {**source, "threads": threads}.items() if value is not None}
+            request, payload = Request.OPEN, encode(options)
+        else:
+            request, payload = Request.RESTORE, check_seed(threads or 0, "threads").to_bytes(4, "little") + source
+        self._host = host
+        self.started = request is Request.RESTORE
+        self.connection = Connection(host.get("address"), host.get("token"), host.get("shared_memory", True))
+        try:
+            self.description: dict[str, Any] = json.loads(self.connection.call(request, payload))
+            self.size: int = self.description["envs"]
+            self._map_arrays(self.description["block"])
+            if self.started:
+                self.connection.call(Request.RESULTS)
+        except BaseException:
+            self.close()
+            raise
+
+    def _map_arrays(self, layout: dict[str, Any]) -> None:
+        threads = self.description["threads"]
+        if layout["shared"]:
+            eager = threads < _usable_cores() and self.size <= EAGER_SLOTS * threads
+            block = self.connection.transport.map_block(layout["most_bytes"], eager)
+        else:
+            block = self.connection.block = memoryview(bytearray(layout["most_bytes"]))
+        for name, array in layout["arrays"].items():
+            setattr(self, name, np.ndarray(array["shape"], array["dtype"], block, array["offset"]))
+        finals = np.frombuffer(block[layout["finals_offset"] :], np.float32)
+        self.final_observations = finals.reshape(-1, self.observations.shape[1])
+
+    def reset(
+        self,
+        seed: int | Sequence[int | None] | None = None,
+        episodes: ArrayLike | None = None,
+        mask: NDArray[np.bool_] | None = None,
+    ) -> None:
+        """With no seed, each slot moves on to its next episode; the very first time, of a random seed."""
+        options: dict[str, Any] = {"episodes": episodes, "mask": mask}
+        requests = [options]
+        if seed is None:
+            options["seed"] = None if self.started else fresh_seed()
+        elif isinstance(seed, Sequence | np.ndarray) and not isinstance(seed, str):
+            if len(seed) != self.size:
+                raise ValueError(f"seed: expected one, or a list of {self.size}, got a list of {len(seed)}")
+            options["seeds"] = [fresh_seed() if s is None else check_seed(s, f"seed[{i}]") for i, s in enumerate(seed)]
+            unseeded = np.array([s is None for s in seed])
+            if self.started and unseeded.any():
+                chosen = np.ones(self.size, np.bool_) if mask is None else mask
+                options["mask"] = chosen & ~unseeded
+                requests.append({"episodes": episodes, "mask": chosen & unseeded})
+        else:
+            options["seed"] = check_seed(seed)
+
+        # Ctrl-C may have left a step's results unread.
+        if self.connection.awaiting_reply:
+            with contextlib.suppress(CallOrderError):
+                self.connection.receive()
+        for request in requests:
+            given = {key: value for key, value in request.items() if value is not None}
+            self.connection.call(Request.RESET, encode(given))
+        self.started = True
+
+    def send(self, actions: ArrayLike) -> None:
+        """Starts a step, and returns at once."""
+        array = np.asarray(actions)
+        if array.shape != (self.size,) or array.dtype.kind not in "iu":
+            raise ValueError(f"actions: expected integers of shape ({self.size},), got {array.dtype} of {array.shape}")
+        narrowed = array.astype(np.uint8)
+        payload = narrowed.tobytes()
+        # Comparing bytes is several times quicker than NumPy's reductions, on a small batch.
+        if payload.translate(None, VALID_ACTIONS) or narrowed.astype(array.dtype).tobytes() != array.tobytes():
+            slot = int(np.argmax((array < 0) | (array >= ACTION_COUNT)))
+            raise ValueError(f"actions[{slot}]: expected a whole number from 0 to 8, got {array[slot]}")
+        self.connection.send(Request.STEP, payload)
+
+    def receive(self) -> int:
+        """Waits for the step to end, and gives how many slots finished an episode."""
+        return int.from_bytes(self.connection.receive(), "little")
+
+    def inspect(self, what: str, slot: int) -> Any:
+        return json.loads(self.connection.call(Request.INSPECT, encode({"what": what, "slot": slot})))
+
+    def snapshot(self) -> bytes:
+        return bytes(self.connection.call(Request.SNAPSHOT))
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle or a deep copy is a batch of its own, in the same state."""
+        if self.started:
+            return Batch, (self.snapshot(), self._host)
+        options = {key: self.description[key] for key in ("envs", "autoreset", "observe")}
+        extras = {"world": self.description["worlds"], "reward_components": self.reward_components is not None}
+        return Batch, (options | extras, self._host)

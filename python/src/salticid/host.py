@@ -1,0 +1,16 @@
+"""Finds the Node program that does the simulating."""
+
+import shutil
+from pathlib import Path
+
+from .errors import HostError
+
+
+def host_command() -> list[str]:
+    node = shutil.which("node")
+    if node is None:
+        raise HostError("salticid needs Node 20.19 or later on PATH, and found none")
+    package = Path(__file__).resolve().parent
+    # An editable install has no copy of its own, and uses the clone's.
+    host = package / "_host" if (package / "_host").is_dir() else package.parents[2]
+    return [node, str(host / "dist" / "cli" / "main.js")]

@@ -1,0 +1,96 @@
+"""A `VecEnv` for Stable-Baselines3."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
+
+from .base import RENDER_MODES, Spiders, check_options
+from .batch import check_seed, fresh_seed
+
+
+class SpiderVecEnv(VecEnv):
+    """Takes the keywords of `SpiderVectorEnv`. It logs episodes itself, so it needs no `VecMonitor`."""
+
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        self._spiders = spiders = Spiders(num_envs, "same_step", **options)
+        if spiders.batch.description["autoreset"] != "same_step":
+            self.close()
+            raise ValueError("snapshot: expected one with same_step autoreset")
+        self.render_mode = spiders.render_mode
+        self.signal_names = spiders.signal_names
+        self.action_names = spiders.action_names
+        self._next_seed: int | None = None
+        self._started = time.time()
+        super().__init__(spiders.batch.size, spiders.observation_space, spiders.action_space)
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 6}
+
+    def seed(self, seed: int | None = None) -> Sequence[int]:
+        """Applies at the next reset. Each slot gets its own episodes of the one seed."""
+        self._next_seed = fresh_seed() if seed is None else check_seed(seed)
+        return [self._next_seed] * self.num_envs
+
+    def reset(self) -> VecEnvObs:
+        episodes = [check_options(options, "episode").get("episode") for options in self._options]
+        self._spiders.batch.reset(self._next_seed, None if set(episodes) == {None} else np.array(episodes))
+        self._next_seed = None
+        self._reset_options()
+        self.reset_infos = [{} for _ in range(self.num_envs)]
+        return self._spiders.observation(self._spiders.batch.observations)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._spiders.batch.send(actions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        spiders, batch = self._spiders, self._spiders.batch
+        batch.receive()
+        dones = batch.terminated | batch.truncated
+        if batch.reward_components is None:
+            infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        else:
+            infos = [spiders.info(slot, False) for slot in range(self.num_envs)]
+        elapsed = round(time.time() - self._started, 6)
+        for slot, row in zip(dones.nonzero()[0].tolist(), batch.final_observations, strict=False):
+            info = infos[slot] = spiders.info(slot, True)
+            info["episode"] = {"r": info["episode_return"], "l": info["episode_length"], "t": elapsed}
+            info["terminal_observation"] = spiders.observation(row)
+            info["TimeLimit.truncated"] = bool(batch.truncated[slot])
+        return spiders.observation(batch.observations), batch.rewards.copy(), dones, infos
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return [np.asarray(self._spiders.frame(slot, "rgb_array")) for slot in range(self.num_envs)]
+
+    def state(self, slot: int) -> dict[str, Any]:
+        return dict(self._spiders.batch.inspect("state", slot))
+
+    def snapshot(self) -> bytes:
+        return self._spiders.batch.snapshot()
+
+    def close(self) -> None:
+        self._spiders.batch.close()
+
+    # The slots are not objects of their own, so they share this one's attributes.
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise ValueError(f"indices: the slots share their attributes, so expected all of them, got {indices!r}")
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        """The methods that a slot has are `state` and `render`."""
+        if method_name == "state":
+            return [self.state(slot) for slot in self._get_indices(indices)]
+        if method_name == "render":
+            return [self._spiders.frame(slot, self.render_mode) for slot in self._get_indices(indices)]
+        raise AttributeError(f"a slot has the methods state and render, and no {method_name!r}")
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        # Episodes are logged as a Monitor would, and evaluate_policy asks in order to trust those logs.
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]

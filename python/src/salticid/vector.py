@@ -1,0 +1,134 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from .base import RENDER_MODES, Observation, Spiders, check_options
+
+Infos = dict[str, Any]
+Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Infos]
+
+
+def _mode_named(mode: AutoresetMode | str) -> AutoresetMode:
+    for member in AutoresetMode:
+        if mode in (member, member.value, member.name, member.name.lower()):
+            return member
+    raise ValueError(f"autoreset_mode: expected next_step, same_step or disabled, got {mode!r}")
+
+
+class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
+    """Many spiders, stepped in one call. docs/python.md lists the keywords."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+        **options: Any,
+    ) -> None:
+        self._spiders = spiders = Spiders(num_envs, _mode_named(autoreset_mode).name.lower(), **options)
+        self._batch = spiders.batch
+        self.num_envs = spiders.batch.size
+        self.copy = copy
+        self.render_mode = spiders.render_mode
+        self.autoreset_mode = _mode_named(spiders.batch.description["autoreset"])
+        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": RENDER_MODES, "render_fps": 6}
+        self.single_observation_space = spiders.observation_space
+        self.single_action_space = spiders.action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.signal_names = spiders.signal_names
+        self.action_names = spiders.action_names
+        self.component_names = spiders.component_names
+        self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._was_ended = self._batch.terminated | self._batch.truncated
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, Infos]:
+        """One seed gives each slot its own episodes of it. A list gives each slot a seed, as `SyncVectorEnv` does."""
+        chosen = check_options(options, "reset_mask", "episodes")
+        mask = chosen.get("reset_mask")
+        if mask is not None and not (np.shape(mask) == (self.num_envs,) and np.asarray(mask).dtype == np.bool_):
+            raise ValueError(f"options['reset_mask']: expected booleans of shape ({self.num_envs},), got {mask!r}")
+        if mask is not None and not np.any(mask):
+            raise ValueError("options['reset_mask']: expected at least one slot to reset, got none")
+        self._batch.reset(seed, chosen.get("episodes"), None if mask is None else np.asarray(mask))
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        self._was_ended = self._batch.terminated | self._batch.truncated
+        return self.observations, {}
+
+    def step(self, actions: ArrayLike) -> Step:
+        self._batch.send(actions)
+        return self.recv()
+
+    def send(self, actions: ArrayLike) -> None:
+        """Starts a step and returns at once. Observations that were lent are overwritten from now on."""
+        self._batch.send(actions)
+
+    def recv(self) -> Step:
+        """Waits for the step that `send` started."""
+        batch = self._batch
+        ended = batch.receive()
+        terminated, truncated = batch.terminated.copy(), batch.truncated.copy()
+        infos = self._infos(terminated | truncated, ended) if ended or batch.reward_components is not None else {}
+        observations = self._spiders.observation(batch.observations, self.copy)
+        return observations, batch.rewards.astype(np.float64), terminated, truncated, infos
+
+    def _infos(self, ended: NDArray[np.bool_], count: int) -> Infos:
+        """Laid out as `SyncVectorEnv` lays out the single environment's."""
+        batch = self._batch
+        infos: Infos = {}
+        of_ended: Infos = {} if self._same_step else infos
+        if batch.reward_components is not None:
+            self._add_components(infos, ~(ended if self._same_step else self._was_ended))
+            self._was_ended = ended
+        if count == 0:
+            return infos
+
+        slots = ended.nonzero()[0]
+        returns, lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+        returns[slots], lengths[slots] = batch.episode_returns[slots], batch.episode_lengths[slots]
+        of_ended["episode_return"], of_ended["_episode_return"] = returns, ended.copy()
+        of_ended["episode_length"], of_ended["_episode_length"] = lengths, ended.copy()
+        if self._same_step:
+            self._add_components(of_ended, ended.copy())
+            finals = np.empty(self.num_envs, object)
+            for slot, row in zip(slots.tolist(), batch.final_observations[:count].copy(), strict=True):
+                finals[slot] = self._spiders.observation(row, False)
+            infos.update(final_obs=finals, _final_obs=ended.copy(), final_info=of_ended, _final_info=ended.copy())
+        return infos
+
+    def _add_components(self, infos: Infos, slots: NDArray[np.bool_]) -> None:
+        if self._batch.reward_components is not None and slots.any():
+            infos["reward_components"] = np.where(slots[:, None], self._batch.reward_components, np.float32(0))
+            infos["_reward_components"] = slots
+
+    @property
+    def observations(self) -> Observation:
+        """The last ones returned; after a snapshot is restored, the ones to act on."""
+        return self._spiders.observation(self._batch.observations, self.copy)
+
+    def render(self) -> tuple[Any, ...] | None:
+        return None if self.render_mode is None else tuple(self.render_slot(slot) for slot in range(self.num_envs))
+
+    def render_slot(self, slot: int) -> Any:
+        """One slot's frame; as text, if no render mode was chosen."""
+        return self._spiders.frame(slot, self.render_mode or "ansi")
+
+    def state(self, slot: int) -> dict[str, Any]:
+        """A slot's true state, which the spider never sees."""
+        return dict(self._batch.inspect("state", slot))
+
+    def snapshot(self) -> bytes:
+        """Pass it back as `snapshot=` to carry on exactly, in any process and with any threads."""
+        return self._batch.snapshot()
+
+    def close_extras(self, **kwargs: Any) -> None:
+        # Gymnasium also closes an environment whose construction failed.
+        if hasattr(self, "_batch"):
+            self._batch.close()

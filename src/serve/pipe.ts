@@ -1,0 +1,94 @@
+// Serves the process that started this one, over standard input and output.
+//
+// The calls block, because a turn of the event loop costs as much as stepping a small batch.
+
+import { readSync, writevSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { encodeFrame, type Frame, FrameReader } from "./protocol.js";
+import { errorFrame, Session } from "./session.js";
+
+const [INPUT, OUTPUT] = [0, 1];
+const CHUNK_BYTES = 2 ** 16;
+/** About a tenth of a millisecond. Falling asleep and being woken costs more than a small step. */
+const DOORBELL_LOOKS = 150;
+const FRAMES_BETWEEN_TURNS = 4096;
+
+const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
+
+/** Gives false once the trainer has gone. Some parents hand over pipes that do not block. */
+async function finishWriting(pieces: Uint8Array[], written: number): Promise<boolean> {
+  let rest = pieces;
+  for (let done = written; ; ) {
+    rest = rest.flatMap((piece) => {
+      const skipped = Math.min(done, piece.length);
+      done -= skipped;
+      return skipped < piece.length ? [piece.subarray(skipped)] : [];
+    });
+    if (rest.length === 0) return true;
+    try {
+      done = writevSync(OUTPUT, rest);
+    } catch (error) {
+      if (codeOf(error) !== "EAGAIN") return false;
+      await setTimeout(1);
+    }
+  }
+}
+
+function send(frame: Frame): true | Promise<boolean> {
+  const pieces = encodeFrame(frame);
+  let written = 0;
+  try {
+    written = writevSync(OUTPUT, pieces);
+  } catch {
+    // The slow way meets the same error, and knows what it means.
+  }
+  return written === pieces.reduce((bytes, { length }) => bytes + length, 0) || finishWriting(pieces, written);
+}
+
+/** Gives the bytes read: 0 at the end, and −1 if there are none yet. */
+function receive(chunk: Buffer): number {
+  try {
+    return readSync(INPUT, chunk, 0, chunk.length, null);
+  } catch (error) {
+    return codeOf(error) === "EAGAIN" || codeOf(error) === "EINTR" ? -1 : 0;
+  }
+}
+
+/** Waits a moment for the trainer to say, in the shared file, that it has sent more than `handled` frames. */
+function awaitDoorbell(sharedFile: number, bell: Buffer, handled: number): void {
+  for (let look = 0; look < DOORBELL_LOOKS; look++) {
+    if (readSync(sharedFile, bell, 0, 4, 0) < 4 || bell.readUInt32LE(0) !== handled >>> 0) return;
+  }
+}
+
+/** Ends when the trainer closes its end, or dies. Gives false if it broke the protocol. */
+export async function servePipe(sharedFile: number | undefined): Promise<boolean> {
+  const session = new Session({ sharedFile, mayReadFiles: true });
+  const reader = new FrameReader(session.limitOf);
+  const [bell, cores] = [Buffer.alloc(4), availableParallelism()];
+  let chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  try {
+    for (let handled = 0; ; ) {
+      const request = reader.next();
+      if (request) {
+        const reply = session.handle(request.type, request.payload);
+        const sent = send(reply instanceof Promise ? await reply : reply);
+        if (sent !== true && !(await sent)) return true;
+        if (++handled % FRAMES_BETWEEN_TURNS === 0) await setImmediate();
+        continue;
+      }
+      if (!reader.isBetweenFrames) chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      else if (sharedFile !== undefined && session.threads < cores) awaitDoorbell(sharedFile, bell, handled);
+      const bytes = receive(chunk);
+      if (bytes === 0) return true;
+      if (bytes < 0) await setTimeout(1);
+      else reader.push(chunk.subarray(0, bytes));
+    }
+  } catch (error) {
+    await send(errorFrame(error));
+    return false;
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,121 @@
+// One trainer's conversation: a greeting, one batch, and then calls on it.
+
+import { createHash, timingSafeEqual } from "node:crypto";
+import * as z from "zod";
+import { choice, isRecord, parse, section, text, whole } from "../config/parsing.js";
+import { VectorEnv, type VectorEnvOptions } from "../engine/node/vector-env.js";
+import { type ResetOptions, resolveOptions } from "../engine/options.js";
+import { messageOf, quote, SalticidError } from "../errors.js";
+import { registry } from "../registry/index.js";
+import { VERSION } from "../version.js";
+import { badFrame, type Frame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request } from "./protocol.js";
+import { Results } from "./results.js";
+
+export interface SessionOptions {
+  token?: string | undefined;
+  /** A descriptor of a file that the trainer has mapped. */
+  sharedFile?: number | undefined;
+  /** Only a trainer that started this process may have it read map files. */
+  mayReadFiles: boolean;
+}
+
+const SMALL_BYTES = 4096;
+const CONFIG_BYTES = 2 ** 25;
+const SNAPSHOT_BYTES = 2 ** 31 - 1;
+
+const inspectSchema = section({ what: choice(["state", "perception", "fields", "render"]), slot: whole(0, 2 ** 24) });
+
+const sha256 = (secret: string) => createHash("sha256").update(secret).digest();
+
+export function errorFrame(error: unknown): Frame {
+  return jsonFrame({ code: error instanceof SalticidError ? error.code : "INTERNAL", message: messageOf(error) }, Reply.error);
+}
+
+export class Session {
+  greeted = false;
+  #open: { env: VectorEnv; results: Results } | undefined;
+
+  constructor(private readonly options: SessionOptions) {}
+
+  get threads(): number {
+    return this.#open?.env.threads ?? 1;
+  }
+
+  /** The longest payload that a frame of this type may have just now. */
+  readonly limitOf = (type: number): number => {
+    if (!this.greeted && type !== Request.hello) throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
+    if (type < Request.hello || type > Request.snapshot) throw badFrame(`expected a type from ${Request.hello} to ${Request.snapshot}, got ${type}`);
+    const envs = this.#open?.env.envs ?? 0;
+    if (type === Request.open) return CONFIG_BYTES;
+    if (type === Request.restore) return SNAPSHOT_BYTES;
+    return SMALL_BYTES + (type === Request.reset ? 32 * envs : type === Request.step ? envs : 0);
+  };
+
+  /** A refusal is a reply like any other. Only a failed greeting throws, and ends the conversation. */
+  handle(type: number, payload: Buffer): Frame | Promise<Frame> {
+    if (type === Request.hello) return this.#greet(parseJson(payload));
+    if (type === Request.open || type === Request.restore) return this.#start(type, payload).catch(errorFrame);
+    try {
+      return this.#call(type, payload);
+    } catch (error) {
+      return errorFrame(error);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#open?.env.close();
+  }
+
+  #greet(hello: unknown): Frame {
+    const { protocol, token = "" } = parse(z.object({ protocol: whole(0, 2 ** 31), token: text().optional() }), hello);
+    if (this.options.token !== undefined && !timingSafeEqual(sha256(token), sha256(this.options.token))) {
+      throw new SalticidError("BAD_ARGUMENT", "the token is wrong or missing");
+    }
+    if (protocol !== PROTOCOL_VERSION) throw new SalticidError("INCOMPATIBLE", `this server speaks protocol ${PROTOCOL_VERSION}, got ${protocol}`);
+    this.greeted = true;
+    const { fingerprint, actions, rewardComponents } = registry;
+    const interfaces = Object.fromEntries(registry.interfaces.map(({ name }) => [name, registry.signalsOf([name])]));
+    return jsonFrame({ protocol, salticid: VERSION, fingerprint, actions, reward_components: rewardComponents, interfaces });
+  }
+
+  async #start(type: number, payload: Buffer): Promise<Frame> {
+    if (this.#open) throw new SalticidError("BAD_CALL_ORDER", "this connection already has a batch");
+    const env = await (type === Request.open ? this.#create(parseJson(payload)) : this.#restore(payload));
+    try {
+      this.#open = { env, results: new Results(env, this.options.sharedFile) };
+    } catch (error) {
+      await env.close();
+      throw error;
+    }
+    const { results } = this.#open;
+    const { envs, threads, autoreset, observe, signals, worlds } = env;
+    const ranges = signals.map((name) => registry.audit[registry.signals.indexOf(name)]);
+    const block = { arrays: results.layout, finals_offset: results.finalsOffset, most_bytes: results.mostBytes, shared: this.options.sharedFile !== undefined };
+    return jsonFrame({ envs, threads, autoreset, observe, signals, low: ranges.map((range) => range?.min), high: ranges.map((range) => range?.max), worlds, block });
+  }
+
+  #create(given: unknown): Promise<VectorEnv> {
+    if (!isRecord(given)) throw new SalticidError("BAD_ARGUMENT", `expected a set of options, got ${quote(given)}`);
+    const { reward_components, ...rest } = given;
+    const options = { rewardComponents: reward_components, ...rest } as VectorEnvOptions;
+    return VectorEnv.create(this.options.mayReadFiles ? options : { ...options, world: resolveOptions(options).worlds });
+  }
+
+  #restore(payload: Buffer): Promise<VectorEnv> {
+    const threads = payload.length >= 4 ? payload.readUInt32LE(0) : 0;
+    return VectorEnv.restore(payload.subarray(4), threads > 0 ? { threads } : {});
+  }
+
+  #call(type: number, payload: Buffer): Frame {
+    if (!this.#open) throw new SalticidError("BAD_CALL_ORDER", "expected a batch to be opened or restored first");
+    const { env, results } = this.#open;
+    if (type === Request.snapshot) return { type: Reply.bytes, payload: [env.snapshot()] };
+    if (type === Request.inspect) {
+      const { what, slot } = parse(inspectSchema, parseJson(payload));
+      return jsonFrame(env[what](slot));
+    }
+    if (type === Request.step) env.step(payload);
+    else if (type === Request.reset) env.reset(parseJson(payload) as ResetOptions);
+    return { type: Reply.results, payload: results.deliver() };
+  }
+}

@@ -1,0 +1,127 @@
+// Every step of some episodes, as Parquet, for offline RL and imitation.
+//
+// An episode of T steps has T + 1 rows. Each holds an observation and what followed it; the last
+// holds the final observation alone.
+
+import { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import { Arena } from "../../engine/arena.js";
+import { Slot } from "../../engine/generated/layout.js";
+import { buildFor } from "../../engine/kernel.js";
+import { loadKernel } from "../../engine/node/load.js";
+import { allocatePolicyStates, installAgent } from "../../engine/policy.js";
+import { registry } from "../../registry/index.js";
+import type { Plan } from "../plan/plan.js";
+import type { Rows } from "../rows.js";
+import { schemaOf, type TableColumn } from "./table.js";
+
+/** Rows held at once, however long an episode is. */
+const GROUP_ROWS = 16_384;
+const WIDTH = registry.signals.length;
+
+class Group {
+  count = 0;
+  readonly condition = new Array<string>(GROUP_ROWS);
+  readonly seed = new Array<number>(GROUP_ROWS);
+  readonly episode = new Array<number>(GROUP_ROWS);
+  readonly step = new Int32Array(GROUP_ROWS);
+  readonly action = new Array<number | null>(GROUP_ROWS);
+  readonly reward = new Array<number | null>(GROUP_ROWS);
+  readonly terminated = new Array<boolean | null>(GROUP_ROWS);
+  readonly truncated = new Array<boolean | null>(GROUP_ROWS);
+  /** Row by row. */
+  readonly signals = new Float32Array(GROUP_ROWS * WIDTH);
+
+  /** Empties the group. */
+  take(): TableColumn[] {
+    const { count, signals } = this;
+    const columns = registry.signals.map(() => new Float32Array(count));
+    // A few rows at a time stay in the cache while all their columns are picked out.
+    for (let first = 0; first < count; first += 64) {
+      columns.forEach((values, column) => {
+        for (let row = first; row < first + 64 && row < count; row++) values[row] = signals[row * WIDTH + column] as number;
+      });
+    }
+    this.count = 0;
+    const own = (name: Exclude<keyof Group, "count" | "take" | "signals">, type: TableColumn["type"], optional = false): TableColumn => ({
+      name,
+      type,
+      optional,
+      data: this[name].slice(0, count),
+    });
+    return [
+      own("condition", "text"),
+      own("seed", "unsigned"),
+      own("episode", "unsigned"),
+      own("step", "whole"),
+      ...registry.signals.map((name, column): TableColumn => ({ name, type: "single", data: columns[column] as Float32Array })),
+      own("action", "whole", true),
+      own("reward", "single", true),
+      own("terminated", "flag", true),
+      own("truncated", "flag", true),
+    ];
+  }
+}
+
+export class Recorder {
+  readonly #arena: Arena;
+  readonly #policies: number[];
+  readonly #group = new Group();
+
+  constructor(private readonly plan: Plan) {
+    const worlds = plan.conditions.map(({ world }) => world);
+    this.#arena = new Arena(loadKernel(buildFor(worlds, false)), { envs: 1, worlds, autoreset: "disabled", observe: null, rewardComponents: false });
+    const states = allocatePolicyStates(this.#arena);
+    this.#policies = plan.conditions.map((condition) => installAgent(this.#arena, condition, states));
+  }
+
+  /** A Parquet file, piece by piece. Each piece is overwritten by the next. */
+  *encode(episodes: Pick<Rows, "seed" | "episode">): Generator<Uint8Array> {
+    const writer = new ByteWriter(2 ** 23);
+    const kvMetadata = [{ key: "salticid.fingerprint", value: registry.fingerprint }];
+    const parquet = new ParquetWriter({ writer, schema: schemaOf(this.#group.take()), statistics: false, kvMetadata });
+    const drain = () => {
+      const bytes = writer.getBytes();
+      writer.index = 0;
+      return bytes;
+    };
+    for (const columns of this.#groupsOf(episodes)) {
+      const columnData = columns.map(({ name, data, type }) => ({ name, data, ...(type === "single" && { encoding: "PLAIN" as const }) }));
+      parquet.write({ columnData, rowGroupSize: GROUP_ROWS });
+      yield drain();
+    }
+    parquet.finish();
+    yield drain();
+  }
+
+  *#groupsOf({ seed: seeds, episode: episodes }: Pick<Rows, "seed" | "episode">): Generator<TableColumn[]> {
+    const { heap, kernel, batch, arrays, worlds } = this.#arena;
+    const group = this.#group;
+    for (const [index, { name }] of this.plan.conditions.entries()) {
+      for (const [at, seed] of seeds.entries()) {
+        const episode = episodes[at] as number;
+        heap.fill(this.#arena.addressOf(0), Slot, { world: worlds[index]?.address ?? 0, seed, episode });
+        arrays.actions[0] = 1;
+        kernel.resetSlots(batch, 0, 1);
+        for (let step = 0, isLast = false; !isLast; step++) {
+          const row = group.count++;
+          isLast = arrays.terminated[0] === 1 || arrays.truncated[0] === 1;
+          group.condition[row] = name;
+          group.seed[row] = seed;
+          group.episode[row] = episode;
+          group.step[row] = step;
+          group.signals.set(arrays.percepts, row * WIDTH);
+          if (!isLast) {
+            kernel.decide(this.#policies[index] as number, batch, 1);
+            kernel.stepSlots(batch, 0, 1);
+          }
+          group.action[row] = isLast ? null : (arrays.actions[0] as number);
+          group.reward[row] = isLast ? null : (arrays.rewards[0] as number);
+          group.terminated[row] = isLast ? null : arrays.terminated[0] === 1;
+          group.truncated[row] = isLast ? null : arrays.truncated[0] === 1;
+          if (group.count === GROUP_ROWS) yield group.take();
+        }
+      }
+    }
+    if (group.count > 0) yield group.take();
+  }
+}
