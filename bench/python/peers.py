@@ -17,7 +17,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-
 from salticid.host import host_command
 
 SLICE_SECONDS = 0.1
@@ -53,7 +52,9 @@ def envpool_minigrid(envs: int, threads: int) -> Subject:
 def minigrid(envs: int, threads: int) -> Subject:
     from minigrid.wrappers import ImgObsWrapper
 
-    return Subject(gymnasium.make_vec(MINIGRID, envs, vectorization_mode="sync", wrappers=[ImgObsWrapper]), 7, 7 * 7 * 3)
+    return Subject(
+        gymnasium.make_vec(MINIGRID, envs, vectorization_mode="sync", wrappers=[ImgObsWrapper]), 7, 7 * 7 * 3
+    )
 
 
 def puffer_squared(envs: int, threads: int) -> Subject:
@@ -117,7 +118,9 @@ def main() -> None:
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
-    settings = [(envs, threads) for envs in arguments.envs for threads in arguments.threads if threads == 1 or envs > 64]
+    settings = [
+        (envs, threads) for envs in arguments.envs for threads in arguments.threads if threads == 1 or envs > 64
+    ]
     rows = [row for setting in settings for row in compare(*setting)]
     if arguments.json:
         print(json.dumps(rows, indent=1))

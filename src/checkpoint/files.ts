@@ -33,7 +33,10 @@ export const writeFailure = (path: string, cause: unknown) =>
  * Node's own `writeFile` does the writing, because write-file-atomic ignores a short write, and so
  * would put a truncated file in place on a full disk.
  */
-export async function writeWhole(path: string, data: Uint8Array | string | AsyncIterable<string> | Iterable<Uint8Array>): Promise<FileRecord> {
+export async function writeWhole(
+  path: string,
+  data: Uint8Array | string | AsyncIterable<string> | Iterable<Uint8Array>,
+): Promise<FileRecord> {
   const temporary = `${path}.${process.pid}`;
   try {
     await writeFile(temporary, data, { flush: true });

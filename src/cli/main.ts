@@ -22,7 +22,8 @@ function command(usage: string, description: string, ...examples: string[]): Com
     .addHelpText("after", `\nExample:\n${examples.map((example) => `  salticid ${example}`).join("\n")}`)
     .action(async function (this: Command) {
       // A reader such as `head` may leave early. Serve's pipe must keep blocking, which touching it here would undo.
-      if (this.name() !== "serve") process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+      if (this.name() !== "serve")
+        process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
       const { run } = await import(`./${this.name()}.js`);
       await run(...this.processedArgs, this.opts());
     });
@@ -47,11 +48,24 @@ const withSweepOptions = (sweep: Command) =>
     .option(...CSV)
     .option("--shard <k/n>", "play only the kth of n shares, with k from 1");
 
-withSweepOptions(command("sweep [file]", "Play many episodes, and summarise them. The file is a plan or a world, in YAML or JSON.", "sweep --seeds 0..99999 --set noise=low", "sweep study.yaml --out results"))
+withSweepOptions(
+  command(
+    "sweep [file]",
+    "Play many episodes, and summarise them. The file is a plan or a world, in YAML or JSON.",
+    "sweep --seeds 0..99999 --set noise=low",
+    "sweep study.yaml --out results",
+  ),
+)
   .option(...OUT)
   .option("--dry-run", "check the plan, list its conditions, and estimate time and disk");
 
-withSweepOptions(command("record [file]", "Sweep, and also write every step to Parquet, as a data set.", "record --seeds 0..999 --out dataset")).requiredOption(...OUT);
+withSweepOptions(
+  command(
+    "record [file]",
+    "Sweep, and also write every step to Parquet, as a data set.",
+    "record --seeds 0..999 --out dataset",
+  ),
+).requiredOption(...OUT);
 
 command(
   "verify <dir>",

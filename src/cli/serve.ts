@@ -11,8 +11,13 @@ export async function run(flags: { port?: string; host?: string; sharedFd?: stri
   const sharedFile = wholeFlag("shared-fd", flags.sharedFd, 3, 2 ** 20);
   if (port === undefined) {
     if (flags.host !== undefined) throw new ConfigError(["--host"], "expected --port as well");
-    if (isatty(0)) throw new SalticidError("BAD_ARGUMENT", "serve talks to a program through pipes, not to a terminal; expected --port, to listen on a socket");
-    if (sharedFile !== undefined && !fstatSync(sharedFile).isFile()) throw new ConfigError(["--shared-fd"], `expected an open file, got ${sharedFile}`);
+    if (isatty(0))
+      throw new SalticidError(
+        "BAD_ARGUMENT",
+        "serve talks to a program through pipes, not to a terminal; expected --port, to listen on a socket",
+      );
+    if (sharedFile !== undefined && !fstatSync(sharedFile).isFile())
+      throw new ConfigError(["--shared-fd"], `expected an open file, got ${sharedFile}`);
     if (!(await servePipe(sharedFile))) process.exitCode = 2;
     return;
   }
@@ -20,5 +25,9 @@ export async function run(flags: { port?: string; host?: string; sharedFd?: stri
   const { serveSocket } = await import("../serve/socket.js");
   const server = await serveSocket(flags.host || "127.0.0.1", port, process.env.SALTICID_TOKEN || undefined);
   const bound = server.address() as AddressInfo;
-  console.log(flags.json ? JSON.stringify({ host: bound.address, port: bound.port, protocol: PROTOCOL_VERSION }) : `Listening on ${bound.address}:${bound.port}`);
+  console.log(
+    flags.json
+      ? JSON.stringify({ host: bound.address, port: bound.port, protocol: PROTOCOL_VERSION })
+      : `Listening on ${bound.address}:${bound.port}`,
+  );
 }

@@ -41,7 +41,9 @@ export async function run(file: string | undefined, flags: Flags): Promise<void>
   }
 
   const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
-  const result = await watched(interruption, (watch) => runSweep(loaded, { threads, out, csv, transitions, shard, ...watch }));
+  const result = await watched(interruption, (watch) =>
+    runSweep(loaded, { threads, out, csv, transitions, shard, ...watch }),
+  );
   if (json) return printJson(result);
   console.log(describeSummary(result));
   if (result.resumed_episodes < result.episodes) {

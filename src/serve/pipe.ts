@@ -79,7 +79,7 @@ export async function servePipe(sharedFile: number | undefined): Promise<boolean
         continue;
       }
       if (!reader.isBetweenFrames) chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-      else if (sharedFile !== undefined && session.threads < cores) awaitDoorbell(sharedFile, bell, handled);
+      else if (sharedFile !== undefined && cores > 1) awaitDoorbell(sharedFile, bell, handled);
       const bytes = receive(chunk);
       if (bytes === 0) return true;
       if (bytes < 0) await setTimeout(1);

@@ -7,7 +7,16 @@ export const PROTOCOL_VERSION = 1;
 /** A frame starts with its type and its payload's length, both little-endian 32-bit numbers. */
 export const HEADER_BYTES = 8;
 
-export const Request = { hello: 1, open: 2, restore: 3, reset: 4, step: 5, results: 6, inspect: 7, snapshot: 8 } as const;
+export const Request = {
+  hello: 1,
+  open: 2,
+  restore: 3,
+  reset: 4,
+  step: 5,
+  results: 6,
+  inspect: 7,
+  snapshot: 8,
+} as const;
 export const Reply = { json: 128, results: 129, bytes: 130, error: 131 } as const;
 
 export interface Frame {
@@ -21,11 +30,17 @@ export const badFrame = (problem: string) => new SalticidError("BAD_FRAME", prob
 export function encodeFrame({ type, payload }: Frame): Uint8Array[] {
   const header = Buffer.allocUnsafe(HEADER_BYTES);
   header.writeUInt32LE(type, 0);
-  header.writeUInt32LE(payload.reduce((bytes, piece) => bytes + piece.length, 0), 4);
+  header.writeUInt32LE(
+    payload.reduce((bytes, piece) => bytes + piece.length, 0),
+    4,
+  );
   return [header, ...payload];
 }
 
-export const jsonFrame = (value: unknown, type: number = Reply.json): Frame => ({ type, payload: [Buffer.from(JSON.stringify(value))] });
+export const jsonFrame = (value: unknown, type: number = Reply.json): Frame => ({
+  type,
+  payload: [Buffer.from(JSON.stringify(value))],
+});
 
 export function parseJson(payload: Buffer): unknown {
   try {

@@ -1,76 +1,106 @@
-// The block of arrays that a reset or a step returns, and its way to the trainer.
+// The block that a reset or a step returns, and its way to the trainer.
 
-import { ftruncateSync, writeSync } from "node:fs";
-import type { Batch } from "../engine/batch.js";
+import { ftruncateSync } from "node:fs";
+import { writeAll } from "../engine/node/slices.js";
+import type { VectorEnv } from "../engine/node/vector-env.js";
 
 /** In the shared file the block starts here. The first four bytes are the trainer's doorbell. */
-const SHARED_OFFSET = 64;
+export const SHARED_OFFSET = 64;
+
+/** An ending is the episode's return (float64), its length and its slot (int32), then any final observation. */
+const ENDING_HEAD_BYTES = 16;
+
+const roundUp = (bytes: number, unit: number) => Math.ceil(bytes / unit) * unit;
 
 export class Results {
-  /** Each array's place in the block. */
-  readonly layout: Record<string, { offset: number; dtype: string; shape: number[] }>;
-  /** Where the final observations start: the rows of the slots that just ended, and no others. */
-  readonly finalsOffset: number;
-  readonly #block: Uint8Array;
-  readonly #finals: Float32Array;
-  readonly #ended = Buffer.alloc(4);
+  /** Where everything lies in the block. */
+  readonly layout: object;
+  readonly #arrays: Uint8Array;
+  /** Only the slots that just ended have an entry. */
+  readonly #endings: { doubles: Float64Array; words: Int32Array; floats: Float32Array; bytes: number };
+  /** `terminated` and `truncated`, four slots at a time. */
+  readonly #flags: [Int32Array, Int32Array];
+  readonly #count = Buffer.alloc(4);
 
   /** With `sharedFile`, a descriptor, the block goes there and not into the reply. */
   constructor(
-    private readonly env: Batch,
+    private readonly env: VectorEnv,
     private readonly sharedFile: number | undefined,
   ) {
+    const { envs, observations, rewardComponents, terminated, truncated } = env;
+    const place = ({ byteOffset }: ArrayBufferView, dtype: string, ...width: number[]) => ({
+      offset: byteOffset - observations.byteOffset,
+      dtype,
+      shape: [envs, ...width],
+    });
     const arrays = {
-      observations: [env.observations, "float32", env.signals.length],
-      rewards: [env.rewards, "float32"],
-      terminated: [env.terminated, "bool"],
-      truncated: [env.truncated, "bool"],
-      episode_returns: [env.episodeReturns, "float64"],
-      episode_lengths: [env.episodeLengths, "int32"],
-      ...(env.rewardComponents.length > 0 && { reward_components: [env.rewardComponents, "float32", env.rewardComponents.length / env.envs] as const }),
-    } as const;
-    // The arena lays these out side by side, so the kernel's own memory is the block.
-    const start = env.observations.byteOffset;
-    const end = Math.max(...Object.values(arrays).map(([{ byteOffset, byteLength }]) => byteOffset + byteLength));
-    this.finalsOffset = Math.ceil((end - start) / 64) * 64;
-    this.#block = new Uint8Array(env.observations.buffer, start, this.finalsOffset);
-    this.#finals = new Float32Array(env.finalObservations.length);
-    this.layout = Object.fromEntries(
-      Object.entries(arrays).map(([name, [array, dtype, ...width]]) => [name, { offset: array.byteOffset - start, dtype, shape: [env.envs, ...width] }]),
+      observations: place(observations, "float32", env.signals.length),
+      rewards: place(env.rewards, "float32"),
+      ...(rewardComponents.length > 0 && {
+        reward_components: place(rewardComponents, "float32", rewardComponents.length / envs),
+      }),
+      terminated: place(terminated, "bool"),
+      truncated: place(truncated, "bool"),
+    };
+    // The arena lays these out side by side, so the kernel's own memory can be sent as it is.
+    this.#arrays = new Uint8Array(
+      observations.buffer,
+      observations.byteOffset,
+      roundUp(arrays.truncated.offset + envs, 64),
     );
-    if (sharedFile !== undefined) ftruncateSync(sharedFile, SHARED_OFFSET + this.mostBytes);
+    const inWords = ({ buffer, byteOffset }: Uint8Array) => new Int32Array(buffer, byteOffset, Math.ceil(envs / 4));
+    this.#flags = [inWords(terminated), inWords(truncated)];
+
+    const bytes = roundUp(ENDING_HEAD_BYTES + env.finalObservations.byteLength / envs, 8);
+    const buffer = new ArrayBuffer(envs * bytes);
+    this.#endings = {
+      doubles: new Float64Array(buffer),
+      words: new Int32Array(buffer),
+      floats: new Float32Array(buffer),
+      bytes,
+    };
+    this.layout = {
+      arrays,
+      endings_offset: this.#arrays.length,
+      ending_bytes: bytes,
+      shared: sharedFile !== undefined,
+    };
+    if (sharedFile !== undefined) ftruncateSync(sharedFile, SHARED_OFFSET + this.#arrays.length + buffer.byteLength);
   }
 
-  get mostBytes(): number {
-    return this.finalsOffset + this.#finals.byteLength;
+  /** Gives the payload of the reply. `justComputed` is true after a step or a reset. */
+  deliver(justComputed: boolean): Uint8Array[] {
+    const count = this.#listEndings();
+    const endings = new Uint8Array(this.#endings.words.buffer, 0, count * this.#endings.bytes);
+    this.#count.writeUInt32LE(count);
+    if (this.sharedFile === undefined) return [this.#count, this.#arrays, endings];
+    // Several threads have already mirrored the observations between them.
+    const mirrored = justComputed && this.env.threads > 1 ? this.env.observations.byteLength : 0;
+    writeAll(this.sharedFile, this.#arrays.subarray(mirrored), SHARED_OFFSET + mirrored);
+    writeAll(this.sharedFile, endings, SHARED_OFFSET + this.#arrays.length);
+    return [this.#count];
   }
 
-  /** Gives the payload of the reply. */
-  deliver(): Uint8Array[] {
-    const ended = this.#gatherFinals();
-    const finals = new Uint8Array(this.#finals.buffer, 0, Math.min(this.#finals.byteLength, 4 * ended * this.env.signals.length));
-    this.#ended.writeUInt32LE(ended);
-    if (this.sharedFile === undefined) return [this.#ended, this.#block, finals];
-    this.#share(this.sharedFile, this.#block, 0);
-    this.#share(this.sharedFile, finals, this.finalsOffset);
-    return [this.#ended];
-  }
-
-  #share(file: number, bytes: Uint8Array, offset: number): void {
-    for (let done = 0; done < bytes.length; ) done += writeSync(file, bytes, done, Math.min(2 ** 30, bytes.length - done), SHARED_OFFSET + offset + done);
-  }
-
-  /** Gives how many slots ended. */
-  #gatherFinals(): number {
-    const { envs, terminated, truncated, finalObservations, signals } = this.env;
-    const finals = this.#finals;
-    const width = finals.length > 0 ? signals.length : 0;
-    let ended = 0;
-    for (let slot = 0; slot < envs; slot++) {
-      if (terminated[slot] === 0 && truncated[slot] === 0) continue;
-      for (let column = 0; column < width; column++) finals[ended * width + column] = finalObservations[slot * width + column] as number;
-      ended++;
+  #listEndings(): number {
+    const [terminated, truncated] = this.#flags;
+    let count = 0;
+    for (let word = 0; word < terminated.length; word++) {
+      for (let flags = (terminated[word] as number) | (truncated[word] as number); flags !== 0; flags &= flags - 1) {
+        this.#writeEnding(count++, 4 * word + ((31 - Math.clz32(flags & -flags)) >> 3));
+      }
     }
-    return ended;
+    return count;
+  }
+
+  #writeEnding(index: number, slot: number): void {
+    const { episodeReturns, episodeLengths, finalObservations, envs } = this.env;
+    const { doubles, words, floats, bytes } = this.#endings;
+    const word = (index * bytes) / 4;
+    doubles[word / 2] = episodeReturns[slot] as number;
+    words[word + 2] = episodeLengths[slot] as number;
+    words[word + 3] = slot;
+    const width = finalObservations.length / envs;
+    for (let column = 0; column < width; column++)
+      floats[word + 4 + column] = finalObservations[slot * width + column] as number;
   }
 }

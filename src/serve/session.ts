@@ -9,7 +9,7 @@ import { messageOf, quote, SalticidError } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { VERSION } from "../version.js";
 import { badFrame, type Frame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request } from "./protocol.js";
-import { Results } from "./results.js";
+import { Results, SHARED_OFFSET } from "./results.js";
 
 export interface SessionOptions {
   token?: string | undefined;
@@ -28,7 +28,10 @@ const inspectSchema = section({ what: choice(["state", "perception", "fields", "
 const sha256 = (secret: string) => createHash("sha256").update(secret).digest();
 
 export function errorFrame(error: unknown): Frame {
-  return jsonFrame({ code: error instanceof SalticidError ? error.code : "INTERNAL", message: messageOf(error) }, Reply.error);
+  return jsonFrame(
+    { code: error instanceof SalticidError ? error.code : "INTERNAL", message: messageOf(error) },
+    Reply.error,
+  );
 }
 
 export class Session {
@@ -37,14 +40,17 @@ export class Session {
 
   constructor(private readonly options: SessionOptions) {}
 
-  get threads(): number {
-    return this.#open?.env.threads ?? 1;
+  get #mirror() {
+    const { sharedFile: file } = this.options;
+    return file === undefined ? undefined : { file, offset: SHARED_OFFSET };
   }
 
   /** The longest payload that a frame of this type may have just now. */
   readonly limitOf = (type: number): number => {
-    if (!this.greeted && type !== Request.hello) throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
-    if (type < Request.hello || type > Request.snapshot) throw badFrame(`expected a type from ${Request.hello} to ${Request.snapshot}, got ${type}`);
+    if (!this.greeted && type !== Request.hello)
+      throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
+    if (type < Request.hello || type > Request.snapshot)
+      throw badFrame(`expected a type from ${Request.hello} to ${Request.snapshot}, got ${type}`);
     const envs = this.#open?.env.envs ?? 0;
     if (type === Request.open) return CONFIG_BYTES;
     if (type === Request.restore) return SNAPSHOT_BYTES;
@@ -71,11 +77,19 @@ export class Session {
     if (this.options.token !== undefined && !timingSafeEqual(sha256(token), sha256(this.options.token))) {
       throw new SalticidError("BAD_ARGUMENT", "the token is wrong or missing");
     }
-    if (protocol !== PROTOCOL_VERSION) throw new SalticidError("INCOMPATIBLE", `this server speaks protocol ${PROTOCOL_VERSION}, got ${protocol}`);
+    if (protocol !== PROTOCOL_VERSION)
+      throw new SalticidError("INCOMPATIBLE", `this server speaks protocol ${PROTOCOL_VERSION}, got ${protocol}`);
     this.greeted = true;
     const { fingerprint, actions, rewardComponents } = registry;
     const interfaces = Object.fromEntries(registry.interfaces.map(({ name }) => [name, registry.signalsOf([name])]));
-    return jsonFrame({ protocol, salticid: VERSION, fingerprint, actions, reward_components: rewardComponents, interfaces });
+    return jsonFrame({
+      protocol,
+      salticid: VERSION,
+      fingerprint,
+      actions,
+      reward_components: rewardComponents,
+      interfaces,
+    });
   }
 
   async #start(type: number, payload: Buffer): Promise<Frame> {
@@ -90,20 +104,32 @@ export class Session {
     const { results } = this.#open;
     const { envs, threads, autoreset, observe, signals, worlds } = env;
     const ranges = signals.map((name) => registry.audit[registry.signals.indexOf(name)]);
-    const block = { arrays: results.layout, finals_offset: results.finalsOffset, most_bytes: results.mostBytes, shared: this.options.sharedFile !== undefined };
-    return jsonFrame({ envs, threads, autoreset, observe, signals, low: ranges.map((range) => range?.min), high: ranges.map((range) => range?.max), worlds, block });
+    return jsonFrame({
+      envs,
+      threads,
+      autoreset,
+      observe,
+      signals,
+      low: ranges.map((range) => range?.min),
+      high: ranges.map((range) => range?.max),
+      worlds,
+      block: results.layout,
+    });
   }
 
   #create(given: unknown): Promise<VectorEnv> {
     if (!isRecord(given)) throw new SalticidError("BAD_ARGUMENT", `expected a set of options, got ${quote(given)}`);
     const { reward_components, ...rest } = given;
     const options = { rewardComponents: reward_components, ...rest } as VectorEnvOptions;
-    return VectorEnv.create(this.options.mayReadFiles ? options : { ...options, world: resolveOptions(options).worlds });
+    return VectorEnv.create(
+      this.options.mayReadFiles ? options : { ...options, world: resolveOptions(options).worlds },
+      this.#mirror,
+    );
   }
 
   #restore(payload: Buffer): Promise<VectorEnv> {
     const threads = payload.length >= 4 ? payload.readUInt32LE(0) : 0;
-    return VectorEnv.restore(payload.subarray(4), threads > 0 ? { threads } : {});
+    return VectorEnv.restore(payload.subarray(4), threads > 0 ? { threads } : {}, this.#mirror);
   }
 
   #call(type: number, payload: Buffer): Frame {
@@ -116,6 +142,6 @@ export class Session {
     }
     if (type === Request.step) env.step(payload);
     else if (type === Request.reset) env.reset(parseJson(payload) as ResetOptions);
-    return { type: Reply.results, payload: results.deliver() };
+    return { type: Reply.results, payload: results.deliver(type !== Request.results) };
   }
 }

@@ -32,7 +32,8 @@ async function converse(socket: Socket, token: string | undefined): Promise<void
   try {
     for await (const chunk of socket.iterator({ destroyOnReturn: false })) {
       reader.push(chunk);
-      for (let request = reader.next(); request; request = reader.next()) await send(socket, await session.handle(request.type, request.payload));
+      for (let request = reader.next(); request; request = reader.next())
+        await send(socket, await session.handle(request.type, request.payload));
     }
   } catch (error) {
     await send(socket, errorFrame(error));
@@ -47,13 +48,22 @@ async function converse(socket: Socket, token: string | undefined): Promise<void
 
 export async function serveSocket(host: string, port: number, token: string | undefined): Promise<Server> {
   if (token !== undefined && token.length < SHORTEST_TOKEN) {
-    throw new SalticidError("BAD_ARGUMENT", `the token: expected at least ${SHORTEST_TOKEN} characters, got ${token.length}`);
+    throw new SalticidError(
+      "BAD_ARGUMENT",
+      `the token: expected at least ${SHORTEST_TOKEN} characters, got ${token.length}`,
+    );
   }
   const { address, family } = await lookup(host);
   if (token === undefined && !LOOPBACK.check(address, family === 6 ? "ipv6" : "ipv4")) {
-    throw new SalticidError("BAD_ARGUMENT", `--host ${host} is open to other machines, so it needs a token; set SALTICID_TOKEN`);
+    throw new SalticidError(
+      "BAD_ARGUMENT",
+      `--host ${host} is open to other machines, so it needs a token; set SALTICID_TOKEN`,
+    );
   }
-  const server = createServer({ noDelay: true, keepAlive: true, keepAliveInitialDelay: 30_000, allowHalfOpen: true }, (socket) => void converse(socket, token));
+  const server = createServer(
+    { noDelay: true, keepAlive: true, keepAliveInitialDelay: 30_000, allowHalfOpen: true },
+    (socket) => void converse(socket, token),
+  );
   server.maxConnections = MOST_CONNECTIONS;
   await once(server.listen(port, address), "listening");
   return server;

@@ -32,7 +32,8 @@ function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
   const { plan, chunkSize, transitions } = model.charter;
   for (const { folder, charter } of shards) {
     const difference =
-      differenceInPlans(charter.plan, plan) ?? ((charter.chunkSize !== chunkSize || charter.transitions !== transitions) && "its rows are filed differently");
+      differenceInPlans(charter.plan, plan) ??
+      ((charter.chunkSize !== chunkSize || charter.transitions !== transitions) && "its rows are filed differently");
     if (difference) throw refuse(`${folder} holds a different plan from ${model.folder}: ${difference}`);
   }
   let covered = 0;

@@ -49,7 +49,10 @@ export interface PassResult {
 /** Less work than this is done before a thread could start. */
 const TICKS_WORTH_A_THREAD = 1.5e6;
 
-export async function makePass({ plan, shard, chunkSize, transitions }: Charter, options: PassOptions): Promise<PassResult> {
+export async function makePass(
+  { plan, shard, chunkSize, transitions }: Charter,
+  options: PassOptions,
+): Promise<PassResult> {
   const { writer, sourceOf, onProgress, signal, player } = options;
   const whole = spanOf(plan, shard);
   const episodes = whole.end - whole.first;
@@ -90,7 +93,8 @@ export async function makePass({ plan, shard, chunkSize, transitions }: Charter,
     else total = tally;
     if (rows) kept.push(rows);
     if (file) filing?.writer.add(filing.partName(span), file);
-    if (result.transitionsFile) filing?.writer.add(filing.partName(span, filing.TRANSITIONS_FOLDER), result.transitionsFile);
+    if (result.transitionsFile)
+      filing?.writer.add(filing.partName(span, filing.TRANSITIONS_FOLDER), result.transitionsFile);
     onProgress?.({ ...progress });
   }
 

@@ -46,8 +46,14 @@ const optionsSchema = section({
 
 export async function runSweep({ plan, player }: LoadedPlan, options: SweepOptions): Promise<SweepResult> {
   const { out, csv, transitions, shard } = parse(optionsSchema, options);
-  if ((csv || transitions) && !out) throw new ConfigError([csv ? "csv" : "transitions"], "needs a folder to write to; expected out as well");
-  const charter = { plan, shard: shard === undefined ? null : parseShard(shard), chunkSize: chunkSizeFor(plan, transitions), transitions };
+  if ((csv || transitions) && !out)
+    throw new ConfigError([csv ? "csv" : "transitions"], "needs a folder to write to; expected out as well");
+  const charter = {
+    plan,
+    shard: shard === undefined ? null : parseShard(shard),
+    chunkSize: chunkSizeFor(plan, transitions),
+    transitions,
+  };
   spanOf(plan, charter.shard);
   options.signal?.throwIfAborted();
 

@@ -1,6 +1,6 @@
 """What the single and the vector environments share: their options, their spaces and inspection."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ Observation = NDArray[np.float32] | dict[str, NDArray[np.float32]]
 ObservationMode = Literal["flat", "dict"]
 
 RENDER_MODES = ["ansi", "rgb_array"]
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 6}
 
 #: What a `Dict` observation holds unless `observe` says otherwise: the five centres, and both contexts.
 DEFAULT_INTERFACES = (
@@ -91,15 +92,19 @@ class Spiders:
             return rows.copy() if copy else rows
         return {name: rows[..., part].copy() if copy else rows[..., part] for name, part in self._columns.items()}
 
-    def info(self, slot: int, ended: bool) -> dict[str, Any]:
-        """What one slot has to say after a step."""
+    def each_observation(self, rows: NDArray[np.float32]) -> Iterable[Observation]:
+        """Copies, one for each row."""
+        return rows.copy() if self._columns is None else map(self.observation, rows)
+
+    def info(self, slot: int, ending: int | None) -> dict[str, Any]:
+        """What one slot has to say after a step. `ending` is its place among the slots that ended."""
         batch = self.batch
         info: dict[str, Any] = {}
         if batch.reward_components is not None:
             info["reward_components"] = batch.reward_components[slot].copy()
-        if ended:
-            info["episode_return"] = float(batch.episode_returns[slot])
-            info["episode_length"] = int(batch.episode_lengths[slot])
+        if ending is not None:
+            info["episode_return"] = float(batch.ended_returns[ending])
+            info["episode_length"] = int(batch.ended_lengths[ending])
         return info
 
     def frame(self, slot: int, mode: str | None) -> str | NDArray[np.uint8] | None:

@@ -52,11 +52,13 @@ class Batch:
     rewards: NDArray[np.float32]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
-    episode_returns: NDArray[np.float64]
-    episode_lengths: NDArray[np.int32]
     reward_components: NDArray[np.float32] | None = None
-    #: Under "same_step", the last rows of the slots that just ended, in order, and then stale ones.
-    final_observations: NDArray[np.float32]
+    # A row for each slot that just ended, in order, and then stale ones.
+    ended_slots: NDArray[np.int32]
+    ended_returns: NDArray[np.float64]
+    ended_lengths: NDArray[np.int32]
+    #: Under "same_step" only.
+    ended_observations: NDArray[np.float32]
 
     def __init__(self, source: Mapping[str, Any] | bytes, host: HostOptions) -> None:
         """`source` is the options of a new batch, or a snapshot."""
@@ -83,16 +85,19 @@ class Batch:
             raise
 
     def _map_arrays(self, layout: dict[str, Any]) -> None:
-        threads = self.description["threads"]
+        threads, endings, stride = self.description["threads"], layout["endings_offset"], layout["ending_bytes"]
+        size = endings + self.size * stride
         if layout["shared"]:
             eager = threads < _usable_cores() and self.size <= EAGER_SLOTS * threads
-            block = self.connection.transport.map_block(layout["most_bytes"], eager)
+            block = self.connection.transport.map_block(size, eager)
         else:
-            block = self.connection.block = memoryview(bytearray(layout["most_bytes"]))
+            block = self.connection.block = memoryview(bytearray(size))
         for name, array in layout["arrays"].items():
             setattr(self, name, np.ndarray(array["shape"], array["dtype"], block, array["offset"]))
-        finals = np.frombuffer(block[layout["finals_offset"] :], np.float32)
-        self.final_observations = finals.reshape(-1, self.observations.shape[1])
+        rows = np.frombuffer(block[endings:], np.uint8).reshape(self.size, stride)
+        self.ended_returns = rows.view(np.float64)[:, 0]
+        self.ended_lengths, self.ended_slots = rows.view(np.int32)[:, 2:4].T
+        self.ended_observations = rows.view(np.float32)[:, 4 : 4 + self.observations.shape[1]]
 
     def reset(
         self,

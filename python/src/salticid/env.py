@@ -3,14 +3,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from .base import RENDER_MODES, Observation, Spiders, check_options
+from .base import METADATA, Observation, Spiders, check_options
 from .batch import check_seed
 
 
 class SpiderEnv(gymnasium.Env[Observation, Any]):
     """One spider. docs/python.md lists the keywords; for many, `SpiderVectorEnv` is far faster."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 6}  # noqa: RUF012
+    metadata = METADATA
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self._spiders = spiders = Spiders(1, "disabled", render_mode=render_mode, **options)
@@ -38,7 +38,7 @@ class SpiderEnv(gymnasium.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         batch = self._spiders.batch
         batch.send(np.asarray(action).ravel())
-        info = self._spiders.info(0, batch.receive() > 0)
+        info = self._spiders.info(0, 0 if batch.receive() else None)
         return self.observation, batch.rewards.item(), batch.terminated.item(), batch.truncated.item(), info
 
     @property

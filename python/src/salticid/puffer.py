@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from pufferlib import PufferEnv
 
@@ -30,13 +29,10 @@ class SpiderPufferEnv(PufferEnv):  # type: ignore[misc]
     def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, list[dict[str, float]]]:
         batch = self._spiders.batch
         batch.send(actions)
-        batch.receive()
+        ended = batch.receive()
         self._publish()
-        ended = np.flatnonzero(batch.terminated | batch.truncated)
-        infos = [
-            {"episode_return": float(batch.episode_returns[slot]), "episode_length": int(batch.episode_lengths[slot])}
-            for slot in ended
-        ]
+        returns, lengths = batch.ended_returns[:ended].tolist(), batch.ended_lengths[:ended].tolist()
+        infos = [{"episode_return": r, "episode_length": n} for r, n in zip(returns, lengths, strict=True)]
         return self.observations, self.rewards, self.terminals, self.truncations, infos
 
     def _publish(self) -> None:

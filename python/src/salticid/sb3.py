@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from .base import RENDER_MODES, Spiders, check_options
+from .base import METADATA, Spiders, check_options
 from .batch import check_seed, fresh_seed
 
 
@@ -26,7 +26,7 @@ class SpiderVecEnv(VecEnv):
         self._next_seed: int | None = None
         self._started = time.time()
         super().__init__(spiders.batch.size, spiders.observation_space, spiders.action_space)
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 6}
+        self.metadata = dict(METADATA)
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Applies at the next reset. Each slot gets its own episodes of the one seed."""
@@ -46,17 +46,17 @@ class SpiderVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         spiders, batch = self._spiders, self._spiders.batch
-        batch.receive()
+        ended = batch.receive()
         dones = batch.terminated | batch.truncated
         if batch.reward_components is None:
             infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         else:
-            infos = [spiders.info(slot, False) for slot in range(self.num_envs)]
+            infos = [spiders.info(slot, None) for slot in range(self.num_envs)]
         elapsed = round(time.time() - self._started, 6)
-        for slot, row in zip(dones.nonzero()[0].tolist(), batch.final_observations, strict=False):
-            info = infos[slot] = spiders.info(slot, True)
+        for ending, slot in enumerate(batch.ended_slots[:ended].tolist()):
+            info = infos[slot] = spiders.info(slot, ending)
             info["episode"] = {"r": info["episode_return"], "l": info["episode_length"], "t": elapsed}
-            info["terminal_observation"] = spiders.observation(row)
+            info["terminal_observation"] = spiders.observation(batch.ended_observations[ending])
             info["TimeLimit.truncated"] = bool(batch.truncated[slot])
         return spiders.observation(batch.observations), batch.rewards.copy(), dones, infos
 

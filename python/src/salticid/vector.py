@@ -6,7 +6,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from .base import RENDER_MODES, Observation, Spiders, check_options
+from .base import METADATA, Observation, Spiders, check_options
 
 Infos = dict[str, Any]
 Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Infos]
@@ -35,7 +35,7 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         self.copy = copy
         self.render_mode = spiders.render_mode
         self.autoreset_mode = _mode_named(spiders.batch.description["autoreset"])
-        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": RENDER_MODES, "render_fps": 6}
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space = spiders.observation_space
         self.single_action_space = spiders.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -90,16 +90,15 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         if count == 0:
             return infos
 
-        slots = ended.nonzero()[0]
+        slots = batch.ended_slots[:count].astype(np.intp)
         returns, lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
-        returns[slots], lengths[slots] = batch.episode_returns[slots], batch.episode_lengths[slots]
+        returns[slots], lengths[slots] = batch.ended_returns[:count], batch.ended_lengths[:count]
         of_ended["episode_return"], of_ended["_episode_return"] = returns, ended.copy()
         of_ended["episode_length"], of_ended["_episode_length"] = lengths, ended.copy()
         if self._same_step:
             self._add_components(of_ended, ended.copy())
             finals = np.empty(self.num_envs, object)
-            for slot, row in zip(slots.tolist(), batch.final_observations[:count].copy(), strict=True):
-                finals[slot] = self._spiders.observation(row, False)
+            finals[slots] = np.fromiter(self._spiders.each_observation(batch.ended_observations[:count]), object, count)
             infos.update(final_obs=finals, _final_obs=ended.copy(), final_info=of_ended, _final_info=ended.copy())
         return infos
 

@@ -8,7 +8,7 @@ import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema 
 import { loadSnapshot, readSnapshot } from "../snapshot.js";
 import { Crew } from "./crew.js";
 import { loadKernel } from "./load.js";
-import { JOBS, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
+import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
 
 export interface ThreadOptions {
   /** Counts the calling thread. The default suits the batch and the machine. */
@@ -26,16 +26,18 @@ interface Team {
   perform: (job: number, slice: number) => void;
 }
 
-async function assembleTeam(arena: Arena, wanted: number | undefined): Promise<Team | undefined> {
+async function assembleTeam(arena: Arena, wanted: number | undefined, mirror?: Mirror): Promise<Team | undefined> {
   const { heap, kernel, module, batch } = arena;
   const { envs } = arena.options;
   const limit = wanted ?? Math.max(1, Math.min(availableParallelism(), Math.floor(envs / SLOTS_PER_DEFAULT_THREAD)));
-  const sliceSlots = sliceSlotsFor(envs, limit);
+  const sliceSlots = sliceSlotsFor(envs, limit, mirror !== undefined);
   const slices = Math.ceil(envs / sliceSlots);
   const threads = Math.min(limit, slices);
   if (threads === 1) return undefined;
   const workspaces = Array.from({ length: threads - 1 }, () => heap.allocate(kernel.workspaceBytes()));
-  const shared: SharedBatch = { module, memory: heap.memory, batch, envs, sliceSlots, workspaces };
+  const { byteOffset, byteLength } = arena.arrays.observations;
+  const rows = { address: byteOffset, bytes: byteLength / envs };
+  const shared: SharedBatch = { module, memory: heap.memory, batch, envs, sliceSlots, workspaces, rows, mirror };
   const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices }, shared);
   return { threads, crew, perform: performer(kernel, shared) };
 }
@@ -55,18 +57,19 @@ export class VectorEnv extends Batch {
     this.threads = team?.threads ?? 1;
   }
 
-  static async create(options: VectorEnvOptions = {}): Promise<VectorEnv> {
+  /** `mirror` is for the server, and is only kept up where there are helper threads. */
+  static async create(options: VectorEnvOptions = {}, mirror?: Mirror): Promise<VectorEnv> {
     const arena = layOut(resolveOptions(options, resolveWorldWithFiles));
-    return new VectorEnv(arena, await assembleTeam(arena, options.threads), false);
+    return new VectorEnv(arena, await assembleTeam(arena, options.threads, mirror), false);
   }
 
   /** Carries on from `snapshot()`, with the options that the batch had. */
-  static async restore(bytes: Uint8Array, options: ThreadOptions = {}): Promise<VectorEnv> {
+  static async restore(bytes: Uint8Array, options: ThreadOptions = {}, mirror?: Mirror): Promise<VectorEnv> {
     const { threads } = parse(section({ threads: threadsSchema }), options);
     const snapshot = readSnapshot(bytes);
     const arena = layOut(snapshot.options);
     loadSnapshot(arena, snapshot);
-    return new VectorEnv(arena, await assembleTeam(arena, threads), true);
+    return new VectorEnv(arena, await assembleTeam(arena, threads, mirror), true);
   }
 
   /** Stops the helper threads. The arrays keep their last values. Safe to call twice. */

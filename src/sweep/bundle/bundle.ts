@@ -23,7 +23,8 @@ export interface Part {
 }
 
 /** Parts are named by their first episode's number. */
-export const partName = ({ first }: Span, table = PARTS_FOLDER) => `${table}/part-${String(first).padStart(11, "0")}.parquet`;
+export const partName = ({ first }: Span, table = PARTS_FOLDER) =>
+  `${table}/part-${String(first).padStart(11, "0")}.parquet`;
 
 export const damagedFile = (path: string, cause: unknown) =>
   new SalticidError("BAD_FILE", `${path} is damaged: ${messageOf(cause)}`, { cause });
@@ -52,17 +53,27 @@ export function readManifest(folder: string): Manifest {
 }
 
 /** Each file that is not as the manifest says, by its name. Only `names` are checked, if given. */
-export async function findChangedFiles(folder: string, { files }: Manifest, names?: readonly string[]): Promise<Map<string, string>> {
+export async function findChangedFiles(
+  folder: string,
+  { files }: Manifest,
+  names?: readonly string[],
+): Promise<Map<string, string>> {
   const problems = new Map<string, string>();
   for (const name of names ?? Object.keys(files)) {
     const path = join(folder, name);
     if (!existsSync(path)) problems.set(name, `${path} is missing`);
-    else if ((await recordOfFile(path)).sha256 !== files[name]?.sha256) problems.set(name, `${path} has changed: its SHA-256 is not the manifest's`);
+    else if ((await recordOfFile(path)).sha256 !== files[name]?.sha256)
+      problems.set(name, `${path} has changed: its SHA-256 is not the manifest's`);
   }
   // Whoever reads a folder as one table would get a stray file's rows too. They skip hidden files.
-  for (const table of names ? [] : [PARTS_FOLDER, TRANSITIONS_FOLDER].filter((name) => existsSync(join(folder, name)))) {
-    const present = readdirSync(join(folder, table)).flatMap((name) => (name.startsWith(".") ? [] : `${table}/${name}`));
-    for (const name of present) if (!Object.hasOwn(files, name)) problems.set(name, `${join(folder, name)} is not in the manifest`);
+  for (const table of names
+    ? []
+    : [PARTS_FOLDER, TRANSITIONS_FOLDER].filter((name) => existsSync(join(folder, name)))) {
+    const present = readdirSync(join(folder, table)).flatMap((name) =>
+      name.startsWith(".") ? [] : `${table}/${name}`,
+    );
+    for (const name of present)
+      if (!Object.hasOwn(files, name)) problems.set(name, `${join(folder, name)} is not in the manifest`);
   }
   return problems;
 }

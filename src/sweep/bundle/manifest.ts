@@ -25,7 +25,10 @@ export interface Manifest {
 const essentials = z.looseObject({
   digest: z.string(),
   runs: z.array(z.looseObject({ salticid: z.string(), node: z.string(), kernel_sha256: z.string() })),
-  files: z.record(z.string().regex(/^(episodes\/|transitions\/)?\w[\w.-]*$/), z.object({ bytes: z.number(), sha256: z.string() })),
+  files: z.record(
+    z.string().regex(/^(episodes\/|transitions\/)?\w[\w.-]*$/),
+    z.object({ bytes: z.number(), sha256: z.string() }),
+  ),
 });
 
 /** The manifest vouches for itself too: its last key is the hash of the text that it would have without it. */

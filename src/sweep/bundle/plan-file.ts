@@ -83,7 +83,10 @@ export function decodePlanFile(text: string, path: string): Charter {
       `${path} has format version ${version}, and this salticid reads version ${BUNDLE_VERSION}; upgrade salticid`,
     );
   }
-  const { title, seeds, episodes, shard, chunk_episodes, transitions, axes, maps, conditions, contract } = parse(fileSchema, json);
+  const { title, seeds, episodes, shard, chunk_episodes, transitions, axes, maps, conditions, contract } = parse(
+    fileSchema,
+    json,
+  );
   requireSameContract(contract, path);
   const resolved = conditions.map(({ world, lesion, ...condition }) => ({
     ...condition,
@@ -93,7 +96,8 @@ export function decodePlanFile(text: string, path: string): Charter {
   return {
     plan: { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved },
     shard,
-    chunkSize: chunk_episodes, transitions,
+    chunkSize: chunk_episodes,
+    transitions,
   };
 }
 

@@ -80,7 +80,10 @@ function tableOf(rows: Rows, plan: Plan): TableColumn[] {
 
 export const schemaOf = (table: readonly TableColumn[]) => [
   { name: "root", num_children: table.length },
-  ...table.map(({ name, type, optional }) => ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const),
+  ...table.map(
+    ({ name, type, optional }) =>
+      ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const,
+  ),
 ];
 
 export function encodeParquet(rows: Rows, plan: Plan): Uint8Array {

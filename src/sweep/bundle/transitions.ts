@@ -38,11 +38,16 @@ class Group {
     // A few rows at a time stay in the cache while all their columns are picked out.
     for (let first = 0; first < count; first += 64) {
       columns.forEach((values, column) => {
-        for (let row = first; row < first + 64 && row < count; row++) values[row] = signals[row * WIDTH + column] as number;
+        for (let row = first; row < first + 64 && row < count; row++)
+          values[row] = signals[row * WIDTH + column] as number;
       });
     }
     this.count = 0;
-    const own = (name: Exclude<keyof Group, "count" | "take" | "signals">, type: TableColumn["type"], optional = false): TableColumn => ({
+    const own = (
+      name: Exclude<keyof Group, "count" | "take" | "signals">,
+      type: TableColumn["type"],
+      optional = false,
+    ): TableColumn => ({
       name,
       type,
       optional,
@@ -53,7 +58,9 @@ class Group {
       own("seed", "unsigned"),
       own("episode", "unsigned"),
       own("step", "whole"),
-      ...registry.signals.map((name, column): TableColumn => ({ name, type: "single", data: columns[column] as Float32Array })),
+      ...registry.signals.map(
+        (name, column): TableColumn => ({ name, type: "single", data: columns[column] as Float32Array }),
+      ),
       own("action", "whole", true),
       own("reward", "single", true),
       own("terminated", "flag", true),
@@ -69,7 +76,13 @@ export class Recorder {
 
   constructor(private readonly plan: Plan) {
     const worlds = plan.conditions.map(({ world }) => world);
-    this.#arena = new Arena(loadKernel(buildFor(worlds, false)), { envs: 1, worlds, autoreset: "disabled", observe: null, rewardComponents: false });
+    this.#arena = new Arena(loadKernel(buildFor(worlds, false)), {
+      envs: 1,
+      worlds,
+      autoreset: "disabled",
+      observe: null,
+      rewardComponents: false,
+    });
     const states = allocatePolicyStates(this.#arena);
     this.#policies = plan.conditions.map((condition) => installAgent(this.#arena, condition, states));
   }
@@ -85,7 +98,11 @@ export class Recorder {
       return bytes;
     };
     for (const columns of this.#groupsOf(episodes)) {
-      const columnData = columns.map(({ name, data, type }) => ({ name, data, ...(type === "single" && { encoding: "PLAIN" as const }) }));
+      const columnData = columns.map(({ name, data, type }) => ({
+        name,
+        data,
+        ...(type === "single" && { encoding: "PLAIN" as const }),
+      }));
       parquet.write({ columnData, rowGroupSize: GROUP_ROWS });
       yield drain();
     }

@@ -14,7 +14,15 @@ import { SalticidError } from "../../errors.js";
 import { FINGERPRINT } from "../../registry/contract.js";
 import type { Shard } from "../chunks.js";
 import type { Summary } from "../summary.js";
-import { CSV_FILE, MANIFEST_FILE, PARTS_FOLDER, PLAN_FILE, readCharter, SUMMARY_FILE, TRANSITIONS_FOLDER } from "./bundle.js";
+import {
+  CSV_FILE,
+  MANIFEST_FILE,
+  PARTS_FOLDER,
+  PLAN_FILE,
+  readCharter,
+  SUMMARY_FILE,
+  TRANSITIONS_FOLDER,
+} from "./bundle.js";
 import { encodeManifest, type Manifest } from "./manifest.js";
 import { BUNDLE_VERSION, type Charter, differenceInPlans, encodePlanFile } from "./plan-file.js";
 
@@ -48,7 +56,8 @@ function inspect(folder: string, wanted: Charter): Charter | undefined {
   if (difference) throw refuse(`holds a different plan: ${difference}`);
   if (formatShard(held.shard) !== formatShard(wanted.shard))
     throw refuse(held.shard ? `holds shard ${formatShard(held.shard)}` : "holds the whole sweep");
-  if (held.transitions !== wanted.transitions) throw refuse(`holds this sweep ${held.transitions ? "with" : "without"} its transitions`);
+  if (held.transitions !== wanted.transitions)
+    throw refuse(`holds this sweep ${held.transitions ? "with" : "without"} its transitions`);
   return held;
 }
 
