@@ -1,0 +1,119 @@
+// The reference pages and the editors' schema are made from the source. `npm run docs` rewrites them.
+
+import { readFileSync } from "node:fs";
+import { limits, registry } from "salticid";
+import { expect, test } from "vitest";
+import { SENSES } from "../dist/config/lesions.js";
+import { MAPS } from "../dist/config/maps.js";
+import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "../dist/config/presets.js";
+import { REWARD_PRESETS } from "../dist/config/rewards.js";
+import { WORLD_KEYS } from "../dist/config/world.js";
+import { planJsonSchema } from "../dist/sweep/plan/schema.js";
+
+const code = (text) => `\`${text}\``;
+const table = (headings, rows) =>
+  [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+
+/** Fills each `<!-- name -->` … `<!-- end -->` block of a page. */
+function expectBlocks(path, blocks) {
+  const page = readFileSync(path, "utf8");
+  expect([...page.matchAll(/<!-- (?!end)(\w+) -->/g)].map(([, name]) => name)).toEqual(Object.keys(blocks));
+  const filled = page.replace(
+    /<!-- (\w+) -->[\s\S]*?<!-- end -->/g,
+    (_, name) => `<!-- ${name} -->\n${blocks[name]}\n<!-- end -->`,
+  );
+  return expect(filled).toMatchFileSnapshot(`../${path}`);
+}
+
+const byPreset = (presets) =>
+  table(
+    ["key", ...Object.keys(presets)],
+    Object.keys(Object.values(presets)[0]).map((key) => [
+      code(key),
+      ...Object.values(presets).map((preset) => preset[key]),
+    ]),
+  );
+
+test("docs/signals.md", () =>
+  expectBlocks("docs/signals.md", {
+    actions: registry.actions.map((name, index) => `${index} ${code(name)}`).join(", "),
+    signals: table(
+      ["column", "signal", "range", "source", "meaning"],
+      registry.audit.map(({ name, min, max, source, description }, column) => [
+        column,
+        code(name),
+        `${min} to ${max}`,
+        source,
+        description,
+      ]),
+    ),
+    privileged: table(
+      ["signal", "what it leaks"],
+      registry.audit.flatMap(({ name, privileged }) => (privileged ? [[code(name), privileged]] : [])),
+    ),
+    interfaces: table(
+      ["interface", "key", "kind", "version", "columns, in order"],
+      registry.interfaces.map(({ name, observation_key, role, version, parent }) => [
+        code(name),
+        observation_key,
+        parent ? "variant" : role,
+        version,
+        registry.columnsOf([name]).join(" "),
+      ]),
+    ),
+    senses: table(
+      ["sense", "columns"],
+      Object.entries(SENSES).map(([name, signals]) => [code(name), registry.columnsOf(signals).join(" ")]),
+    ),
+    fingerprint: `Ours is ${code(registry.fingerprint)}. BIONG's name for the contract is ${code(registry.contract)}.`,
+  }));
+
+test("docs/config.md", () =>
+  expectBlocks("docs/config.md", {
+    keys: table(
+      ["key", "default", "meaning"],
+      Object.entries(WORLD_KEYS).map(([key, schema]) => [
+        code(key),
+        code(JSON.stringify(schema.parse(undefined))),
+        schema.description,
+      ]),
+    ),
+    limits: table(
+      ["limit", "at most"],
+      Object.entries(limits).map(([name, most]) => [code(name), most.toLocaleString("en-US")]),
+    ),
+  }));
+
+test("docs/presets.md", () => {
+  const flat = (noise) =>
+    Object.fromEntries(
+      Object.entries(noise).flatMap(([section, values]) =>
+        Object.entries(values).map(([key, value]) => [`${section}.${key}`, value]),
+      ),
+    );
+  const terrains = Object.entries(MAPS).map(([name, { terrain, spawn }]) => [
+    name,
+    ...terrain.map((row, y) => [...row].map((symbol, x) => (spawn[y][x] === "S" ? "S" : symbol)).join("")),
+  ]);
+  const sideBySide = (maps) =>
+    maps[0]
+      .map((_, line) =>
+        maps
+          .map((map) => map[line].padEnd(26))
+          .join("")
+          .trimEnd(),
+      )
+      .join("\n");
+  return expectBlocks("docs/presets.md", {
+    maps: `\`\`\`\n${sideBySide(terrains.slice(0, 3))}\n\n${sideBySide(terrains.slice(3))}\n\`\`\``,
+    predators: byPreset(PREDATOR_PRESETS),
+    noise: byPreset(Object.fromEntries(Object.entries(NOISE_PRESETS).map(([name, noise]) => [name, flat(noise)]))),
+    reward: byPreset(REWARD_PRESETS),
+    perception: byPreset({ default: PERCEPTION }),
+    thresholds: byPreset({ default: THRESHOLDS }),
+    memory_ttl: byPreset({ default: MEMORY_TTL }),
+  });
+});
+
+test("plan.schema.json", () =>
+  expect(`${JSON.stringify(planJsonSchema(), null, 1)}\n`).toMatchFileSnapshot("../plan.schema.json"));
