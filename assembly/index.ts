@@ -1,6 +1,8 @@
 // Everything the host can call.
 
 export { firstFinishedSlot, resetSlots, stepSlots } from "./batch";
+export { improve, learn } from "./brain/learning";
+export { rollOut } from "./brain/rollout";
 export { decide, policyStateBytes } from "./policy/policy";
 export {
   adoptSlots,
@@ -15,7 +17,14 @@ export {
   traceOf,
 } from "./state";
 export { continueRun, startRun } from "./sweep";
-export { buildNearness, buildNeighbours, buildScent, buildTraceFading, deriveNumbers } from "./tables/derived";
+export {
+  buildGusts,
+  buildNearness,
+  buildNeighbours,
+  buildScent,
+  buildTraceFading,
+  deriveNumbers,
+} from "./tables/derived";
 export { buildGrid, buildOffsets } from "./tables/grid";
 export { buildCones, buildLines } from "./tables/lines";
 export { buildMotions } from "./tables/motions";
@@ -32,6 +41,6 @@ export {
 } from "./tables/spawns";
 export { buildVantages, buildViews } from "./tables/views";
 export { directionOf, xOf, yOf } from "./world/directions";
-export { isStreamLive, reset } from "./world/reset";
+export { isStreamLive, placeInPool, reset } from "./world/reset";
 export { reserveBytes, slotBytes } from "./world/slot";
 export { useWorkspace, workspaceBytes } from "./world/workspace";

@@ -7,7 +7,7 @@ import { PERIPHERAL_KEY } from "./tables/views";
 import { keepPercept } from "./world/delay";
 import { Cell } from "./world/grid";
 import { predatorStream } from "./world/picking";
-import { deriveState } from "./world/reset";
+import { deriveState, enterWorld } from "./world/reset";
 import { hasVisualNoise, takeLooks } from "./world/sight";
 import { KeptPercept, Memory, Predator, Slot, Target, Trace } from "./world/slot";
 import { World } from "./world/world";
@@ -50,7 +50,7 @@ export function settleSlot(slot: Slot): void {
 export function adoptSlots(batch: Batch, count: i32): void {
   for (let index = 0; index < count; index++) {
     const slot = batch.slot(index);
-    const world = slot.world;
+    const world = enterWorld(slot);
     for (let n = 0; n < world.predator_count; n++) slot.predators.at(n).profile = world.profiles.at(n);
     deriveState(slot, world);
     if (!hasVisualNoise(world)) takeLooks(slot, world);

@@ -23,7 +23,8 @@ class HostHook(BuildHookInterface):  # type: ignore[misc]
 
         self.staging = tempfile.TemporaryDirectory()
         host = Path(self.staging.name)
-        shutil.copytree(project / "dist", host / "dist")
+        for name in ("dist", "data"):
+            shutil.copytree(project / name, host / name)
         for name in ("package.json", "package-lock.json", "LICENSE"):
             shutil.copy(project / name, host)
         # The optional packages are native, and would tie the wheel to one platform.

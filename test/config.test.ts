@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { SalticidError } from "salticid";
 import { describe, expect, test } from "vitest";
 import { parseMapText } from "../dist/config/map-text.js";
+import { parseSeeds } from "../dist/config/seeds.js";
 import { resolveWorld } from "../dist/config/world.js";
 import { loadPlan } from "../dist/sweep/plan/load.js";
-import { parseSeeds } from "../dist/sweep/plan/seeds.js";
 import { anyWorld, check, cli, cliJson, fileWith, open } from "./support";
 
 const planIn = async (text, name = "plan.yaml") => (await loadPlan(fileWith(name, text))).plan;

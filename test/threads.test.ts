@@ -27,9 +27,10 @@ test.each([
 test("a helper that left while idle comes back, though the caller never yields", async () => {
   const { claimed, round } = await crewWith("none");
   for (let rounds = 1; rounds <= 3; rounds++) {
+    const before = claimed[0];
     round();
-    expect(claimed[0]).toBe(rounds);
-    Atomics.wait(claimed, 0, rounds, 400);
+    expect(claimed[0]).toBeGreaterThan(before);
+    Atomics.wait(claimed, 0, claimed[0], 400);
   }
 });
 

@@ -1,17 +1,22 @@
 // A policy maps a batch of rows, and its own state for each slot, to actions.
 
 import { Batch } from "../batch";
-import { strideOf, Values } from "../support/arrays";
+import { Brain } from "../brain/brain";
+import { Sheet, SheetShape } from "../brain/sheet";
+import { Choosing, carryOver, perceive, think } from "../brain/think";
+import { strideOf } from "../support/arrays";
 import { entropyPool, Stream, StreamName } from "../support/random";
 import { ACTION_COUNT, Action } from "../world/directions";
 import { Percept } from "../world/percept";
 import { Outcome, Slot } from "../world/slot";
 import { FORAGER_BYTES, Forager, forage } from "./forager";
+import { Lesion } from "./lesion";
 
 export enum PolicyKind {
   stay,
   random,
   forager,
+  brain,
 }
 
 @unmanaged
@@ -19,10 +24,10 @@ export class Policy {
   kind: i32;
   /** `policyStateBytes` for each slot. A policy sets up its own at an episode's first step. */
   states: usize;
-  /** A lesion: these signals are overwritten with these values before the policy reads them. */
-  blankedSignals: Values<u8>;
-  blankValues: Values<f32>;
-  blankedCount: i32;
+  /** For a brain, which has a lane of its sheet for each slot instead. */
+  brain: Brain;
+  sheet: Sheet;
+  lesion: Lesion;
 }
 
 export function policyStateBytes(): usize {
@@ -31,13 +36,23 @@ export function policyStateBytes(): usize {
 
 /** Fills in the action of each of the first `count` slots that is still running. */
 export function decide(policy: Policy, batch: Batch, count: i32): void {
+  let lanes = 0;
   for (let index = 0; index < count; index++) {
     const slot = batch.slot(index);
     if (slot.outcome != Outcome.running) continue;
     const row = batch.percept(index);
-    for (let n = 0; n < policy.blankedCount; n++) row.set(policy.blankedSignals.get(n), policy.blankValues.get(n));
-    batch.actions.set(index, u8(choose(policy.kind, policy.states + usize(index) * policyStateBytes(), slot, row)));
+    policy.lesion.blank(row);
+    if (policy.kind == PolicyKind.brain) {
+      perceive(policy.brain, policy.sheet, index, row, slot.steps == 0);
+      lanes = index + 1;
+    } else
+      batch.actions.set(index, u8(choose(policy.kind, policy.states + usize(index) * policyStateBytes(), slot, row)));
   }
+  if (lanes == 0) return;
+  const group: i32 = SheetShape.laneGroup;
+  think(policy.brain, policy.sheet, ((lanes + group - 1) / group) * group, Choosing.best);
+  carryOver(policy.brain, policy.sheet);
+  for (let lane = 0; lane < lanes; lane++) batch.actions.set(lane, u8(policy.sheet.get(policy.brain.action, lane)));
 }
 
 /** @inline */

@@ -25,7 +25,7 @@ export function deriveNumbers(world: World): void {
   world.fleeingContact = max(0.01, world.predator_escape_contact_threshold);
   world.wakingContact = max(0.01, world.reset_sleep_contact_threshold);
   world.visualNoise = world.visual_certainty_jitter + world.visual_direction_jitter + world.visual_dropout_prob > 0;
-  world.olfactoryNoise = world.olfactory_strength_jitter + world.olfactory_direction_jitter > 0;
+  world.olfactoryNoise = world.olfactory_strength_jitter + world.olfactory_direction_jitter + world.gust_depth > 0;
   const slipFactors = world.motor_orientation_slip_factor + world.motor_terrain_slip_factor;
   world.motorNoise = world.motor_action_flip_prob + world.motor_fatigue_slip_factor + slipFactors > 0;
   const delayRates = world.delay_certainty_decay_per_tick + world.delay_direction_jitter_per_tick;
@@ -86,4 +86,13 @@ export function buildNeighbours(world: World): Values<i32> {
     shifts.set(neighbour, world.shift(xOf(direction), yOf(direction)));
   }
   return shifts;
+}
+
+/** By tick, modulo the period: how much of every smell gets through. It starts in full. */
+export function buildGusts(world: World): Values<f64> {
+  const gusts = newValues<f64>(world.gust_period);
+  for (let tick = 0; tick < world.gust_period; tick++) {
+    gusts.set(tick, 1 - (world.gust_depth * (1 - Math.cos((2 * Math.PI * tick) / world.gust_period))) / 2);
+  }
+  return gusts;
 }

@@ -92,7 +92,7 @@ export function restIndex(phase: SleepPhase, night: i32, atEntrance: bool): i32 
 
 export function buildRests(world: World): Records<Rest> {
   const rests = newRecords<Rest>(restIndex(SleepPhase.DEEP_SLEEP, 1, true) + 1);
-  const hungerSaved = world.base_hunger_cost + world.idle_hunger_cost;
+  const hungerSaved = (world.base_hunger_cost + world.idle_hunger_cost) * world.rest_hunger_relief;
   for (let situation = 0; situation < 4; situation++) {
     const night = situation >> 1;
     const atEntrance = (situation & 1) != 0;

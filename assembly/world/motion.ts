@@ -12,6 +12,13 @@ export function motionOf(slot: Slot, world: World, action: Action): Motion {
   return world.motions.at(motionIndex(slot.heading, action, (i32(slot.cell.spiderExits) >> action) & 1));
 }
 
+/** Under a motor delay, the action whose time has come. The first few are STAY. @inline */
+export function delayed(slot: Slot, world: World, chosen: Action): Action {
+  const due = i32(slot.chosenActions >> (4 * (world.motor_delay - 1))) & 15;
+  slot.chosenActions = (slot.chosenActions << 4) | u64(chosen);
+  return slot.steps < world.motor_delay ? Action.STAY : due;
+}
+
 /** The action that a MOVE turns out to be. @inline */
 export function slip(slot: Slot, world: World, move: Action): Action {
   const alignment = motionOf(slot, world, move).alignment;

@@ -12,15 +12,42 @@ import { Cell, CellList } from "./grid";
 import { forgetAll, remember } from "./memory";
 import { Percept } from "./percept";
 import { senseNow } from "./sense";
+import { takeLooks } from "./sight";
 import { NEVER, Slot } from "./slot";
 import { drawSmellNoise, hasOlfactoryNoise } from "./smell";
+import { layStart } from "./start";
 import { surveyFood, surveyPredators } from "./survey";
 import { scratchCells } from "./workspace";
 import { World } from "./world";
 
 /** Starts the episode that `slot.seed` and `slot.episode` name, and writes its first observation. */
 export function reset(slot: Slot, row: Percept): void {
-  const world = slot.world;
+  const world = enterWorld(slot);
+  if (addressOf(world.startState) == 0) spawn(slot, world);
+  else {
+    slot.world = world.startState.prelude;
+    spawn(slot, slot.world);
+    layStart(slot, world);
+    // The state's memories and traces stand as they were given.
+    deriveState(slot, world);
+    takeLooks(slot, world);
+    if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
+  }
+  senseNow(slot, world, row);
+}
+
+/** Which of a pool's maps an episode is played on. */
+export function placeInPool(slot: Slot): u32 {
+  return u32(i32x4.extract_lane(entropyPool(slot.seed, slot.episode), 0)) % slot.world.poolSize;
+}
+
+/** @inline */
+export function enterWorld(slot: Slot): World {
+  if (slot.world.poolSize > 0) slot.world = slot.world.pool.get(placeInPool(slot));
+  return slot.world;
+}
+
+function spawn(slot: Slot, world: World): void {
   clear(slot);
   seedStreams(slot, world);
   placeSpider(slot, world);
@@ -29,7 +56,6 @@ export function reset(slot: Slot, row: Percept): void {
   deriveState(slot, world);
   remember(slot, world);
   if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
-  senseNow(slot, world, row);
 }
 
 /** Works out the fields that only save a tick some work. */

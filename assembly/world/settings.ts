@@ -15,6 +15,9 @@ export class Settings {
   vision_range: i32;
   food_smell_range: i32;
   predator_smell_range: i32;
+  motor_delay: i32;
+  gust_period: i32;
+  gust_depth: f64;
 
   food_ttl: u32;
   predator_ttl: u32;
@@ -64,6 +67,7 @@ export class Settings {
   recent_contact_decay: f64;
   recent_pain_decay: f64;
   death_penalty: f64;
+  rest_hunger_relief: f64;
 
   predator_threat_contact_threshold: f64;
   predator_threat_recent_pain_threshold: f64;

@@ -152,6 +152,8 @@ export class Slot {
   perceptKept: bool;
   /** Draws that the predator stream has yet to catch up on; see `pickAmong`. */
   skippedDraws: u64;
+  /** Under a motor delay, the latest actions chosen: four bits each, newest lowest. */
+  chosenActions: u64;
 
   // What there is to sense from here; see survey.ts.
   vantage: Vantage;

@@ -1,4 +1,4 @@
-// Smelling. The true smells come from survey.ts; this adds the noise.
+// Smelling. The true smells come from survey.ts; this adds gusts and noise.
 
 import { NOISE } from "../support/features";
 import { clamp, clampSigned } from "../support/numbers";
@@ -33,6 +33,7 @@ export function drawSmellNoise(slot: Slot, world: World): void {
 /** Gives the noisy strength at full precision. @inline */
 function disturb(slot: Slot, world: World, source: i32, strength: f64, dx: f32, dy: f32): f64 {
   const stream = slot.stream(StreamName.olfactory);
+  if (world.gust_depth > 0) strength *= world.gusts.get(u32(slot.tick) % u32(world.gust_period));
   const noisy = strength > 0 ? clamp(strength + stream.jitter(world.olfactory_strength_jitter)) : 0;
   const smell = slot.noisySmells.at(source);
   smell.strength = f32(noisy);

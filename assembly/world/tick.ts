@@ -7,7 +7,7 @@ import { biteReward, eat, endure, payCosts, restIfAble, sufferBite, wake } from 
 import { observeDelayed } from "./delay";
 import { Action, isMove, isOrient } from "./directions";
 import { remember, rememberEscape } from "./memory";
-import { face, motionOf, move, slip } from "./motion";
+import { delayed, face, motionOf, move, slip } from "./motion";
 import { Percept } from "./percept";
 import { heededDistance, nearestPredatorDistance, takeTurn } from "./predator";
 import { escapes, exploration, flightProgress, isDisturbed, narrowRisk, needsProgress, sheltering } from "./progress";
@@ -27,6 +27,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   const saw = counts(world, hasVisualNoise(world) ? glanceAtPredators(slot, world) : slot.predatorView);
 
   // 2. Act.
+  if (NOISE && world.motor_delay > 0) action = delayed(slot, world, action);
   if (NOISE && world.motorNoise && isMove(action)) action = slip(slot, world, action);
   const motion = motionOf(slot, world, action);
   if (isOrient(action)) scan(slot, world, motion.heading);

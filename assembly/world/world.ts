@@ -7,6 +7,7 @@ import { Profile } from "../tables/profiles";
 import { Vantage, View } from "../tables/views";
 import { CELL_BYTES, Cell, CellList, Offset, TERRAIN_SLOTS } from "./grid";
 import { Settings } from "./settings";
+import { Start } from "./start";
 
 /** A config's numbers, and the tables built from them. Worlds share tables wherever they can. */
 @unmanaged
@@ -62,6 +63,12 @@ export class World extends Settings {
   motions: Records<Motion>;
   places: Records<Place>;
   rests: Records<Rest>;
+  gusts: Values<f64>;
+  /** Address 0 for an ordinary reset. */
+  startState: Start;
+  /** With a pool of maps, this world on each of them. */
+  pool: Values<World>;
+  poolSize: u32;
 
   /** For `do … while (world.hasPredator(++index))`, which is no loop at all in a one-predator build. */
   @inline hasPredator(index: i32): bool {

@@ -18,7 +18,7 @@ interface Flags {
 export async function run(file: string | undefined, flags: Flags): Promise<void> {
   const envs = wholeFlag("envs", flags.envs, 1, 2 ** 24);
   const seconds = beneath(["--seconds"], () => parse(real(0.1, 3600), numeric(flags.seconds)));
-  const { plan } = await loadPlan(file, { changes: await changesOf(flags) });
+  const { plan } = await loadPlan(file, await changesOf(flags));
   if (plan.conditions.length > 1)
     throw new ConfigError([], `${file}: expected one world, got ${plan.conditions.length} conditions`);
   const world = plan.conditions.map((condition) => condition.world);

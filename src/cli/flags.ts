@@ -1,16 +1,18 @@
 // Turns flags' text into values.
 
 import { LIMITS } from "../config/limits.js";
-import { splitKey } from "../config/overrides.js";
+import { type Change, splitKey } from "../config/overrides.js";
 import { parse, whole } from "../config/parsing.js";
 import { beneath, ConfigError, messageOf, quote } from "../errors.js";
-import type { Change } from "../sweep/plan/axes.js";
 
-export interface WorldFlags {
-  set?: string[];
-  policy?: string;
-  lesion?: string[];
-}
+const TEXT_FLAGS = ["policy", "seeds", "variant", "task"] as const;
+const NUMBER_FLAGS = ["reflexes", "episodes", "steps", "runs"] as const;
+const LIST_FLAGS = ["lesion", "curriculum"] as const;
+
+/** Those that change a config. Each but `set` stands for the key of its name. */
+export type WorldFlags = { [Name in (typeof TEXT_FLAGS | typeof NUMBER_FLAGS)[number]]?: string } & {
+  [Name in (typeof LIST_FLAGS)[number] | "set"]?: string[];
+};
 
 /** Text that is no number stays text, for the schema to quote. */
 export const numeric = (text: string | undefined): unknown =>
@@ -39,10 +41,19 @@ async function parseSetting(setting: string): Promise<Change> {
   }
 }
 
-export async function changesOf({ set = [], policy, lesion }: WorldFlags): Promise<Change[]> {
-  const changes = await Promise.all(set.map(parseSetting));
-  if (policy !== undefined) changes.push({ keys: ["policy"], value: policy, origin: ["--policy"] });
-  if (lesion)
-    changes.push({ keys: ["lesion"], value: lesion.flatMap((names) => names.split(",")), origin: ["--lesion"] });
-  return changes;
+export const changeOf = (name: string, value: unknown): Change[] =>
+  value === undefined ? [] : [{ keys: [name], value, origin: [`--${name}`] }];
+
+export async function changesOf(flags: WorldFlags): Promise<Change[]> {
+  return [
+    ...(await Promise.all((flags.set ?? []).map(parseSetting))),
+    ...TEXT_FLAGS.flatMap((name) => changeOf(name, flags[name])),
+    ...NUMBER_FLAGS.flatMap((name) => changeOf(name, numeric(flags[name]))),
+    ...LIST_FLAGS.flatMap((name) =>
+      changeOf(
+        name,
+        flags[name]?.flatMap((names) => names.split(",")),
+      ),
+    ),
+  ];
 }

@@ -34,7 +34,8 @@ const THREADS = ["--threads <n>", "threads to use (default: all cores)"] as cons
 const OUT = ["--out <dir>", "write a bundle there, or finish the one it holds"] as const;
 const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
-const POLICY = ["--policy <name>", "stay, random or forager (default: forager)"] as const;
+const POLICY = ["--policy <name>", "stay, random, forager, trained, or a policy's file (default: forager)"] as const;
+const REFLEXES = ["--reflexes <scale>", "give a brain its reflexes back, at this strength (default: 0)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
 
 const withSweepOptions = (sweep: Command) =>
@@ -42,6 +43,7 @@ const withSweepOptions = (sweep: Command) =>
     .option("--seeds <ranges>", "seeds and inclusive ranges of them (default: 0..9999)")
     .option("--episodes <n>", "episodes of each seed, from number 0 (default: 1)")
     .option(...POLICY)
+    .option(...REFLEXES)
     .option(...LESION)
     .option(...SET)
     .option(...THREADS)
@@ -96,9 +98,60 @@ command(
   .option("--episode <n>", "its number", "0")
   .option("--condition <name>", "which of the plan's conditions")
   .option(...POLICY)
+  .option(...REFLEXES)
   .option(...LESION)
   .option(...SET)
   .option("--jsonl", "print a line of JSON for each tick, with signals, reward components and events");
+
+command(
+  "train [file]",
+  "Train a brain with PPO. The file is a recipe, in YAML or JSON.",
+  "train --out brain",
+  "train --variant modular_recurrent --task ten_days --seed 1 --out brain",
+)
+  .requiredOption("--out <dir>", "keep the checkpoints there, or carry on from the one it holds")
+  .option("--variant <name>", "which brain (default: modular_full)")
+  .option("--task <name>", "ten_days, for the survival task")
+  .option("--curriculum <name>", "also train on a scenario's or a suite's starts; may be repeated", collect)
+  .option("--seed <n>", "the run's seed (default: 0)")
+  .option("--steps <n>", "steps of the world to train for (default: 25000000)")
+  .option("--set <key=value>", "change one value of the recipe or its world; may be repeated", collect)
+  .option(...THREADS);
+
+command(
+  "evaluate <brain>",
+  "Compare a brain with the scripted policies, on holdout episodes of its own world.",
+  "evaluate brain",
+)
+  .option("--seeds <ranges>", "holdout seeds (default: 0..9999)")
+  .option(...REFLEXES)
+  .option(...SET)
+  .option(...THREADS)
+  .option(...OUT);
+
+command(
+  "scenarios [names...]",
+  "Score a policy on scenarios, suites or files of them (default: core and long_run), beside stay and random.",
+  "scenarios --policy trained",
+  "scenarios repaired my-scenarios.yaml --set noise=low",
+)
+  .option("--episodes <n>", "episodes of each scenario (default: 48)")
+  .option(...POLICY)
+  .option(...REFLEXES)
+  .option(...LESION)
+  .option(...SET);
+
+command(
+  "ablate <study>",
+  "Train variants of a brain over several seeds, and compare them. The study is a file, or one of ladder, drops, interfaces, variants, noise, claims and admission.",
+  "ablate ladder --out ladder",
+  "ablate study.yaml --runs 5 --out results",
+)
+  .requiredOption("--out <dir>", "keep the study there, or finish the one it holds")
+  .option("--runs <n>", "training seeds for each variant (default: 3)")
+  .option("--steps <n>", "steps of the world in each run (default: 5000000)")
+  .option("--set <key=value>", "change one value of the study or its world; may be repeated", collect)
+  .option(...THREADS);
 
 command(
   "interfaces [name]",

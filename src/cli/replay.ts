@@ -24,7 +24,7 @@ async function print(text: string): Promise<void> {
 export async function run(source: string | undefined, flags: Flags): Promise<void> {
   const seed = wholeFlag("seed", flags.seed, 0, LIMITS.seed);
   const episode = wholeFlag("episode", flags.episode, 0, LIMITS.seed);
-  const plan = await openPlan(source ?? {}, { changes: await changesOf(flags) });
+  const plan = await openPlan(source ?? {}, await changesOf(flags));
   // Frames are printed as they come, so even the one JSON document is written in pieces.
   let opening = `{"seed":${seed},"episode":${episode},"frames":[\n`;
   let last: Frame | undefined;

@@ -2,14 +2,12 @@ import type { SweepEstimate } from "../sweep/estimate.js";
 import { formatCount } from "../sweep/format.js";
 import { loadPlan } from "../sweep/plan/load.js";
 import { runSweep } from "../sweep/sweep.js";
-import { changesOf, numeric, threadsFlag, type WorldFlags } from "./flags.js";
+import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatRate, formatSeconds, formatTable, printJson } from "./output.js";
 import { describeSummary } from "./summary.js";
-import { watched } from "./watch.js";
+import { sweepGauge, watched } from "./watch.js";
 
 interface Flags extends WorldFlags {
-  seeds?: string;
-  episodes?: string;
   threads?: string;
   out?: string;
   csv?: boolean;
@@ -32,16 +30,16 @@ Estimated from a sample: ${formatSeconds(estimate.estimated_seconds)} on ${estim
 }
 
 export async function run(file: string | undefined, flags: Flags): Promise<void> {
-  const { seeds, out, csv, transitions, shard, json } = flags;
+  const { out, csv, transitions, shard, json } = flags;
   const threads = threadsFlag(flags.threads);
-  const loaded = await loadPlan(file, { seeds, episodes: numeric(flags.episodes), changes: await changesOf(flags) });
+  const loaded = await loadPlan(file, await changesOf(flags));
   if (flags.dryRun) {
     const estimate = (await import("../sweep/estimate.js")).estimatePlan(loaded.plan, { threads, shard });
     return json ? printJson(estimate) : console.log(describeEstimate(estimate));
   }
 
   const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
-  const result = await watched(interruption, (watch) =>
+  const result = await watched(interruption, sweepGauge, (watch) =>
     runSweep(loaded, { threads, out, csv, transitions, shard, ...watch }),
   );
   if (json) return printJson(result);

@@ -3,7 +3,7 @@ import { formatCount } from "../sweep/format.js";
 import { verify } from "../sweep/verify.js";
 import { threadsFlag, wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";
-import { watched } from "./watch.js";
+import { sweepGauge, watched } from "./watch.js";
 
 export async function run(
   folder: string,
@@ -11,7 +11,7 @@ export async function run(
 ): Promise<void> {
   const sample = flags.all ? "all" : wholeFlag("sample", flags.sample, 1, LIMITS.episodes);
   const threads = threadsFlag(flags.threads);
-  const result = await watched("interrupted", (watch) => verify(folder, { sample, threads, ...watch }));
+  const result = await watched("interrupted", sweepGauge, (watch) => verify(folder, { sample, threads, ...watch }));
   for (const problem of result.problems) console.error(`salticid: ${problem}`);
   if (!result.ok) process.exitCode = 2;
   if (flags.json) printJson(result);

@@ -1,39 +1,57 @@
 // A progress bar and Ctrl-C, for the commands that take a while.
 
-import type { Progress, RunOptions } from "../sweep/pass.js";
+import type { Progress } from "../sweep/pass.js";
 import { formatRate, formatSeconds } from "./output.js";
 
-async function startBar(): Promise<{ show(progress: Progress): void; stop(): void }> {
+/** How far some work has got. */
+export interface Reading {
+  done: number;
+  total: number;
+  note: string;
+  /** Whether all so far was read back, which says nothing of how long the rest will take. */
+  resuming?: boolean;
+}
+
+/** `seconds` have been spent on new work. */
+type Gauge<P> = (progress: P, seconds: number) => Reading;
+
+export const sweepGauge: Gauge<Progress> = ({ episodes, totalEpisodes, playedEpisodes, playedSteps }, seconds) => ({
+  done: episodes,
+  total: totalEpisodes,
+  note: `${episodes}/${totalEpisodes} episodes${playedSteps > 0 ? `  ${formatRate(playedSteps / seconds)}` : ""}`,
+  resuming: playedEpisodes === 0,
+});
+
+async function startBar<P>(gauge: Gauge<P>): Promise<{ show(progress: P): void; stop(): void }> {
   const { SingleBar, Presets } = await import("cli-progress");
-  const format = "{bar} {percentage}%  {value}/{total} episodes  {pace}";
   const bar = new SingleBar(
-    { format, stream: process.stderr, clearOnComplete: true, barsize: 24, linewrap: true },
+    { format: "{bar} {percentage}%  {left}  {note}", stream: process.stderr, clearOnComplete: true, barsize: 12 },
     Presets.shades_classic,
   );
-  let since = { time: performance.now(), episodes: 0 };
-  bar.start(1, 0, { pace: "" });
+  let since: { time: number; done: number } | undefined;
+  bar.start(1, 0, { left: "", note: "" });
   return {
-    show({ episodes, totalEpisodes, playedEpisodes, playedSteps }) {
-      const seconds = (performance.now() - since.time) / 1000;
-      const left = (seconds / (episodes - since.episodes)) * (totalEpisodes - episodes);
-      const rate = playedSteps > 0 ? `${formatRate(playedSteps / seconds)}  ` : "";
-      bar.setTotal(totalEpisodes);
-      bar.update(episodes, { pace: Number.isFinite(left) ? `${rate}${formatSeconds(left)} left` : "" });
-      // Reading back finished work says nothing of how long the rest will take.
-      if (playedEpisodes === 0) since = { time: performance.now(), episodes };
+    show(progress) {
+      const seconds = (performance.now() - (since?.time ?? 0)) / 1000;
+      const { done, total, note, resuming } = gauge(progress, seconds);
+      if (!since || resuming) since = { time: performance.now(), done };
+      const left = (seconds / (done - since.done)) * (total - done);
+      bar.setTotal(total);
+      bar.update(done, { note, left: Number.isFinite(left) ? `${formatSeconds(left)} left` : "" });
     },
     stop: () => bar.stop(),
   };
 }
 
 /** `interruption` is the message that Ctrl-C ends with. */
-export async function watched<T>(
+export async function watched<P, T>(
   interruption: string,
-  work: (options: Pick<RunOptions, "signal" | "onProgress">) => Promise<T>,
+  gauge: Gauge<P>,
+  work: (options: { signal: AbortSignal; onProgress: ((progress: P) => void) | undefined }) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
   const interrupt = () => controller.abort(new DOMException(interruption, "AbortError"));
-  const bar = process.stderr.isTTY ? await startBar() : undefined;
+  const bar = process.stderr.isTTY ? await startBar(gauge) : undefined;
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   try {
     return await work({ signal: controller.signal, onProgress: bar?.show });

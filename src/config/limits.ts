@@ -1,11 +1,14 @@
 /** Everything past these is refused before any work starts. docs/config.md lists them. */
 export const LIMITS = {
   mapSide: 256,
+  /** Over all the maps of a pool. */
+  poolCells: 2 ** 20,
   visionRange: 32,
   smellRange: 512,
   predators: 16,
   foods: 256,
   delayTicks: 16,
+  gustTicks: 10_000,
   traceTicks: 10_000,
   memoryTicks: 1_000_000_000,
   ticks: 2 ** 31 - 1,
@@ -14,6 +17,12 @@ export const LIMITS = {
   /** One kernel's address space. */
   memoryBytes: 2 ** 32,
   textFileBytes: 16 * 2 ** 20,
+  layers: 64,
+  layerUnits: 8192,
+  weights: 2 ** 24,
+  /** A file that is a policy. */
+  modelBytes: 2 ** 30,
+  scenarioEpisodes: 100_000,
   conditions: 10_000,
   /** Over all of a sweep's conditions. */
   episodes: 10 ** 11,

@@ -63,14 +63,17 @@ function onlyStart(layer: string, rows: readonly string[]): Point {
   return start;
 }
 
-/** Steps from the start to each cell that the spider can reach, by "x,y". */
-function walkFrom(terrain: readonly string[], start: Point): Map<string, number> {
-  const steps = new Map([[String(start), 0]]);
+/** Row by row, the steps from the start to each cell; −1 where the spider cannot reach. */
+export function walkFrom(terrain: readonly string[], start: Point): Int32Array {
+  const width = terrain[0]?.length ?? 0;
+  const steps = new Int32Array(width * terrain.length).fill(-1);
+  const indexOf = ([x, y]: Point) => y * width + x;
+  steps[indexOf(start)] = 0;
   const queue = [start];
   for (const point of queue) {
     for (const next of neighbours(point)) {
-      if (symbolAt(terrain, next) === TERRAIN.wall || steps.has(String(next))) continue;
-      steps.set(String(next), (steps.get(String(point)) ?? 0) + 1);
+      if (symbolAt(terrain, next) === TERRAIN.wall || steps[indexOf(next)] !== -1) continue;
+      steps[indexOf(next)] = (steps[indexOf(point)] as number) + 1;
       queue.push(next);
     }
   }
@@ -86,12 +89,12 @@ function withSpawnCells(drawn: readonly string[]): GameMap {
   const inBurrow = neighbours(start).some((point) => "ID".includes(symbolAt(drawn, point)));
   const terrain = drawn.map((row) => row.replace("S", inBurrow ? TERRAIN.deep : TERRAIN.open));
   const steps = walkFrom(terrain, start);
-  const furthest = [...steps.values()].at(-1) ?? 0;
+  const furthest = steps.reduce((most, count) => Math.max(most, count));
   const spawn = redraw(terrain, (_, point) => {
-    const distance = steps.get(String(point));
+    const distance = steps[point[1] * (terrain[0]?.length ?? 0) + point[0]] as number;
     if (distance === 0) return "S";
     const byShelter = [point, ...neighbours(point)].some((cell) => SHELTER.includes(symbolAt(terrain, cell)));
-    if (distance === undefined || byShelter) return ".";
+    if (distance < 0 || byShelter) return ".";
     return distance > furthest / 2 ? "b" : "f";
   });
   return { terrain, spawn };

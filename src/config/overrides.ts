@@ -1,10 +1,21 @@
 // Changing one value of a config, as `--set` and the cells of a grid do.
 
-import { ConfigError, quote } from "../errors.js";
+import { ConfigError, type KeyPath, quote } from "../errors.js";
 import { isRecord, respell, spelling } from "./parsing.js";
 import { PREDATOR_PRESETS } from "./presets.js";
 
 const DEEPEST = 8;
+
+export interface Change {
+  keys: string[];
+  value: unknown;
+  /** Where it was asked for: a flag, or a place in a plan. */
+  origin: KeyPath;
+}
+
+/** Whether one of two paths lies at or under the other. */
+export const overlap = (a: KeyPath, b: KeyPath) =>
+  a.slice(0, b.length).every((key, depth) => spelling(String(key)) === spelling(String(b[depth])));
 
 /** "world.noise.visual" and "noise.visual" name the same key; so do "predators[0]" and "predators.0". */
 export function splitKey(key: string): string[] {
@@ -18,13 +29,11 @@ export function splitKey(key: string): string[] {
 }
 
 /** Spells nested keys out, down to the values that are set whole. */
-export function flattenKeys(
-  values: Record<string, unknown>,
-  path: string[] = [],
-): { keys: string[]; path: string[]; value: unknown }[] {
+export function flattenKeys(values: object, path: string[] = []): { keys: string[]; path: string[]; value: unknown }[] {
   return Object.entries(values).flatMap(([key, value]) => {
     const keys = splitKey([...path, key].join("."));
-    const isSection = isRecord(value) && Object.keys(value).length > 0 && keys.join() !== "map";
+    const isSection =
+      isRecord(value) && Object.keys(value).length > 0 && !(keys.join() === "map" && "terrain" in value);
     return isSection ? flattenKeys(value, [...path, key]) : [{ keys, path: [...path, key], value }];
   });
 }
@@ -59,4 +68,14 @@ export function withValue(config: unknown, keys: readonly string[], value: unkno
   }
   const record = isRecord(current) ? respell(current, [key]) : {};
   return { ...record, [key]: withValue(Object.hasOwn(record, key) ? record[key] : undefined, rest, value, key) };
+}
+
+/** A resolved world spells out what its presets and its task stood for. That must give way to a new one. */
+export function changeResolved(world: object, changes: readonly Pick<Change, "keys" | "value">[]): unknown {
+  const chooses = (name: string) =>
+    changes.some(({ keys, value }) => typeof value === "string" && [name, `${name}.preset`].includes(keys.join(".")));
+  const stale = [...["noise", "reward"].filter(chooses), ...(chooses("task") ? ["max_ticks"] : [])];
+  const kept = Object.fromEntries(Object.entries(world).filter(([key]) => !stale.includes(key)));
+  const opened = chooses("task") ? withValue(kept, ["reward", "rest_hunger_relief"], undefined) : kept;
+  return changes.reduce((config, { keys, value }) => withValue(config, keys, value), opened);
 }

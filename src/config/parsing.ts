@@ -41,7 +41,9 @@ export function choice<const Name extends string>(names: readonly Name[], orElse
   const error = ({ input }: { input?: unknown }) =>
     `expected one of ${names.join(", ")}${orElse}, got ${quote(input)}` +
     (typeof input === "string" ? `; ${didYouMean(input, names)}` : "");
-  return tidied((value) => (typeof value === "string" ? spelling(value) : value), z.enum(names, { error }));
+  const respelt = (value: unknown) =>
+    names.find((name) => typeof value === "string" && spelling(name) === spelling(value)) ?? value;
+  return tidied(respelt, z.enum(names, { error }));
 }
 
 export const keysOf = <T extends object>(record: T) => Object.keys(record) as (keyof T & string)[];
@@ -81,10 +83,12 @@ function toError(issues: readonly z.core.$ZodIssue[], base: KeyPath): ConfigErro
   const path = [...base, ...(issue.path as KeyPath)];
   if (issue.code === "unrecognized_keys") return new ConfigError([...path, issue.keys[0] ?? ""], issue.message);
   if (issue.code !== "invalid_union" || issue.errors.length === 0) return new ConfigError(path, issue.message);
-  // The branch that got past the value's type is the one that was meant.
-  const entered = issue.errors.find((branch) =>
-    branch.some((inner) => inner.path.length > 0 || inner.code === "unrecognized_keys"),
-  );
+  // The branch that got past the value's type, and knows most of its keys, is the one that was meant.
+  const strangers = (branch: readonly z.core.$ZodIssue[]) =>
+    branch.flatMap((inner) => (inner.code === "unrecognized_keys" && inner.path.length === 0 ? inner.keys : [])).length;
+  const [entered] = issue.errors
+    .filter((branch) => branch.some((inner) => inner.path.length > 0 || inner.code === "unrecognized_keys"))
+    .sort((a, b) => strangers(a) - strangers(b));
   return toError(entered ?? issue.errors[0] ?? [], path);
 }
 

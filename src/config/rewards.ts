@@ -45,6 +45,7 @@ const classic = {
   recent_contact_decay: 0.35,
   recent_pain_decay: 0.78,
   death_penalty: 5,
+  rest_hunger_relief: 1,
 };
 
 export type RewardValues = typeof classic;

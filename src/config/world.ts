@@ -1,13 +1,15 @@
 // The schema of a world, and its resolution into plain numbers.
 
-import type * as z from "zod";
+import * as z from "zod";
 import { beneath, ConfigError } from "../errors.js";
 import { LIMITS } from "./limits.js";
 import { countFoodCells, type GameMap, resolveMap } from "./map.js";
+import { type MapPool, mapPoolSchema, mapsOfPool, seedsOfPool } from "./map-pool.js";
 import { MAPS } from "./maps.js";
 import { choice, keysOf, list, nameOr, parse, real, section, text, whole } from "./parsing.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "./presets.js";
 import { REWARD_PRESETS, type RewardValues } from "./rewards.js";
+import { startSchema } from "./start.js";
 
 const share = real(0, 1);
 const weight = real(-1e6, 1e6);
@@ -32,7 +34,7 @@ function perceptionRange(key: string): z.ZodNumber {
 /** What changes the body is a share of it; what only changes the reward is any weight. */
 function rewardRange(key: string): z.ZodNumber {
   const onlyRewards = /_pressure$|_penalty$/.test(key);
-  return !onlyRewards && /(hunger|fatigue)_cost$|_fatigue$|debt|_decay$/.test(key) ? share : weight;
+  return !onlyRewards && /(hunger|fatigue)_cost$|_fatigue$|debt|_decay$|_relief$/.test(key) ? share : weight;
 }
 
 const noiseSection = <Name extends keyof typeof NOISE_PRESETS.none>(name: Name) =>
@@ -53,18 +55,34 @@ const profile = section({
   detection_threshold: share,
 });
 
+const USUAL_TICKS = 120;
+
+/** A task only changes defaults, so whatever is given beside it still counts. */
+const TASKS = { ten_days: { days: 10, reward: { rest_hunger_relief: 0 } } };
+
 export const WORLD_KEYS = {
   rules: choice(["grounded", "biong"]).default("grounded").describe("Whether memory holds only what was perceived"),
-  map: nameOr(choice(keysOf(MAPS), " or a map of your own"), section({ terrain: rows, spawn: rows.optional() }))
+  task: choice(keysOf(TASKS)).optional().describe("Other defaults: `ten_days` lasts that long, and sleep feeds nobody"),
+  map: z
+    .union([
+      choice(keysOf(MAPS), " or a map of your own"),
+      section({ terrain: rows, spawn: rows.optional() }),
+      mapPoolSchema,
+    ])
     .default("central_burrow")
-    .describe("A built-in map, a map file, or rows of terrain and spawn cells"),
-  max_ticks: whole(1, LIMITS.ticks).default(120).describe("An episode still alive after this many steps is truncated"),
+    .describe("A built-in map, a map file, rows of terrain and spawn cells, or a pool of generated maps"),
+  max_ticks: whole(1, LIMITS.ticks)
+    .optional()
+    .meta({ default: USUAL_TICKS, description: "An episode still alive after this many steps is truncated" }),
   food_count: whole(1, LIMITS.foods).default(4).describe("Foods on the map at any time"),
   day_length: whole(0, LIMITS.memoryTicks).default(36).describe("Ticks of daylight"),
   night_length: whole(0, LIMITS.memoryTicks).default(24).describe("Ticks of night"),
   vision_range: whole(0, LIMITS.visionRange).default(4).describe("The spider's sight by day, in cells"),
   food_smell_range: whole(0, LIMITS.smellRange).default(10).describe("How far the spider smells food"),
   predator_smell_range: whole(0, LIMITS.smellRange).default(7).describe("How far the spider smells predators"),
+  motor_delay: whole(0, LIMITS.delayTicks).default(0).describe("Ticks between choosing an action and doing it"),
+  gust_depth: share.default(0).describe("The share of every smell that is lost in a lull"),
+  gust_period: whole(2, LIMITS.gustTicks).default(8).describe("Ticks from one gust of smell to the next"),
   predators: list(
     nameOr(choice(keysOf(PREDATOR_PRESETS), " or a whole profile"), profile),
     1,
@@ -102,6 +120,7 @@ export const WORLD_KEYS = {
   memory_ttl: section(overrides(MEMORY_TTL, () => whole(1, LIMITS.memoryTicks)))
     .default({})
     .describe("Ticks that each memory lasts"),
+  start: startSchema.nullable().default(null).describe("Named fields to lay over each reset"),
 };
 
 export const worldSchema = section(WORLD_KEYS);
@@ -114,10 +133,14 @@ export type WorldConfig = Omit<z.input<typeof worldSchema>, "map"> & {
 };
 
 /** A world with every preset and default filled in. It is itself a valid config. */
-export interface World extends Omit<z.output<typeof worldSchema>, keyof Filled>, Filled {}
+export interface World extends Omit<z.output<typeof worldSchema>, keyof Filled | "task">, Filled {}
+
+/** The world that one episode is played in. */
+export type SingleWorld = World & { map: GameMap };
 
 interface Filled {
-  map: GameMap;
+  map: GameMap | MapPool;
+  max_ticks: number;
   predators: PredatorProfile[];
   reward: RewardValues;
   noise: typeof NOISE_PRESETS.none;
@@ -131,18 +154,60 @@ function overlay<T extends object>(defaults: T, given: object = {}): T {
   return Object.fromEntries(keysOf(defaults).map((key) => [key, values[key] ?? defaults[key]])) as T;
 }
 
+function fillMap(map: z.output<typeof WORLD_KEYS.map>): World["map"] {
+  if (typeof map === "string") return structuredClone(MAPS[map]);
+  return "pool" in map ? { ...map, pool: seedsOfPool(map).join("..") } : resolveMap(map);
+}
+
+function requireRoomForFood({ food_count }: World, map: GameMap): void {
+  const cells = countFoodCells(map);
+  if (food_count >= cells)
+    throw new ConfigError(["food_count"], `expected fewer than the map's ${cells} food cells, got ${food_count}`);
+}
+
+function checkStart({ start, map, predators }: World): void {
+  if (!start) return;
+  if ("pool" in map) throw new ConfigError(["start"], "needs one map; expected no pool of maps beside it");
+  if (start.predators && start.predators.length !== predators.length) {
+    const problem = `expected one for each of the world's ${predators.length} predators, got ${start.predators.length}`;
+    throw new ConfigError(["start", "predators"], problem);
+  }
+  if (!start.food) return;
+  if (new Set(start.food.map(String)).size < start.food.length)
+    throw new ConfigError(["start", "food"], "expected each cell once, got one twice");
+  if (start.food.length >= countFoodCells(map))
+    throw new ConfigError(
+      ["start", "food"],
+      `expected fewer than the map's ${countFoodCells(map)} food cells, got ${start.food.length}`,
+    );
+}
+
+/** The world on its one map, or on each of its pool's. */
+export function singleWorldsOf(world: World): SingleWorld[] {
+  if (!("pool" in world.map)) return [world as SingleWorld];
+  return mapsOfPool(world.map).map((map) => {
+    requireRoomForFood(world, map);
+    return { ...world, map };
+  });
+}
+
 export function resolveWorld(config: unknown = {}): World {
-  const given = parse(worldSchema, config);
+  const { task: taskName, ...given } = parse(worldSchema, config);
+  const task = taskName && TASKS[taskName];
   const reward = typeof given.reward === "string" ? { preset: given.reward } : given.reward;
   const noise: Exclude<typeof given.noise, string> =
     typeof given.noise === "string" ? { preset: given.noise } : given.noise;
   const noisePreset = NOISE_PRESETS[noise.preset];
-  const drawn = given.map;
+  const { max_ticks: _, ...rest } = given;
+  // Its keys are in one order, whichever were given, since files hold it as text.
   const world: World = {
-    ...given,
-    map: typeof drawn === "string" ? structuredClone(MAPS[drawn]) : beneath(["map"], () => resolveMap(drawn)),
+    ...rest,
+    map: beneath(["map"], () => fillMap(given.map)),
+    max_ticks:
+      given.max_ticks ??
+      (task ? Math.min(LIMITS.ticks, task.days * (given.day_length + given.night_length)) : USUAL_TICKS),
     predators: given.predators.map((entry) => (typeof entry === "string" ? { ...PREDATOR_PRESETS[entry] } : entry)),
-    reward: overlay(REWARD_PRESETS[reward.preset], reward),
+    reward: overlay(overlay(REWARD_PRESETS[reward.preset], task?.reward), reward),
     noise: Object.fromEntries(
       keysOf(noisePreset).map((name) => [name, overlay(noisePreset[name], noise[name])]),
     ) as World["noise"],
@@ -151,13 +216,8 @@ export function resolveWorld(config: unknown = {}): World {
     memory_ttl: overlay(MEMORY_TTL, given.memory_ttl),
   };
 
-  const foodCells = countFoodCells(world.map);
-  if (world.food_count >= foodCells) {
-    throw new ConfigError(
-      ["food_count"],
-      `expected fewer than the map's ${foodCells} food cells, got ${world.food_count}`,
-    );
-  }
+  if (!("pool" in world.map)) requireRoomForFood(world, world.map);
+  checkStart(world);
   if (world.day_length + world.night_length === 0) {
     throw new ConfigError(["day_length"], "expected a day or a night of at least one tick, got 0 for both");
   }

@@ -98,8 +98,11 @@ export class Arena {
     return this.#slots.first + slot * this.#slots.bytes;
   }
 
-  slot(index: number): SlotHandle {
-    const world = this.worlds[index % this.worlds.length] as InstalledWorld;
-    return { heap: this.heap, kernel: this.kernel, world, address: this.addressOf(index) };
+  /** `worldIndex` is for a slot that has been moved out of its own world. */
+  slot(index: number, worldIndex = index % this.worlds.length): SlotHandle {
+    const { heap, kernel } = this;
+    const address = this.addressOf(index);
+    const world = this.worlds[worldIndex] as InstalledWorld;
+    return { heap, kernel, world: world.pool?.[kernel.placeInPool(address)] ?? world, address };
   }
 }

@@ -1,9 +1,9 @@
-import type { World } from "../config/world.js";
+import type { SingleWorld } from "../config/world.js";
 import type { Point } from "./kinds.js";
 import type { SlotState } from "./state.js";
 
 /** The terrain, with * for food, P for a predator and the spider as ^ v < > (or @, on a slant). */
-export function draw({ map }: World, state: SlotState): string {
+export function draw({ map }: SingleWorld, state: SlotState): string {
   const rows = map.terrain.map((row) => [...row]);
   const put = ([x, y]: Point, symbol: string) => rows[y]?.splice(x, 1, symbol);
   for (const food of state.food) put(food, "*");

@@ -107,11 +107,24 @@ function words({ offset }: { offset: number }): NamedField<number[]> {
   };
 }
 
+/** Two share a byte. */
+const chosenByte = (position: number): Field => ({ offset: Slot.chosenActions.offset + (position >> 1), type: "u8" });
+
+const chosenAction: NamedField<number> = {
+  kind: number("u8", 0, registry.actions.length - 1),
+  get: ({ heap, address }, position) => (heap.read(address, chosenByte(position)) >> (4 * (position & 1))) & 15,
+  set: ({ heap, address }, position, action) =>
+    heap.write(
+      address,
+      chosenByte(position),
+      position & 1 ? heap.read(address, chosenByte(position)) | (action << 4) : action,
+    ),
+};
+
+const episode = { seed: word(Slot.seed), episode: word(Slot.episode), episode_stride: word(Slot.episodeStride) };
+
 /** `tick` and `steps` come first, since later fields are counted from them. */
 const spider = {
-  seed: word(Slot.seed),
-  episode: word(Slot.episode),
-  episode_stride: word(Slot.episodeStride),
   tick: count(Slot.tick),
   steps: count(Slot.steps),
   outcome: named(Slot.outcome, layout.Outcome),
@@ -216,6 +229,8 @@ const pendingCount = (slot: SlotHandle) =>
 const respawnList = ({ heap, address }: SlotHandle) => heap.read(address, Slot.respawnCells);
 
 export const GROUPS = {
+  /** First, since it decides which map of a pool the other groups are on. */
+  episode: { fields: episode, count: () => 1, record: ({ address }) => address },
   spider: { fields: spider, count: () => 1, record: ({ address }) => address },
   food: {
     fields: { cell: place(ADDRESS) },
@@ -250,6 +265,12 @@ export const GROUPS = {
   olfactory_stream: randomStream("olfactory"),
   motor_stream: randomStream("motor"),
   delay_stream: randomStream("delay"),
+  /** Chosen and still to be done, newest first. Here a record is a position among them. */
+  pending_actions: {
+    fields: { action: chosenAction },
+    count: (slot) => Math.min(slot.world.config.motor_delay, steps(slot)),
+    record: (_, index) => index,
+  },
   /** Sensed and still to be returned, oldest first. */
   pending_percepts: {
     fields: percept,

@@ -26,6 +26,8 @@ export function categorise({ heap, world, address }: SlotHandle, row: Float32Arr
 
 /** Each field is indexed [y][x], and free of noise. */
 export interface SenseFields {
+  /** The map of the episode under way. */
+  terrain: string[];
   visibility: (keyof typeof Visibility)[][];
   /** How sure the spider would be of something on that cell. */
   certainty: number[][];
@@ -48,6 +50,7 @@ export function surveySenses({ heap, kernel, world, address }: SlotHandle): Sens
     );
   const zones = keysOf(Visibility);
   return {
+    terrain: [...world.config.map.terrain],
     visibility: rows(0).map((row) => row.map((zone) => zones[zone] ?? "outside")),
     certainty: rows(1),
     food_smell: rows(2),

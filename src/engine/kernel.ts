@@ -14,7 +14,8 @@ export type Kernel = Exports;
 /** The fastest build that can run these worlds. */
 export function buildFor(worlds: readonly World[], rewardComponents: boolean): Build {
   // The spawn mix needs no draws of its own.
-  const isNoisy = ({ noise: { spawn: _, ...noise } }: World) =>
+  const isNoisy = ({ noise: { spawn: _, ...noise }, motor_delay, gust_depth }: World) =>
+    motor_delay + gust_depth > 0 ||
     Object.values(noise).some((section) => Object.values(section).some((value) => value > 0));
   if (rewardComponents || worlds.some(({ rules }) => rules === "biong")) return "full";
   if (worlds.some(isNoisy)) return "noisy";

@@ -1,6 +1,6 @@
 // The kinds of value that a slot's named fields have: what each allows, and how it lies in a column.
 
-import type { World } from "../config/world.js";
+import type { SingleWorld } from "../config/world.js";
 
 export const COLUMN_TYPES = {
   u8: Uint8Array,
@@ -23,7 +23,7 @@ export interface Kind<T> {
   /** For a choice: what its numbers stand for. A file carries its own list. */
   names?: readonly string[];
   expected: string;
-  allows(value: T, world: World): boolean;
+  allows(value: T, world: SingleWorld): boolean;
   pack(value: T, column: Column, at: number): void;
   unpack(column: Column, at: number, names?: readonly string[]): T;
 }

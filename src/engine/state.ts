@@ -21,6 +21,7 @@ export function readState(slot: SlotHandle) {
   const one = <F extends Fields>(group: Group<F>) => readGroup(slot, group)[0] ?? null;
   const profiles = slot.world.config.predators;
   return {
+    ...(one(GROUPS.episode) as ValuesOf<typeof GROUPS.episode.fields>),
     ...(one(GROUPS.spider) as ValuesOf<typeof GROUPS.spider.fields>),
     night: slot.heap.read(slot.address, Slot.night) === 1,
     food: all(GROUPS.food).map(({ cell }) => cell),
@@ -41,6 +42,7 @@ export function readState(slot: SlotHandle) {
       motor: one(GROUPS.motor_stream),
       delay: one(GROUPS.delay_stream),
     },
+    pending_actions: all(GROUPS.pending_actions).map(({ action }) => action),
     pending_percepts: all(GROUPS.pending_percepts),
   };
 }

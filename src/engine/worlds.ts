@@ -2,10 +2,12 @@
 
 import { type GameMap, TERRAIN } from "../config/map.js";
 import { keysOf } from "../config/parsing.js";
-import type { World } from "../config/world.js";
+import { PREDATOR_PRESETS } from "../config/presets.js";
+import { type SingleWorld, singleWorldsOf, type World } from "../config/world.js";
 import * as layout from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 import type { Kernel } from "./kernel.js";
+import { installStart } from "./start.js";
 
 /** Resets tried on a crowded map, so that it is refused now and not in the middle of a run. */
 const TRIAL_RESETS = 512;
@@ -17,14 +19,16 @@ const TERRAIN_CODES = Object.fromEntries(keysOf(TERRAIN).map((name) => [TERRAIN[
 type TableName = Exclude<keyof typeof layout.World, keyof typeof layout.Settings>;
 
 export interface InstalledWorld {
-  config: World;
+  config: SingleWorld;
   address: number;
   slotBytes: number;
   reserveBytes: number;
+  /** With a pool of maps, the world on each of them. This one is the first. */
+  pool?: InstalledWorld[];
 }
 
-function flatten(world: World): Record<string, number | boolean> {
-  const { rules, map, predators, reward, noise, perception, thresholds, memory_ttl, ...sizes } = world;
+function flatten(world: SingleWorld): Record<string, number | boolean> {
+  const { rules, map, predators, reward, noise, perception, thresholds, memory_ttl, start: _start, ...sizes } = world;
   // Deep sleep only comes at night, so the rules never read the daytime rate.
   const { sleep_debt_deep_day: _, ...rates } = reward;
   const noiseValues = Object.entries(noise).flatMap(([section, values]) =>
@@ -65,14 +69,34 @@ export class WorldInstaller {
   ) {}
 
   install(config: World): InstalledWorld {
+    const { heap } = this;
+    const pool = singleWorldsOf(config).map((single) => this.#installWithStart(single));
+    const first = pool[0] as InstalledWorld;
+    if (pool.length === 1) return first;
+    const addresses = heap.store(Uint32Array.from(pool, ({ address }) => address));
+    for (const { address } of pool) heap.fill(address, layout.World, { pool: addresses, poolSize: pool.length });
+    return { ...first, pool };
+  }
+
+  #installWithStart(config: SingleWorld): InstalledWorld {
+    const { heap, kernel } = this;
+    const { start } = config;
+    if (!start) return this.#requireRoomForPredators(this.#installPlain(config));
+    // Predators that the start replaces are not placed first. As in BIONG, one lizard is.
+    const placed = start.predators ? [PREDATOR_PRESETS.lizard] : config.predators;
+    const prelude = this.#requireRoomForPredators(this.#installPlain({ ...config, predators: placed }));
+    const world = this.#installPlain({ ...config, food_count: start.food?.length ?? config.food_count });
+    heap.write(world.address, layout.World.startState, installStart({ heap, kernel, world }, start, prelude.address));
+    return { ...world, slotBytes: Math.max(world.slotBytes, prelude.slotBytes) };
+  }
+
+  #installPlain(config: SingleWorld): InstalledWorld {
     const { heap, kernel } = this;
     const address = heap.create(layout.World, flatten(config));
     heap.write(address, layout.World.profiles, this.#installProfiles(address, config));
     kernel.deriveNumbers(address);
     this.#installTables(address, config);
-    const world = { config, address, slotBytes: kernel.slotBytes(address), reserveBytes: kernel.reserveBytes(address) };
-    this.#requireRoomForPredators(world);
-    return world;
+    return { config, address, slotBytes: kernel.slotBytes(address), reserveBytes: kernel.reserveBytes(address) };
   }
 
   #once(key: unknown[], build: () => number): number {
@@ -115,7 +139,7 @@ export class WorldInstaller {
   }
 
   /** Each table is listed with all that it depends on; an earlier table's address stands for what that does. */
-  #installTables(world: number, config: World): void {
+  #installTables(world: number, config: SingleWorld): void {
     const { heap, kernel } = this;
     const { map, perception, reward } = config;
     const table = (name: TableName, dependencies: unknown[], build: (world: number) => number): number => {
@@ -159,11 +183,13 @@ export class WorldInstaller {
       kernel.buildPlaces,
     );
     table("rests", [reward], kernel.buildRests);
+    table("gusts", [config.gust_depth, config.gust_period], kernel.buildGusts);
   }
 
-  #requireRoomForPredators({ config, address, slotBytes, reserveBytes }: InstalledWorld): void {
+  #requireRoomForPredators(world: InstalledWorld): InstalledWorld {
     const { heap, kernel } = this;
-    if (kernel.surelyFitsPredators(address)) return;
+    const { config, address, slotBytes, reserveBytes } = world;
+    if (kernel.surelyFitsPredators(address)) return world;
     this.#once(["room", heap.read(address, layout.World.grid), config.predators.length], () => {
       const slot = heap.allocate(slotBytes);
       const row = heap.allocate(4 * keysOf(layout.Signal).length);
@@ -174,5 +200,6 @@ export class WorldInstaller {
       }
       return slot;
     });
+    return world;
   }
 }

@@ -4,9 +4,9 @@
 // every condition, so that pairs always meet in one place. Where chunks fall depends only on the
 // plan, which is why sums come out the same on any number of threads.
 
+import { countSeeds } from "../config/seeds.js";
 import { quote, SalticidError } from "../errors.js";
 import type { Plan } from "./plan/plan.js";
-import { countSeeds } from "./plan/seeds.js";
 
 /** From `first` up to, but not including, `end`. */
 export interface Span {
@@ -29,8 +29,15 @@ const MOST_CHUNKS = 2 ** 21;
 
 export const episodesOf = (plan: Plan) => countSeeds(plan.seeds) * plan.episodes;
 
-/** The most steps that one episode can take, over all the conditions. */
-export const ticksPerEpisode = (plan: Plan) => plan.conditions.reduce((sum, { world }) => sum + world.max_ticks, 0);
+/** Running this much of a model takes about as long as a step of the world. */
+const MODEL_BYTES_PER_TICK = 16_000;
+
+/** The most that one episode can cost over all the conditions, in steps of the world. */
+export const ticksPerEpisode = ({ conditions, models }: Plan) =>
+  conditions.reduce(
+    (sum, { world, model }) => sum + world.max_ticks * (1 + (models[model ?? ""]?.length ?? 0) / MODEL_BYTES_PER_TICK),
+    0,
+  );
 
 /** Writing a step out takes about this many times as long as playing it. */
 export const RECORDING_COST = 16;

@@ -41,7 +41,7 @@ export function estimatePlan(plan: Plan, options: Pick<SweepOptions, "threads" |
   const each = Math.ceil(SAMPLED_TICKS / conditions.reduce((ticks, { world }) => ticks + world.max_ticks, 0));
   const sample = episodesIn(plan, { first: span.first, end: Math.min(span.end, span.first + Math.min(each, 4096)) });
 
-  const player = new Player(conditions, loadKernel);
+  const player = new Player(plan, loadKernel);
   player.play(sample);
   const started = performance.now();
   const rows = player.play(sample);

@@ -1,18 +1,20 @@
 // Plays one episode of a sweep again, tick by tick.
 
 import { statSync } from "node:fs";
+import type { Thought } from "../brain/thought.js";
 import { LIMITS } from "../config/limits.js";
+import type { Change } from "../config/overrides.js";
 import { parse, section, text, whole } from "../config/parsing.js";
 import { Arena } from "../engine/arena.js";
 import { Batch } from "../engine/batch.js";
 import { loadKernel } from "../engine/node/load.js";
-import { installAgent } from "../engine/policy.js";
 import type { SlotState } from "../engine/state.js";
 import { ConfigError, didYouMean, quote } from "../errors.js";
+import { AgentInstaller } from "../policy/agent.js";
 import { registry } from "../registry/index.js";
 import { Bundle, PLAN_FILE } from "./bundle/bundle.js";
 import { type EpisodeEvent, eventsBetween } from "./events.js";
-import { loadPlan, type PlanFlags, type PlanSource } from "./plan/load.js";
+import { loadPlan, type PlanSource } from "./plan/load.js";
 import type { Condition, Plan } from "./plan/plan.js";
 
 export interface ReplayOptions {
@@ -36,6 +38,8 @@ export interface Frame {
   /** The observation, before any lesion. */
   signals: Record<string, number>;
   state: Omit<SlotState, "streams" | "pending_percepts">;
+  /** How a brain came to `action`, from the frame before. */
+  brain: Thought | null;
   drawing: string;
 }
 
@@ -60,10 +64,10 @@ export function findCondition({ conditions }: Plan, name: string | undefined): C
 }
 
 /** A bundle's folder, a plan's file, or a plan. */
-export async function openPlan(source: PlanSource, flags: PlanFlags = {}): Promise<Plan> {
+export async function openPlan(source: PlanSource, changes: readonly Change[] = []): Promise<Plan> {
   const isBundle = typeof source === "string" && statSync(source, { throwIfNoEntry: false })?.isDirectory();
-  if (!isBundle) return (await loadPlan(source, flags)).plan;
-  const [change] = flags.changes ?? [];
+  if (!isBundle) return (await loadPlan(source, changes)).plan;
+  const [change] = changes;
   if (change) throw new ConfigError(change.origin, "cannot change a bundle's plan; expected a plan's file, or none");
   return (await Bundle.open(source, [PLAN_FILE])).charter.plan;
 }
@@ -81,14 +85,14 @@ export function* playFrames(plan: Plan, options: ReplayOptions): Generator<Frame
     observe: null,
     rewardComponents: true,
   });
-  const policy = installAgent(arena, condition);
+  const policy = new AgentInstaller(arena, plan.models).install(condition);
   const batch = new Batch(arena);
   batch.reset({ seed, episodes: [episode] });
 
   let before: SlotState | undefined;
   while (before === undefined || before.outcome === "running") {
     if (before) {
-      arena.kernel.decide(policy, arena.batch, 1);
+      policy.decide(1);
       batch.step(arena.arrays.actions);
     }
     const after = batch.state(0);
@@ -104,6 +108,7 @@ export function* playFrames(plan: Plan, options: ReplayOptions): Generator<Frame
       events: before ? eventsBetween(before, after) : [],
       signals: Object.fromEntries(named(registry.signals, batch.observations)),
       state,
+      brain: (before && policy.thoughtOf(0)) ?? null,
       drawing: batch.render(0),
     };
     before = after;

@@ -1,5 +1,6 @@
 // The answer to a plan: each condition's statistics, and its effects against its control.
 
+import { formatSeeds } from "../config/seeds.js";
 import { deviationOf, type Moments } from "../experiment/moments.js";
 import {
   bootstrapInterval,
@@ -12,7 +13,6 @@ import {
 import { formatDigest } from "./digest.js";
 import type { Label } from "./plan/axes.js";
 import type { Condition, Plan } from "./plan/plan.js";
-import { formatSeeds } from "./plan/seeds.js";
 import { CAUSES_OF_DEATH, type Rows } from "./rows.js";
 import {
   type Exemplar,

@@ -84,7 +84,7 @@ export class TaskRunner {
   }
 
   #play(episodes: Pick<Rows, "seed" | "episode">): Rows {
-    this.#player ??= new Player(this.plan.conditions, loadKernel);
+    this.#player ??= new Player(this.plan, loadKernel);
     return this.#player.play(episodes);
   }
 

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import * as z from "zod";
+import { bundleIn } from "../ablate/results.js";
 import { LIMITS } from "../config/limits.js";
 import { parse, section, whole } from "../config/parsing.js";
 import { SalticidError } from "../errors.js";
@@ -35,7 +36,8 @@ const optionsSchema = section({
 const nearlyEqual = (a: unknown, b: unknown) =>
   typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= 1e-9 * Math.max(1, Math.abs(a));
 
-export async function verify(folder: string, options: VerifyOptions = {}): Promise<Verification> {
+export async function verify(given: string, options: VerifyOptions = {}): Promise<Verification> {
+  const folder = bundleIn(given);
   const { sample } = parse(optionsSchema, options);
   const result: Verification = { ok: false, problems: [], files: 0, episodes: 0, rerun_episodes: 0, digest: null };
   try {

@@ -109,7 +109,6 @@ class Spiders:
 
     def frame(self, slot: int, mode: str | None) -> str | NDArray[np.uint8] | None:
         if mode == "rgb_array":
-            worlds = self.batch.description["worlds"]
             state, fields = self.batch.inspect("state", slot), self.batch.inspect("fields", slot)
-            return draw(worlds[slot % len(worlds)]["map"]["terrain"], state, fields["visibility"])
+            return draw(fields["terrain"], state, fields["visibility"])
         return None if mode is None else str(self.batch.inspect("render", slot))

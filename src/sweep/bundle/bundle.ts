@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { recordOfFile } from "../../checkpoint/files.js";
+import { recordOf, recordOfFile } from "../../checkpoint/files.js";
 import { messageOf, SalticidError } from "../../errors.js";
 import { chunksOf, type Span, spanOf } from "../chunks.js";
 import type { Summary } from "../summary.js";
@@ -26,6 +26,8 @@ export interface Part {
 export const partName = ({ first }: Span, table = PARTS_FOLDER) =>
   `${table}/part-${String(first).padStart(11, "0")}.parquet`;
 
+export const modelName = (hash: string) => `policy-${hash.slice(0, 16)}.bin`;
+
 export const damagedFile = (path: string, cause: unknown) =>
   new SalticidError("BAD_FILE", `${path} is damaged: ${messageOf(cause)}`, { cause });
 
@@ -34,12 +36,20 @@ function readAs<T>(path: string, decode: (bytes: Buffer) => T): T {
   try {
     return decode(readFileSync(path));
   } catch (error) {
-    throw error instanceof SalticidError && error.code === "INCOMPATIBLE" ? error : damagedFile(path, error);
+    throw error instanceof SalticidError && error.code !== "BAD_CONFIG" ? error : damagedFile(path, error);
   }
 }
 
-export const readCharter = (folder: string) =>
-  readAs(join(folder, PLAN_FILE), (bytes) => decodePlanFile(bytes.toString(), join(folder, PLAN_FILE)));
+const readModel = (folder: string, hash: string) =>
+  readAs(join(folder, modelName(hash)), (bytes) => {
+    if (recordOf(bytes).sha256 !== hash) throw new Error("its SHA-256 is not the plan's");
+    return bytes;
+  });
+
+export function readCharter(folder: string, modelOf = (hash: string): Uint8Array => readModel(folder, hash)): Charter {
+  const path = join(folder, PLAN_FILE);
+  return readAs(path, (bytes) => decodePlanFile(bytes.toString(), path, modelOf));
+}
 
 export function readManifest(folder: string): Manifest {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())

@@ -3,15 +3,15 @@
 import * as z from "zod";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
-import { parse, whole } from "../../config/parsing.js";
+import { parse, real, whole } from "../../config/parsing.js";
+import { formatSeeds, parseSeeds } from "../../config/seeds.js";
 import { resolveWorld } from "../../config/world.js";
-import { POLICIES } from "../../engine/policy.js";
 import { SalticidError } from "../../errors.js";
 import { differenceBetween } from "../../experiment/difference.js";
+import { SCRIPTED } from "../../policy/agent.js";
 import { CONTRACT, contractSchema, requireSameContract } from "../../registry/contract.js";
 import type { Shard } from "../chunks.js";
 import type { Plan } from "../plan/plan.js";
-import { formatSeeds, parseSeeds } from "../plan/seeds.js";
 
 export const BUNDLE_VERSION = 1;
 
@@ -38,32 +38,38 @@ const fileSchema = z.object({
   maps: z.array(z.unknown()),
   conditions: z
     .array(
-      z.object({
-        name: z.string(),
-        labels: z.array(label),
-        policy: z.enum(POLICIES),
-        lesion: z.array(z.string()),
-        control: position.nullable(),
-        world: z.looseObject({ map: position }),
-      }),
+      z
+        .object({
+          name: z.string(),
+          labels: z.array(label),
+          policy: z.string(),
+          model: z.hash("sha256").nullable(),
+          reflexes: real(0, 100),
+          lesion: z.array(z.string()),
+          control: position.nullable(),
+          world: z.looseObject({ map: position }),
+        })
+        .refine(({ policy, model }) => model !== null || SCRIPTED.some((known) => known === policy), "unknown policy"),
     )
     .min(1),
   contract: contractSchema,
 });
 
+/** Each condition names its model by hash, and that is a file of its own. */
+const withoutModels = ({ models: _, ...plan }: Plan) => ({ ...plan, seeds: formatSeeds(plan.seeds) });
+
 export function encodePlanFile({ plan, shard, chunkSize, transitions }: Charter): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
-  const conditions = plan.conditions.map(({ name, labels, policy, lesion, control, world }) => {
+  const conditions = plan.conditions.map(({ name, labels, policy, model, reflexes, lesion, control, world }) => {
     const text = JSON.stringify(world.map);
     if (!maps.has(text)) maps.set(text, maps.size);
-    return { name, labels, policy, lesion, control, world: { ...world, map: maps.get(text) } };
+    return { name, labels, policy, model, reflexes, lesion, control, world: { ...world, map: maps.get(text) } };
   });
   const file = {
     format: "salticid bundle",
     version: BUNDLE_VERSION,
-    ...plan,
-    seeds: formatSeeds(plan.seeds),
+    ...withoutModels(plan),
     shard,
     chunk_episodes: chunkSize,
     transitions,
@@ -74,7 +80,7 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions }: Charter)
   return `${JSON.stringify(file, null, 1)}\n`;
 }
 
-export function decodePlanFile(text: string, path: string): Charter {
+export function decodePlanFile(text: string, path: string, readModel: (hash: string) => Uint8Array): Charter {
   const json: unknown = JSON.parse(text);
   const { version } = parse(z.object({ format: z.literal("salticid bundle"), version: z.number() }), json);
   if (version !== BUNDLE_VERSION) {
@@ -93,8 +99,10 @@ export function decodePlanFile(text: string, path: string): Charter {
     lesion: resolveLesion(lesion),
     world: resolveWorld({ ...world, map: maps[world.map] }),
   }));
+  const hashes = new Set(conditions.flatMap(({ model }) => model ?? []));
+  const models = Object.fromEntries([...hashes].map((hash) => [hash, readModel(hash)]));
   return {
-    plan: { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved },
+    plan: { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved, models },
     shard,
     chunkSize: chunk_episodes,
     transitions,
@@ -103,6 +111,5 @@ export function decodePlanFile(text: string, path: string): Charter {
 
 /** The first thing that tells two plans apart, if anything does. */
 export function differenceInPlans(there: Plan, here: Plan): string | undefined {
-  const readable = (plan: Plan) => ({ ...plan, seeds: formatSeeds(plan.seeds) });
-  return differenceBetween(readable(there), readable(here));
+  return differenceBetween(withoutModels(there), withoutModels(here));
 }

@@ -8,7 +8,7 @@ import { Arena } from "../../engine/arena.js";
 import { Slot } from "../../engine/generated/layout.js";
 import { buildFor } from "../../engine/kernel.js";
 import { loadKernel } from "../../engine/node/load.js";
-import { allocatePolicyStates, installAgent } from "../../engine/policy.js";
+import { AgentInstaller, type InstalledAgent } from "../../policy/agent.js";
 import { registry } from "../../registry/index.js";
 import type { Plan } from "../plan/plan.js";
 import type { Rows } from "../rows.js";
@@ -71,7 +71,7 @@ class Group {
 
 export class Recorder {
   readonly #arena: Arena;
-  readonly #policies: number[];
+  readonly #policies: InstalledAgent[];
   readonly #group = new Group();
 
   constructor(private readonly plan: Plan) {
@@ -83,8 +83,8 @@ export class Recorder {
       observe: null,
       rewardComponents: false,
     });
-    const states = allocatePolicyStates(this.#arena);
-    this.#policies = plan.conditions.map((condition) => installAgent(this.#arena, condition, states));
+    const agents = new AgentInstaller(this.#arena, plan.models);
+    this.#policies = plan.conditions.map((condition) => agents.install(condition));
   }
 
   /** A Parquet file, piece by piece. Each piece is overwritten by the next. */
@@ -128,7 +128,7 @@ export class Recorder {
           group.step[row] = step;
           group.signals.set(arrays.percepts, row * WIDTH);
           if (!isLast) {
-            kernel.decide(this.#policies[index] as number, batch, 1);
+            this.#policies[index]?.decide(1);
             kernel.stepSlots(batch, 0, 1);
           }
           group.action[row] = isLast ? null : (arrays.actions[0] as number);

@@ -1,22 +1,15 @@
 // Claims a folder for a sweep, and finishes it as a bundle.
 
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import {
-  type FileRecord,
-  recordOfFile,
-  withoutTemporarySuffix,
-  writeFailure,
-  writeWhole,
-} from "../../checkpoint/files.js";
-import { LOCK_FILE, lockFolder } from "../../checkpoint/lock.js";
-import { SalticidError } from "../../errors.js";
+import { type FileRecord, recordOfFile, writeWhole } from "../../checkpoint/files.js";
+import { claimFolder, tidyFolder } from "../../checkpoint/folder.js";
 import { FINGERPRINT } from "../../registry/contract.js";
 import type { Shard } from "../chunks.js";
 import type { Summary } from "../summary.js";
 import {
   CSV_FILE,
   MANIFEST_FILE,
+  modelName,
   PARTS_FOLDER,
   PLAN_FILE,
   readCharter,
@@ -28,30 +21,14 @@ import { BUNDLE_VERSION, type Charter, differenceInPlans, encodePlanFile } from 
 
 const formatShard = (shard: Shard | null) => shard && `${shard.index}/${shard.count}`;
 
-function isLeftover(name: string): boolean {
-  const whole = withoutTemporarySuffix(name);
-  return (
-    whole !== name &&
-    ([PLAN_FILE, SUMMARY_FILE, MANIFEST_FILE, CSV_FILE].includes(whole) || /^part-\d+\.parquet$/.test(whole))
-  );
-}
+const isOurs = (name: string) =>
+  [PLAN_FILE, SUMMARY_FILE, MANIFEST_FILE, CSV_FILE].includes(name) ||
+  /^(part-\d+\.parquet|policy-\w+\.bin)$/.test(name);
 
-/** Gives the charter of the sweep that the folder already holds, if it holds one; refuses any other contents. */
-function inspect(folder: string, wanted: Charter): Charter | undefined {
-  const refuse = (reason: string) =>
-    new SalticidError(
-      "BAD_ARGUMENT",
-      `${folder} ${reason}; expected a new or empty folder, or one with this same sweep`,
-    );
-  if (!existsSync(folder)) return undefined;
-  if (!statSync(folder).isDirectory()) throw refuse("is a file");
-  if (!existsSync(join(folder, PLAN_FILE))) {
-    const ignored = (name: string) => isLeftover(name) || [LOCK_FILE, "lost+found", ".DS_Store"].includes(name);
-    const foreign = readdirSync(folder).find((name) => !ignored(name));
-    if (foreign) throw refuse(`holds other files, such as ${foreign}`);
-    return undefined;
-  }
-  const held = readCharter(folder);
+/** The charter of the sweep that the folder holds, unless that is another sweep. */
+function readSameCharter(folder: string, wanted: Charter, refuse: (reason: string) => Error): Charter {
+  // A model that is not the wanted plan's shows up as a difference.
+  const held = readCharter(folder, (hash) => wanted.plan.models[hash] as Uint8Array);
   const difference = differenceInPlans(held.plan, wanted.plan);
   if (difference) throw refuse(`holds a different plan: ${difference}`);
   if (formatShard(held.shard) !== formatShard(wanted.shard))
@@ -73,22 +50,15 @@ export class BundleWriter {
 
   /** A folder that is refused is left untouched. */
   static async claim(folder: string, wanted: Charter): Promise<BundleWriter> {
-    inspect(folder, wanted);
+    const inspect = (refuse: (reason: string) => Error) => readSameCharter(folder, wanted, refuse);
+    const { held, release } = claimFolder(folder, { what: "sweep", marker: PLAN_FILE, isOurs, inspect });
     try {
-      mkdirSync(folder, { recursive: true });
-    } catch (cause) {
-      throw writeFailure(folder, cause);
-    }
-    const release = lockFolder(folder);
-    try {
-      const held = inspect(folder, wanted);
       if (!held) await writeWhole(join(folder, PLAN_FILE), encodePlanFile(wanted));
-      const tables = wanted.transitions ? [PARTS_FOLDER, TRANSITIONS_FOLDER] : [PARTS_FOLDER];
-      for (const place of [folder, ...tables.map((table) => join(folder, table))]) {
-        mkdirSync(place, { recursive: true });
-        for (const name of readdirSync(place).filter(isLeftover)) rmSync(join(place, name));
-      }
-      return new BundleWriter(folder, held ?? wanted, release);
+      for (const table of wanted.transitions ? [PARTS_FOLDER, TRANSITIONS_FOLDER] : [PARTS_FOLDER])
+        tidyFolder(join(folder, table), isOurs);
+      const writer = new BundleWriter(folder, held ?? wanted, release);
+      for (const [hash, bytes] of Object.entries(wanted.plan.models)) await writer.write(modelName(hash), bytes);
+      return writer;
     } catch (error) {
       release();
       throw error;
@@ -100,7 +70,7 @@ export class BundleWriter {
     this.#files[name] = record;
   }
 
-  async write(name: string, data: string | AsyncIterable<string>): Promise<void> {
+  async write(name: string, data: string | Uint8Array | AsyncIterable<string>): Promise<void> {
     this.add(name, await writeWhole(join(this.folder, name), data));
   }
 

@@ -1,19 +1,12 @@
 // The ways in which a plan's conditions differ: each key of its grid, and its named conditions.
 
 import { LIMITS } from "../../config/limits.js";
-import { flattenKeys } from "../../config/overrides.js";
+import { type Change, flattenKeys } from "../../config/overrides.js";
 import { isRecord, spelling } from "../../config/parsing.js";
-import { beneath, ConfigError, didYouMean, type KeyPath, quote } from "../../errors.js";
-import { parseRange } from "./seeds.js";
+import { parseRange } from "../../config/seeds.js";
+import { beneath, ConfigError, didYouMean, quote } from "../../errors.js";
 
 export type Label = string | number;
-
-export interface Change {
-  keys: string[];
-  value: unknown;
-  /** Where the plan asks for it. */
-  origin: KeyPath;
-}
 
 export interface Axis {
   key: string;

@@ -2,24 +2,15 @@
 
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
-import { withValue } from "../../config/overrides.js";
-import { isRecord, parse, respell, spelling } from "../../config/parsing.js";
+import { blameChange } from "../../config/node/load.js";
+import { type Change, withValue } from "../../config/overrides.js";
+import { isRecord, parse, respell, section } from "../../config/parsing.js";
+import { countSeeds, parseSeeds, type Range } from "../../config/seeds.js";
 import { WORLD_KEYS, type World } from "../../config/world.js";
-import type { Agent } from "../../engine/policy.js";
-import { beneath, ConfigError, type KeyPath } from "../../errors.js";
-import {
-  type Axis,
-  type Change,
-  cellsOf,
-  controlLevels,
-  gridAxes,
-  type Label,
-  nameOf,
-  VARIANT,
-  variantAxis,
-} from "./axes.js";
-import { lesionSchema, planSchema, policySchema } from "./schema.js";
-import { countSeeds, parseSeeds, type Range } from "./seeds.js";
+import { beneath, ConfigError } from "../../errors.js";
+import type { Agent, Models } from "../../policy/agent.js";
+import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, VARIANT, variantAxis } from "./axes.js";
+import { AGENT_KEYS, planSchema } from "./schema.js";
 
 export interface Condition extends Agent {
   name: string;
@@ -37,6 +28,24 @@ export interface Plan {
   episodes: number;
   axes: { key: string; labels: Label[] }[];
   conditions: Condition[];
+  models: Models;
+}
+
+/** How names in a plan that may be files are looked up. */
+export interface Lookups {
+  resolveWorld(world: unknown): World;
+  shelf: { folder: string; models: Models; find(policy: string): Pick<Agent, "policy" | "model"> };
+}
+
+const agentSchema = section(AGENT_KEYS);
+
+export function resolveAgent(config: unknown, shelf: Lookups["shelf"]): Agent {
+  const { policy, reflexes, lesion } = parse(agentSchema, config);
+  return {
+    ...beneath(["policy"], () => shelf.find(policy)),
+    reflexes,
+    lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat())),
+  };
 }
 
 export interface Resolution {
@@ -45,17 +54,11 @@ export interface Resolution {
   blame(condition: number, error: unknown): never;
 }
 
-const sharedDepth = (a: KeyPath, b: KeyPath) =>
-  a.findIndex((key, depth) => spelling(String(key)) !== spelling(String(b[depth]))) >>> 0;
-
-/** Whether one of two paths lies at or under the other. */
-export const overlap = (a: KeyPath, b: KeyPath) => sharedDepth(a, b) >= Math.min(a.length, b.length);
-
 function blameChanges(changes: readonly Change[], name: string, error: unknown): never {
   if (!(error instanceof ConfigError)) throw error;
-  const cause = changes.findLast(({ keys }) => overlap(keys, error.path));
-  if (cause) throw new ConfigError([...cause.origin, ...error.path.slice(cause.keys.length)], error.problem);
-  const isAgentKey = error.path[0] === "policy" || error.path[0] === "lesion";
+  const blamed = blameChange(changes, error);
+  if (blamed) throw blamed;
+  const isAgentKey = Object.hasOwn(AGENT_KEYS, error.path[0] ?? "");
   const context = changes.length > 0 && !error.problem.startsWith("unknown key") ? ` (in the condition ${name})` : "";
   throw new ConfigError(isAgentKey ? error.path : ["world", ...error.path], error.problem + context);
 }
@@ -66,7 +69,7 @@ function baseWorldOf(given: Record<string, unknown>): Record<string, unknown> {
   const loose = known.filter((key) => given[key] !== undefined);
   const repeated = loose.find((key) => key in world);
   if (repeated) throw new ConfigError([repeated], "is given both here and under world; expected one or the other");
-  const misplaced = ["policy", "lesion"].find((key) => key in world);
+  const misplaced = Object.keys(AGENT_KEYS).find((key) => key in world);
   if (misplaced) throw new ConfigError(["world", misplaced], "is not part of a world; expected it at the top level");
   return { ...world, ...Object.fromEntries(loose.map((key) => [key, given[key]])) };
 }
@@ -82,7 +85,7 @@ function requireNoClash(axes: readonly Axis[]): void {
 /** `overrides` come from outside the plan, such as from `--set`, and apply to every condition. */
 export function resolvePlan(
   config: unknown,
-  resolveWorld: (world: unknown) => World,
+  { resolveWorld, shelf }: Lookups,
   overrides: readonly Change[] = [],
 ): Resolution {
   const given = parse(planSchema, config ?? {});
@@ -99,7 +102,7 @@ export function resolvePlan(
   if (total > LIMITS.episodes)
     throw new ConfigError(["seeds"], `expected at most ${LIMITS.episodes} episodes in all, got ${total}`);
   const controls = controlLevels(axes, given.control);
-  const base = { ...baseWorldOf(given), policy: given.policy, lesion: given.lesion };
+  const base = { ...baseWorldOf(given), policy: given.policy, reflexes: given.reflexes, lesion: given.lesion };
   const levelsOf = (cell: number[]) => axes.flatMap(({ levels }, axis) => levels[cell[axis] ?? 0] ?? []);
   const changesOf = (cell: number[]) => [...overrides, ...levelsOf(cell).flatMap(({ changes }) => changes)];
 
@@ -109,13 +112,12 @@ export function resolvePlan(
       (config, { keys, value, origin }) => beneath(origin, () => withValue(config, keys, value)),
       base,
     );
-    const { policy: policyName, lesion: lesionNames, ...world } = changed as Record<string, unknown>;
+    const { policy, reflexes, lesion, ...world } = changed as Record<string, unknown>;
     const control = axes.reduce((at, { levels }, axis) => at * levels.length + (controls[axis] ?? cell[axis] ?? 0), 0);
     try {
-      const policy = beneath(["policy"], () => parse(policySchema, policyName));
-      const lesion = beneath(["lesion"], () => resolveLesion([parse(lesionSchema, lesionNames) ?? []].flat()));
-      const name = nameOf(axes, labels) || policy;
-      return { name, labels, policy, lesion, world: resolveWorld(world), control: control === index ? null : control };
+      const agent = resolveAgent({ policy, reflexes, lesion }, shelf);
+      const name = nameOf(axes, labels) || agent.policy;
+      return { name, labels, ...agent, world: resolveWorld(world), control: control === index ? null : control };
     } catch (error) {
       return blameChanges(changesOf(cell), nameOf(axes, labels), error);
     }
@@ -123,7 +125,14 @@ export function resolvePlan(
 
   const summaries = axes.map(({ key, levels }) => ({ key, labels: levels.map(({ label }) => label) }));
   return {
-    plan: { title: given.title ?? null, seeds, episodes: given.episodes, axes: summaries, conditions },
+    plan: {
+      title: given.title ?? null,
+      seeds,
+      episodes: given.episodes,
+      axes: summaries,
+      conditions,
+      models: shelf.models,
+    },
     blame: (index, error) => blameChanges(changesOf(cells[index] ?? []), conditions[index]?.name ?? "", error),
   };
 }

@@ -2,9 +2,8 @@
 
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
-import { choice, expecting, list, section, text, whole } from "../../config/parsing.js";
+import { expecting, list, real, section, text, whole } from "../../config/parsing.js";
 import { WORLD_KEYS, type WorldConfig } from "../../config/world.js";
-import { POLICIES, type PolicyName } from "../../engine/policy.js";
 
 export interface PlanConfig extends WorldConfig {
   title?: string;
@@ -12,13 +11,15 @@ export interface PlanConfig extends WorldConfig {
   seeds?: string | number | readonly (string | number)[];
   /** Episodes of each seed, from number 0; 1 by default. */
   episodes?: number;
-  /** "forager" by default. */
-  policy?: PolicyName;
+  /** A policy's name or file; "forager" by default. */
+  policy?: string;
+  /** Multiplies the strength of a brain's reflexes; 0 by default. */
+  reflexes?: number;
   /** Senses or signals to blank before the policy reads them. */
   lesion?: string | readonly string[];
   /** The world that every condition starts from. Its keys may also stand at the top level. */
   world?: WorldConfig;
-  /** For any world keys, `policy` and `lesion`: the values to cross. */
+  /** For any world keys, `policy`, `reflexes` and `lesion`: the values to cross. */
   grid?: Record<string, unknown>;
   /** For each name, the keys that it changes. */
   conditions?: Record<string, Record<string, unknown> | null>;
@@ -29,11 +30,14 @@ export interface PlanConfig extends WorldConfig {
 const seed = z.union([z.string(), z.number()]);
 const keyed = (what: string) => z.record(z.string(), z.unknown(), expecting(what));
 
-export const policySchema = choice(POLICIES).default("forager").describe("Who acts");
-export const lesionSchema = z
-  .union([list(text(), 0, 200, "senses or signals"), text()])
-  .nullish()
-  .describe("Senses or signals to blank before the policy reads them");
+export const AGENT_KEYS = {
+  policy: text().default("forager").describe("Who acts: a policy's name or file"),
+  reflexes: real(0, 100).default(0).describe("Multiplies the strength of a brain's reflexes"),
+  lesion: z
+    .union([list(text(), 0, 200, "senses or signals"), text()])
+    .nullish()
+    .describe("Senses or signals to blank before the policy reads them"),
+};
 
 const PLAN_KEYS = {
   $schema: text().optional(),
@@ -45,8 +49,7 @@ const PLAN_KEYS = {
   episodes: whole(1, LIMITS.seed + 1)
     .default(1)
     .describe("Episodes of each seed"),
-  policy: policySchema,
-  lesion: lesionSchema,
+  ...AGENT_KEYS,
   grid: keyed("keys, each with a list of values").nullish().describe("Keys, each with a list of values to cross"),
   conditions: z
     .record(

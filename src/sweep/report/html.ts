@@ -1,5 +1,7 @@
 // HTML in which whatever is put in stays text, unless it is HTML already.
 
+import { drawSvg } from "./plots.js";
+
 export class Html {
   constructor(readonly source: string) {}
 }
@@ -20,6 +22,10 @@ export const html = (pieces: TemplateStringsArray, ...contents: Content[]) =>
 export const table = (headings: readonly string[], rows: readonly (readonly Content[])[], kind = "figures") =>
   html`<div class="scroll"><table class="${kind}"><thead><tr>${headings.map((heading) => html`<th>${heading}</th>`)}</tr></thead>
 <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</tbody></table></div>`;
+
+/** `spec` is Vega-Lite's. */
+export const figure = async (spec: object, caption: string) =>
+  html`<figure role="img" aria-label="${caption}">${new Html(await drawSvg(spec))}<figcaption>${caption}</figcaption></figure>`;
 
 const STYLE = new Html(`
 body { font: 15px/1.55 Helvetica, Arial, sans-serif; color: #1c1c1c; background: white; max-width: 60rem; margin: 3rem auto; padding: 0 1.25rem; counter-reset: figure; }

@@ -110,34 +110,49 @@ export function survivalCurves(
   };
 }
 
+export interface DotPanel {
+  title: string;
+  format?: string | undefined;
+  values: { name: string; mean?: number | null; low?: number | null; high?: number | null }[];
+}
+
 /** A row for each condition: the mean or the paired effect, and its interval. */
 export function intervalPlot(
   conditions: readonly ConditionSummary[],
   of: "metrics" | "effects",
   metrics: readonly Metric[],
 ): object {
-  const names = conditions.map(({ name }) => name);
-  const panel = (metric: Metric, position: number) => {
-    const title = `${of === "effects" ? "Change in " : ""}${of === "effects" ? METRIC_TITLES[metric].toLowerCase() : METRIC_TITLES[metric]}`;
-    const axis = { title, tickCount: 4, ...(metric === "survival" && { format: of === "effects" ? "+.3~%" : ".3~%" }) };
+  const panels = metrics.map((metric) => ({
+    title: of === "effects" ? `Change in ${METRIC_TITLES[metric].toLowerCase()}` : METRIC_TITLES[metric],
+    format: metric === "survival" ? (of === "effects" ? "+.3~%" : ".3~%") : undefined,
+    values: conditions.map((condition) => ({ name: condition.name, ...condition[of]?.[metric] })),
+  }));
+  return dotPlot(panels, of === "effects");
+}
+
+/** Panels side by side, each with a dot and an interval on every row. Differences get a line at zero. */
+export function dotPlot(panels: readonly DotPanel[], areDifferences = false): object {
+  const panel = ({ title, format, values }: DotPanel, position: number) => {
+    const names = values.map(({ name }) => name);
+    const axis = { title, tickCount: 4, ...(format && { format }) };
     const y = {
       field: "name",
       type: "nominal",
       scale: { domain: names },
       axis: { title: null, grid: true, labels: position === 0, ticks: false, domain: false },
     };
-    const x = (field: string) => ({ field, type: "quantitative", axis, scale: { zero: of === "effects", padding: 8 } });
+    const x = (field: string) => ({ field, type: "quantitative", axis, scale: { zero: areDifferences, padding: 8 } });
     const zero = {
       mark: { type: "rule", color: "#555", strokeDash: [3, 3] },
       data: { values: [{ zero: 0 }] },
       encoding: { x: x("zero") },
     };
     return {
-      data: { values: conditions.map((condition, index) => ({ name: names[index], ...condition[of]?.[metric] })) },
-      width: 630 / metrics.length,
-      height: 17 * Math.max(2, conditions.length),
+      data: { values },
+      width: 630 / panels.length,
+      height: 17 * Math.max(2, values.length),
       layer: [
-        ...(of === "effects" ? [zero] : []),
+        ...(areDifferences ? [zero] : []),
         {
           mark: { type: "point", filled: true, size: 30, opacity: 1, color: COLOURS[0] },
           encoding: { y, x: x("mean") },
@@ -149,7 +164,7 @@ export function intervalPlot(
       ],
     };
   };
-  return { hconcat: metrics.map(panel), spacing: 24 };
+  return { hconcat: panels.map(panel), spacing: 24 };
 }
 
 /** Two axes, across and down, with a panel for each setting of any others. */

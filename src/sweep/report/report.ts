@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { bundleIn, readStudyResult } from "../../ablate/results.js";
 import { writeWhole } from "../../checkpoint/files.js";
 import { SalticidError } from "../../errors.js";
 import { Bundle } from "../bundle/bundle.js";
@@ -10,9 +11,9 @@ import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
 import type { Exemplar, Metric } from "../tally.js";
-import { Html, html, page, table } from "./html.js";
+import { figure, Html, html, page, table } from "./html.js";
 import { findMedians } from "./medians.js";
-import { causesOfDeath, drawSvg, heatMap, intervalPlot, METRIC_TITLES, survivalCurves } from "./plots.js";
+import { causesOfDeath, heatMap, intervalPlot, METRIC_TITLES, survivalCurves } from "./plots.js";
 
 /** Past this many conditions a plot with a row or a line for each is unreadable. The tables have them all. */
 const MOST_PLOTTED = 200;
@@ -20,9 +21,6 @@ const MOST_PLOTTED = 200;
 const MOST_UNFOLDED = 36;
 const MARK = "<!-- salticid report -->";
 const PLOTTED: Metric[] = ["survival", "return", "meals"];
-
-const figure = async (spec: object, caption: string) =>
-  html`<figure role="img" aria-label="${caption}">${new Html(await drawSvg(spec))}<figcaption>${caption}</figcaption></figure>`;
 
 const folded = (rows: number, what: string, content: Html) =>
   rows > MOST_UNFOLDED
@@ -145,7 +143,8 @@ export async function report(
   folder: string,
   { out = join(folder, "report.html") }: { out?: string | undefined } = {},
 ): Promise<string> {
-  const bundle = await Bundle.open(folder);
+  const bundle = await Bundle.open(bundleIn(folder));
+  const study = readStudyResult(folder);
   if (existsSync(out) && !readFileSync(out).includes(MARK)) {
     throw new SalticidError(
       "BAD_ARGUMENT",
@@ -163,8 +162,8 @@ export async function report(
 <p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
-${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
-${episodes(folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
+${study && (await (await import("../../ablate/section.js")).studySection(study))}${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
+${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
   await writeWhole(out, page(title, body));
   return out;
 }

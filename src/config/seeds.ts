@@ -1,7 +1,7 @@
-// Which seeds a sweep plays.
+// Lists and ranges of seeds.
 
-import { LIMITS } from "../../config/limits.js";
-import { ConfigError, quote } from "../../errors.js";
+import { ConfigError, quote } from "../errors.js";
+import { LIMITS } from "./limits.js";
 
 /** First and last, inclusive. */
 export type Range = [first: number, last: number];

@@ -1,0 +1,85 @@
+// A brain, as data: which networks it has, and where in a sheet everything lies. The host fills it in.
+
+import { Lesion } from "../policy/lesion";
+import { Records, Values } from "../support/arrays";
+import { Network } from "./layer";
+import { Row } from "./sheet";
+
+/** Ties between valences go in this order. */
+export enum Valence {
+  threat,
+  hunger,
+  sleep,
+  exploration,
+}
+
+export const VALENCE_COUNT = 4;
+export const EVIDENCE_PER_VALENCE = 6;
+
+/** The pieces of evidence that are not plain signals. */
+export enum Cue {
+  food_memory_freshness,
+  shelter_recall,
+  calm,
+  safety,
+  off_shelter,
+  anything_visible,
+  food_smell_pull,
+}
+
+@unmanaged
+export class Proposer {
+  network: Network;
+  reflex: i32;
+  reflexStrength: f32;
+  /** By valence. */
+  gates: Values<f32>;
+  /** For a recurrent proposer: its first layer's outputs of the step before. */
+  previous: Row;
+  previousCount: i32;
+  /** The reflex's action, or −1. */
+  response: Row;
+  /** 0 where dropout has silenced it, and otherwise 1. */
+  kept: Row;
+  gate: Row;
+  /** Nine rows: its logits and reflex, through its gate. */
+  gated: Row;
+}
+
+@unmanaged
+export class Brain {
+  weights: Values<f32>;
+  /** What it has never sensed, in training or after. */
+  lesion: Lesion;
+  proposers: Records<Proposer>;
+  proposerCount: i32;
+  /** Multiplies every reflex's strength. At 0 they are not even worked out, unless `needsResponses`. */
+  reflexScale: f32;
+  needsResponses: bool;
+
+  hasArbitration: bool;
+  /** Whether obvious threat or hunger overrules the arbiter, outside training. */
+  steers: bool;
+  /** Six for each valence. */
+  evidence: Values<Row>;
+  evidenceWeights: Values<f32>;
+  /** Gives the valences' logits, then a number for each proposer's multiplier. Without layers, the sums decide. */
+  arbiter: Network;
+  /** A multiplier is middle + reach × tanh(its number). */
+  multiplierMiddle: f32;
+  multiplierReach: f32;
+  actionCenter: Network;
+  motorCortex: Network;
+
+  ones: Row;
+  cues: Row;
+  /** The four weighted sums of evidence. */
+  scores: Row;
+  valence: Row;
+  intent: Row;
+  intentOneHot: Row;
+  logits: Row;
+  action: Row;
+  /** In training, two rows of uniform draws: for the valence and for the action. */
+  draws: Row;
+}

@@ -1,0 +1,191 @@
+// PPO: the loss, its gradient through every stage of the brain, and Adam.
+
+import { addressOf } from "../support/arrays";
+import { ACTION_COUNT } from "../world/directions";
+import { leaning, multiplierAt, tabledGate } from "./arbitration";
+import { Brain, VALENCE_COUNT } from "./brain";
+import { encourage, largest, logChance, normaliser } from "./choice";
+import { backpropagate, runNetwork } from "./layer";
+import { jointLogChance, valenceNormaliser } from "./rollout";
+import { all, exp, Lanes, limited, Row, SheetShape, sumOfLanes } from "./sheet";
+import { Choosing, proposal, think } from "./think";
+import { Learner, Trainer } from "./trainer";
+
+const MOMENTUM_DECAY: f32 = 0.9;
+const VARIANCE_DECAY: f32 = 0.999;
+const ADAM_EPSILON: f32 = 1e-6;
+const LONGEST_GRADIENT: f32 = 0.5;
+
+/** Finds the loss and its gradient, both summed over one learner's share of the minibatch. */
+export function learn(trainer: Trainer, index: i32): void {
+  const learner = trainer.learners.at(index);
+  memory.fill(addressOf(learner.gradient), 0, trainer.weightCount * 4);
+  learner.loss = learner.entropy = 0;
+  for (let page = 0; page < trainer.pagesPerLearner; page++) {
+    memory.copy(
+      addressOf(learner.sheet),
+      addressOf(trainer.page(trainer.order.get(index * trainer.pagesPerLearner + page))),
+      trainer.pageBytes,
+    );
+    learnFromSheet(trainer, learner);
+  }
+}
+
+function learnFromSheet(trainer: Trainer, learner: Learner): void {
+  const brain = trainer.brain;
+  const sheet = learner.sheet;
+  const slopes = learner.slopes;
+  think(brain, sheet, SheetShape.lanes, Choosing.recalling);
+  runNetwork(trainer.critic, brain.weights, sheet, SheetShape.lanes);
+
+  memory.fill(addressOf(slopes) + trainer.pageBytes, 0, trainer.sheetBytes - trainer.pageBytes);
+  for (let lane = 0; lane < SheetShape.lanes; lane += 4) {
+    const lanes = sheet.lanesFrom(lane);
+    const slope = slopes.lanesFrom(lane);
+    learner.loss +=
+      sumOfLanes(policyLoss(trainer, learner, lanes, slope)) + sumOfLanes(valueLoss(trainer, lanes, slope));
+    // The logits are a sum, so each of its terms has their slope.
+    if (brain.motorCortex.layerCount > 0) copySlopes(slope, brain.logits, brain.motorCortex.output);
+    if (brain.actionCenter.layerCount > 0) copySlopes(slope, brain.logits, brain.actionCenter.output);
+    for (let index = 0; index < brain.proposerCount && !trainer.localCredit; index++)
+      copySlopes(slope, brain.logits, brain.proposers.at(index).gated);
+  }
+  backpropagate(trainer.critic, brain.weights, learner.gradient, sheet, slopes);
+  backpropagate(brain.motorCortex, brain.weights, learner.gradient, sheet, slopes);
+  backpropagate(brain.actionCenter, brain.weights, learner.gradient, sheet, slopes);
+
+  for (let index = 0; index < brain.proposerCount; index++) {
+    for (let lane = 0; lane < SheetShape.lanes; lane += 4) {
+      const lanes = sheet.lanesFrom(lane);
+      learner.loss += sumOfLanes(undoGate(trainer, index, lanes, slopes.lanesFrom(lane)));
+      if (trainer.reflexWeight > 0)
+        learner.loss += sumOfLanes(reflexLoss(trainer, index, lanes, slopes.lanesFrom(lane)));
+    }
+    backpropagate(brain.proposers.at(index).network, brain.weights, learner.gradient, sheet, slopes);
+  }
+  backpropagate(brain.arbiter, brain.weights, learner.gradient, sheet, slopes);
+}
+
+/** @inline */
+function copySlopes(slopes: Lanes, from: Row, to: Row): void {
+  for (let action = 0; action < ACTION_COUNT; action++) slopes.set(to, action, slopes.get(from, action));
+}
+
+/** The clipped surrogate, the entropy bonus, and the arbiter's pull toward the fixed sums. */
+function policyLoss(trainer: Trainer, learner: Learner, lanes: Lanes, slopes: Lanes): v128 {
+  const brain = trainer.brain;
+  const actionNorm = normaliser(lanes, brain.logits, ACTION_COUNT);
+  const valenceNorm = valenceNormaliser(brain, lanes);
+  const ratio = exp(f32x4.sub(jointLogChance(brain, lanes, actionNorm, valenceNorm), lanes.get(trainer.logChance)));
+  const centred = f32x4.sub(lanes.get(trainer.rewardThenAdvantage), all(trainer.advantageMean));
+  const advantage = f32x4.mul(centred, all(trainer.advantageScale));
+  const gain = f32x4.mul(ratio, advantage);
+  const clippedGain = f32x4.mul(limited(ratio, 1 - trainer.clip, 1 + trainer.clip), advantage);
+  const weight = v128.and(gain, f32x4.le(gain, clippedGain));
+
+  const entropy = encourage(
+    lanes,
+    slopes,
+    brain.logits,
+    ACTION_COUNT,
+    actionNorm,
+    lanes.get(brain.action),
+    weight,
+    trainer.entropyBonus,
+  );
+  learner.entropy += sumOfLanes(entropy);
+  let merit = f32x4.add(f32x4.pmin(gain, clippedGain), f32x4.mul(all(trainer.entropyBonus), entropy));
+  if (brain.arbiter.layerCount > 0) {
+    const logits = brain.arbiter.output;
+    const fixedChoice = largest(lanes, brain.scores, VALENCE_COUNT);
+    const pull = all(trainer.priorWeight);
+    encourage(lanes, slopes, logits, VALENCE_COUNT, valenceNorm, lanes.get(brain.valence), weight, 0);
+    encourage(lanes, slopes, logits, VALENCE_COUNT, valenceNorm, fixedChoice, pull, 0);
+    merit = f32x4.add(merit, f32x4.mul(pull, logChance(lanes, logits, VALENCE_COUNT, valenceNorm, fixedChoice)));
+  }
+  return f32x4.neg(merit);
+}
+
+/** @inline */
+function valueLoss(trainer: Trainer, lanes: Lanes, slopes: Lanes): v128 {
+  const error = f32x4.sub(lanes.get(trainer.critic.output), lanes.get(trainer.valueThenTarget));
+  const slope = f32x4.mul(all(trainer.valueWeight), error);
+  slopes.set(trainer.critic.output, 0, slope);
+  return f32x4.mul(all(0.5), f32x4.mul(slope, error));
+}
+
+/** Passes the gated logits' slopes to the proposer and to its multiplier. Gives the multiplier's pull toward 1. */
+function undoGate(trainer: Trainer, index: i32, lanes: Lanes, slopes: Lanes): v128 {
+  const brain: Brain = trainer.brain;
+  const proposer = brain.proposers.at(index);
+  const kept = lanes.get(proposer.kept);
+  const gate = lanes.get(proposer.gate);
+  let gateSlope = all(0);
+  for (let action = 0; action < ACTION_COUNT; action++) {
+    const slope = f32x4.mul(kept, slopes.get(proposer.gated, action));
+    slopes.set(proposer.network.output, action, f32x4.mul(slope, gate));
+    gateSlope = f32x4.add(gateSlope, f32x4.mul(slope, proposal(brain, proposer, lanes, action)));
+  }
+  if (brain.arbiter.layerCount == 0) return all(0);
+
+  const lean = leaning(brain, lanes, index);
+  const excess = f32x4.sub(multiplierAt(brain, lean), all(1));
+  const pull = f32x4.mul(all(trainer.priorWeight), excess);
+  const throughGate = v128.and(
+    f32x4.mul(gateSlope, tabledGate(proposer, lanes.get(brain.valence))),
+    f32x4.lt(gate, all(1)),
+  );
+  const steepness = f32x4.mul(all(brain.multiplierReach), f32x4.sub(all(1), f32x4.mul(lean, lean)));
+  slopes.set(brain.arbiter.output, VALENCE_COUNT + index, f32x4.mul(f32x4.add(throughGate, pull), steepness));
+  return f32x4.mul(all(0.5), f32x4.mul(pull, excess));
+}
+
+/** Teaches a proposer its reflex's action, where that has one. */
+function reflexLoss(trainer: Trainer, index: i32, lanes: Lanes, slopes: Lanes): v128 {
+  const proposer = trainer.brain.proposers.at(index);
+  const logits = proposer.network.output;
+  const response = lanes.get(proposer.response);
+  const weight = v128.and(f32x4.mul(all(trainer.reflexWeight), lanes.get(proposer.kept)), f32x4.ge(response, all(0)));
+  const norm = normaliser(lanes, logits, ACTION_COUNT);
+  encourage(lanes, slopes, logits, ACTION_COUNT, norm, response, weight, 0);
+  return f32x4.neg(f32x4.mul(weight, logChance(lanes, logits, ACTION_COUNT, norm, response)));
+}
+
+/** One step of Adam, the `step`th, on the mean of the learners' gradients. Gives that mean's length. */
+export function improve(trainer: Trainer, learningRate: f32, step: i32): f32 {
+  const bytes = usize(trainer.weightCount) * 4;
+  const gradient = addressOf(trainer.gradient);
+  memory.fill(gradient, 0, bytes);
+  for (let index = 0; index < trainer.learnerCount; index++) {
+    const share = addressOf(trainer.learners.at(index).gradient);
+    for (let at: usize = 0; at < bytes; at += 16)
+      v128.store(gradient + at, f32x4.add(v128.load(gradient + at), v128.load(share + at)));
+  }
+  let squares = all(0);
+  for (let at: usize = 0; at < bytes; at += 16)
+    squares = f32x4.add(squares, f32x4.mul(v128.load(gradient + at), v128.load(gradient + at)));
+  const samples = f32(trainer.learnerCount * trainer.pagesPerLearner * SheetShape.lanes);
+  const length = sqrt(sumOfLanes(squares)) / samples;
+
+  const scale = all(min<f32>(1, LONGEST_GRADIENT / length) / samples);
+  const unbiasing: f32 =
+    Mathf.sqrt(1 - Mathf.pow(VARIANCE_DECAY, f32(step))) / (1 - Mathf.pow(MOMENTUM_DECAY, f32(step)));
+  const weights = addressOf(trainer.brain.weights);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const slope = f32x4.mul(scale, v128.load(gradient + at));
+    const momentum = average(addressOf(trainer.momentum) + at, slope, MOMENTUM_DECAY);
+    const variance = average(addressOf(trainer.variance) + at, f32x4.mul(slope, slope), VARIANCE_DECAY);
+    const rate = f32x4.mul(all(learningRate * unbiasing), v128.load(addressOf(trainer.gains) + at));
+    const change = f32x4.div(f32x4.mul(rate, momentum), f32x4.add(f32x4.sqrt(variance), all(ADAM_EPSILON)));
+    v128.store(weights + at, f32x4.sub(v128.load(weights + at), change));
+  }
+  return length;
+}
+
+/** Updates a running average in place. What has all but vanished is dropped, since subnormal numbers are slow. @inline */
+function average(at: usize, latest: v128, decay: f32): v128 {
+  const blend = f32x4.add(f32x4.mul(all(decay), v128.load(at)), f32x4.mul(all(1 - decay), latest));
+  const kept = v128.and(blend, f32x4.gt(f32x4.abs(blend), all(1e-30)));
+  v128.store(at, kept);
+  return kept;
+}

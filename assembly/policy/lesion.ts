@@ -1,0 +1,14 @@
+import { Values } from "../support/arrays";
+import { Percept } from "../world/percept";
+
+/** Signals that are overwritten with fixed values before a policy reads them. */
+@unmanaged
+export class Lesion {
+  signals: Values<u8>;
+  values: Values<f32>;
+  count: i32;
+
+  @inline blank(row: Percept): void {
+    for (let index = 0; index < this.count; index++) row.set(this.signals.get(index), this.values.get(index));
+  }
+}

@@ -1,0 +1,2 @@
+title: May a sixth proposer be admitted?
+analyses: [admission]

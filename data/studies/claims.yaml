@@ -1,0 +1,2 @@
+title: BIONG's five claims
+analyses: [claims, noise_matrix]

@@ -1,0 +1,159 @@
+// Runs a study into a folder: trains what is not yet trained, sweeps every brain, and draws conclusions.
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeWhole } from "../checkpoint/files.js";
+import { claimFolder } from "../checkpoint/folder.js";
+import { loadConfig } from "../config/node/load.js";
+import type { Change } from "../config/overrides.js";
+import { parse, section, spelling } from "../config/parsing.js";
+import { loadKernel } from "../engine/node/load.js";
+import { differenceBetween } from "../experiment/difference.js";
+import type { Models } from "../policy/agent.js";
+import { BEST_BRAIN, shippedFile } from "../policy/node/shelf.js";
+import { damagedFile } from "../sweep/bundle/bundle.js";
+import { lookupsIn } from "../sweep/plan/load.js";
+import { Player } from "../sweep/player.js";
+import type { Summary } from "../sweep/summary.js";
+import { folderSchema, RUN_OPTIONS, runSweep } from "../sweep/sweep.js";
+import { applyChanges, type Recipe } from "../train/recipe.js";
+import { TrainingRun } from "../train/run.js";
+import { runTraining, type TrainOptions } from "../train/train.js";
+import { testAdmission } from "./admission.js";
+import { successUnderNoise, testClaims } from "./claims.js";
+import { compareVariants, holdoutMeans, holdoutPlan } from "./comparison.js";
+import { matrixOf } from "./noise.js";
+import { runProbes } from "./probes.js";
+import { HOLDOUT_FOLDER, RESULTS_FILE, STUDY_FILE, type StudyResult } from "./results.js";
+import { resolveStudy, STUDY_KEYS, type Study, type StudyConfig, trainedIn } from "./study.js";
+import { meanOf, Subjects } from "./subjects.js";
+
+export interface StudyProgress {
+  /** Over all the runs. */
+  steps: number;
+  totalSteps: number;
+  /** Such as "drop_sleep_center, run 1". */
+  training: string;
+}
+
+export interface AblateOptions extends Omit<TrainOptions, "onProgress"> {
+  onProgress?: ((progress: StudyProgress) => void) | undefined;
+}
+
+/** One brain to train. */
+export interface Errand {
+  name: string;
+  recipe: Recipe;
+  out: string;
+}
+
+async function trainHere(
+  errands: readonly Errand[],
+  models: Models,
+  { onProgress, ...options }: AblateOptions,
+): Promise<void> {
+  const totalSteps = errands.reduce((sum, { recipe }) => sum + recipe.steps, 0);
+  let done = 0;
+  for (const { name, recipe, out } of errands) {
+    await runTraining(new TrainingRun(recipe, models), {
+      ...options,
+      out,
+      onProgress: ({ steps }) =>
+        onProgress?.({ steps: done + Math.min(steps, recipe.steps), totalSteps, training: name }),
+    });
+    done += recipe.steps;
+  }
+}
+
+function conclude(subjects: Subjects, summary: Summary): StudyResult {
+  const { title, runs, analyses, variants } = subjects.study;
+  const probes = analyses.includes("probes") || analyses.includes("admission") ? runProbes() : [];
+  const holdoutMatrix = (metric: "survival" | "return") =>
+    matrixOf((trained, noise) => meanOf(holdoutMeans(subjects, summary, trainedIn(trained), metric, noise)));
+  return {
+    format: "salticid study",
+    version: 1,
+    title,
+    runs,
+    underpowered: runs < 3,
+    curriculum: variants[0]?.recipe.curriculum.map(({ name }) => name) ?? [],
+    digest: summary.digest,
+    variants: compareVariants(subjects, summary),
+    probes,
+    noise_matrix: analyses.includes("noise_matrix")
+      ? {
+          survival: holdoutMatrix("survival"),
+          return: holdoutMatrix("return"),
+          threat_scenarios: successUnderNoise(subjects),
+        }
+      : null,
+    claims: [
+      ...(analyses.includes("claims") ? testClaims(subjects) : []),
+      ...(analyses.includes("admission") ? testAdmission(subjects, probes) : []),
+    ],
+  };
+}
+
+function requireSameStudy(path: string, study: Study, refuse: (reason: string) => Error): void {
+  let held: unknown;
+  try {
+    held = JSON.parse(readFileSync(path, "utf8")).study;
+  } catch (cause) {
+    throw damagedFile(path, cause);
+  }
+  const difference = differenceBetween(held, study);
+  if (difference) throw refuse(`holds a different study: ${difference}`);
+}
+
+/** `source` is a study, the path of a file that holds one, or the name of a shipped one. */
+export async function ablate(
+  source: StudyConfig | string,
+  options: AblateOptions,
+  flags: readonly Change[] = [],
+): Promise<StudyResult> {
+  const { out, threads, signal } = parse(section({ ...RUN_OPTIONS, out: folderSchema }), options);
+  const shipped = typeof source === "string" && /^\w+$/.test(source) && shippedFile(`studies/${spelling(source)}.yaml`);
+  const { study, models } = await loadConfig(
+    shipped && existsSync(shipped) ? shipped : source,
+    flags,
+    (config, folder, changes) => {
+      const lookups = lookupsIn(folder);
+      const resolved = resolveStudy(applyChanges(config, changes, STUDY_KEYS), lookups);
+      // Laying each run out finds the last mistakes now, and not hours in.
+      for (const { recipe } of resolved.variants) new TrainingRun(recipe, lookups.shelf.models);
+      return { study: resolved, models: lookups.shelf.models };
+    },
+  );
+  const path = join(out, STUDY_FILE);
+  const isOurs = (name: string) => name === STUDY_FILE || name === RESULTS_FILE;
+  const { release } = claimFolder(out, {
+    what: "study",
+    marker: STUDY_FILE,
+    isOurs,
+    inspect: (refuse) => requireSameStudy(path, study, refuse),
+  });
+  try {
+    await writeWhole(path, `${JSON.stringify({ format: "salticid study", version: 1, study })}\n`);
+    const folderOf = (variant: string, run: number) => join(out, "runs", variant, String(run));
+    const errands = study.variants.flatMap(({ name, recipe }) =>
+      Array.from({ length: study.runs }, (_, run) => ({
+        name: `${name}, run ${run}`,
+        recipe: { ...recipe, seed: run },
+        out: folderOf(name, run),
+      })),
+    );
+    await trainHere(errands, models, options);
+
+    const subjects = new Subjects(study, (variant, run) => join(folderOf(variant, run), BEST_BRAIN));
+    const plan = holdoutPlan(subjects);
+    const summary = await runSweep(
+      { plan, player: new Player(plan, loadKernel) },
+      { out: join(out, HOLDOUT_FOLDER), threads, signal },
+    );
+    const result = conclude(subjects, summary);
+    await writeWhole(join(out, RESULTS_FILE), `${JSON.stringify(result, null, 1)}\n`);
+    return result;
+  } finally {
+    release();
+  }
+}

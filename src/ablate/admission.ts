@@ -1,0 +1,59 @@
+// The rule for admitting a sixth proposer: the ladder below it must be sound first.
+
+import { A4 } from "../brain/design.js";
+import { momentsOf } from "../experiment/moments.js";
+import { AUSTERE, verdictOn } from "./claims.js";
+import type { ProbeResult } from "./probes.js";
+import { FULL } from "./study.js";
+import { GATE_SCENARIOS, meanOf, SETS, type Subjects } from "./subjects.js";
+import { needs, type Requirement, type Verdict } from "./verdict.js";
+
+/** Where losing each proposer should show. */
+const OWN_SCENARIOS: Record<(typeof A4)[number], string[]> = {
+  visual_cortex: ["visual_hunter_open_field", "visual_olfactory_pincer"],
+  sensory_cortex: ["olfactory_ambush", "visual_olfactory_pincer"],
+  hunger_center: ["open_field_foraging", "exposed_day_foraging", "food_deprivation"],
+  sleep_center: [...SETS.shelter, "sleep_vs_exploration_conflict"],
+  alert_center: [...SETS.escape, "food_vs_predator_conflict"],
+};
+
+/** A proposer with more of the contribution than this has taken over. */
+const COLLAPSED_SHARE = 0.7;
+
+/** Behaviour alone counts, since a missing proposer fails the checks that name it whatever the spider does. */
+const behaviour = (subjects: Subjects, variant: string, scenarios: readonly string[]) =>
+  subjects.success(variant, scenarios, {}, "behaviour_success");
+
+function ladderRequirements(subjects: Subjects, probes: readonly ProbeResult[]): Requirement[] {
+  const [a2 = 0, a3 = 0, a4 = 0] = ["three_center_modular", "four_center_modular", FULL].map((rung) =>
+    subjects.success(rung, GATE_SCENARIOS, AUSTERE),
+  );
+  const shares = subjects.measure(
+    FULL,
+    GATE_SCENARIOS,
+    Object.fromEntries(A4.map((name) => [name, { mean: `brain.share.${name}` }])),
+  );
+  const variances = shares.map((run) => momentsOf(Float64Array.from(run)).squares / run.length);
+  const failedProbes = probes.filter(({ level, outcome }) => level === 4 && outcome !== "passed");
+  return [
+    needs("A2 on the gate scenarios", a2, "≥", 0.5),
+    needs("A3 − A2", a3 - a2, "≥", -0.05),
+    needs("A4 − A2", a4 - a2, "≥", -0.1),
+    needs("failed probes", failedProbes.length, "≤", 0),
+    needs("variance of contribution shares", meanOf(variances), ">", 0.01),
+    needs("largest contribution share", meanOf(shares.map((run) => Math.max(...run))), "≤", COLLAPSED_SHARE),
+    ...A4.map((name) => {
+      const own = OWN_SCENARIOS[name];
+      return needs(
+        `deficit without ${name}`,
+        behaviour(subjects, FULL, own) - behaviour(subjects, `drop_${name}`, own),
+        ">",
+        0,
+      );
+    }),
+  ];
+}
+
+export function testAdmission(subjects: Subjects, probes: readonly ProbeResult[]): Verdict[] {
+  return [verdictOn(subjects, "a5_may_be_tried", GATE_SCENARIOS, ladderRequirements(subjects, probes))];
+}

@@ -1,0 +1,148 @@
+// BIONG's five claim tests. Scores are shares of episodes passed, with reflexes off.
+
+import { countWeights, modulesOf } from "../brain/architecture.js";
+import { architectureOf } from "../brain/design.js";
+import { encodeBrain } from "../brain/file.js";
+import { registry } from "../registry/index.js";
+import { newbornWeights } from "../train/newborn.js";
+import { matrixOf } from "./noise.js";
+import { FULL, trainedIn } from "./study.js";
+import { meanOf, SETS, type Subjects } from "./subjects.js";
+import { judge, needs, type Requirement, type Verdict } from "./verdict.js";
+
+export const AUSTERE = { world: { reward: "austere" } };
+const FEWEST_RUNS = 3;
+
+export function verdictOn(
+  subjects: Subjects,
+  claim: string,
+  scenarios: string[],
+  requirements: Requirement[],
+  caveats: string[] = [],
+): Verdict {
+  const baselines = { stay: subjects.success("stay", scenarios), random: subjects.success("random", scenarios) };
+  const underpowered =
+    subjects.study.runs < FEWEST_RUNS ? [`underpowered: fewer than ${FEWEST_RUNS} training seeds`] : [];
+  const trainedOn = subjects.recipeOf(FULL).curriculum.some(({ name }) => scenarios.includes(name));
+  return judge(
+    claim,
+    requirements,
+    [...caveats, ...underpowered, ...(trainedOn ? ["trained on these scenarios' starts"] : [])],
+    baselines,
+  );
+}
+
+/** What claims 1, 2 and 5 also need: no help at evaluation, and no reliance on shaped rewards. */
+function unaidedVerdict(
+  subjects: Subjects,
+  claim: string,
+  variant: string,
+  scenarios: string[],
+  own: Requirement[],
+): Verdict {
+  const { arbitration, prior_strength } = subjects.recipeOf(variant).brain;
+  const byScenario = scenarios.map((name) => subjects.success(variant, [name], AUSTERE));
+  const shared = [
+    needs("worst scenario under austere reward", Math.min(...byScenario), "≥", 0.5),
+    needs("steering at evaluation", Number(arbitration === "constrained"), "≤", 0),
+  ];
+  const caveats =
+    arbitration === "fixed"
+      ? ["arbitration is fixed"]
+      : prior_strength > 0.25
+        ? ["the arbiter starts as the fixed sums"]
+        : [];
+  return verdictOn(subjects, claim, scenarios, [...own, ...shared], caveats);
+}
+
+/** Adds each run's brain as it was before training: whole, or only its reflexes and proposers. */
+function addUntrained(subjects: Subjects, name: "untrained" | "reflex_only", variant: string): string {
+  const { brain } = subjects.recipeOf(variant);
+  const whole = architectureOf(brain);
+  const architecture = name === "untrained" ? whole : { ...whole, action_center: null, motor_cortex: null };
+  const brains = Array.from({ length: subjects.study.runs }, (_, run) => {
+    const weights = newbornWeights(modulesOf(whole), run, brain.prior_strength).slice(
+      0,
+      countWeights(modulesOf(architecture)),
+    );
+    return encodeBrain({ architecture, weights, history: null });
+  });
+  subjects.add(`(${name})`, brains, name === "untrained" ? 0 : 1);
+  return `(${name})`;
+}
+
+function learning(subjects: Subjects): Verdict {
+  const [variant, scenarios] = ["no_privileged_inputs", [...SETS.escape, ...SETS.shelter]];
+  const gain =
+    subjects.success(variant, scenarios) - subjects.success(addUntrained(subjects, "untrained", variant), scenarios);
+  const { lesion } = subjects.brainOf(variant).architecture;
+  const leaks = registry.audit.filter(({ name, privileged }) => privileged && !lesion.includes(name));
+  return unaidedVerdict(subjects, "learning_without_privileged_signals", variant, scenarios, [
+    needs("trained − untrained", gain, "≥", 0.15),
+    needs("privileged inputs", leaks.length, "≤", 0),
+  ]);
+}
+
+function escaping(subjects: Subjects): Verdict {
+  const trained = subjects.success(FULL, SETS.escape);
+  const reflexOnly = subjects.success(addUntrained(subjects, "reflex_only", FULL), SETS.escape);
+  return unaidedVerdict(subjects, "escape_without_reflex_support", FULL, SETS.escape, [
+    needs("trained", trained, "≥", 0.6),
+    needs("trained − reflexes only", trained - reflexOnly, "≥", 0.1),
+  ]);
+}
+
+function memory(subjects: Subjects): Verdict {
+  const gain = subjects.success("modular_recurrent", SETS.shelter) - subjects.success(FULL, SETS.shelter);
+  return verdictOn(subjects, "memory_improves_shelter_return", SETS.shelter, [
+    needs("recurrent − full", gain, "≥", 0.1),
+  ]);
+}
+
+export const NOISE_SCENARIOS = [...SETS.escape, ...SETS.hunter, "food_vs_predator_conflict"];
+
+export const successUnderNoise = (subjects: Subjects) =>
+  matrixOf((trained, noise) => subjects.success(trainedIn(trained), NOISE_SCENARIOS, { world: { noise } }));
+
+function robustness(subjects: Subjects): Verdict {
+  const { diagonal, off_diagonal } = successUnderNoise(subjects);
+  return verdictOn(subjects, "noise_preserves_threat_valence", NOISE_SCENARIOS, [
+    needs("off-diagonal", off_diagonal, "≥", 0.6),
+    needs("diagonal − off-diagonal", diagonal - off_diagonal, "≤", 0.15),
+  ]);
+}
+
+/** In bits. */
+export function jensenShannon(p: readonly number[], q: readonly number[]): number {
+  const from = (own: readonly number[], other: readonly number[]) =>
+    own.reduce(
+      (sum, chance, at) =>
+        sum + (chance === 0 ? 0 : chance * Math.log2((2 * chance) / (chance + (other[at] as number)))),
+      0,
+    );
+  return (from(p, q) + from(q, p)) / 2;
+}
+
+function specialisation(subjects: Subjects): Verdict {
+  // The pincer is in both V and O, so it cancels.
+  const bias = (variant: string) =>
+    (subjects.success(variant, ["visual_hunter_open_field"]) - subjects.success(variant, ["olfactory_ambush"])) / 2;
+  const runs = subjects.scores(FULL, SETS.hunter);
+  const engaged = SETS.hunter.filter((_, at) => runs.every((scores) => scores[at]?.checks.engagement === 1));
+  const divergences = ["visual_cortex", "sensory_cortex"].flatMap((cortex) => {
+    const [visual = [], olfactory = []] = ["visual_step", "olfactory_step"].map((among) => {
+      const chances = registry.actions.map((action) => [action, { mean: `brain.chance.${cortex}.${action}`, among }]);
+      return subjects.measure(FULL, SETS.hunter, Object.fromEntries(chances));
+    });
+    return visual.map((chances, run) => jensenShannon(chances, olfactory[run] ?? []));
+  });
+  return unaidedVerdict(subjects, "specialization_emerges_with_multiple_predators", FULL, SETS.hunter, [
+    needs("V − O without the visual cortex", bias("drop_visual_cortex"), "≤", -0.1),
+    needs("V − O without the sensory cortex", bias("drop_sensory_cortex"), "≥", 0.1),
+    needs("scenarios always engaged", engaged.length, "≥", 2),
+    needs("divergence", meanOf(divergences), "≥", 0.1),
+  ]);
+}
+
+export const testClaims = (subjects: Subjects): Verdict[] =>
+  [learning, escaping, memory, robustness, specialisation].map((test) => test(subjects));

@@ -1,0 +1,146 @@
+// Each variant's results over its runs, against the control's.
+
+import { contextOf, countWeights, EVIDENCE_ENTRIES, modulesOf } from "../brain/architecture.js";
+import { changeResolved } from "../config/overrides.js";
+import type { World } from "../config/world.js";
+import { resolveWorld } from "../config/world.js";
+import { momentsOf } from "../experiment/moments.js";
+import { bootstrapInterval, cohensD } from "../experiment/statistics.js";
+import { type Agent, SCRIPTED, scripted } from "../policy/agent.js";
+import { VARIANT } from "../sweep/plan/axes.js";
+import type { Plan } from "../sweep/plan/plan.js";
+import type { Summary } from "../sweep/summary.js";
+import { unseen } from "../train/recipe.js";
+import { NOISE_LEVELS, trainedIn } from "./study.js";
+import { meanOf, type Subjects } from "./subjects.js";
+
+export const OUTCOMES = ["survival", "return", "episode_success", "suite_success"] as const;
+export type StudyOutcome = (typeof OUTCOMES)[number];
+
+export interface OverRuns {
+  values: number[];
+  mean: number;
+  /** A 95% percentile bootstrap; null for one run. */
+  low: number | null;
+  high: number | null;
+  /** Against the control; null if the two differ and neither has any spread. */
+  cohens_d: number | null;
+}
+
+export interface VariantResult extends Record<StudyOutcome, OverRuns> {
+  name: string;
+  /** Null for a scripted policy. */
+  weights: number | null;
+  /** What differs from the control so that no one cause can be named. */
+  confounds: string[];
+}
+
+const LARGEST_FAIR_RATIO = 1.2;
+
+const underNoise = (agent: Agent, noise: string) => `${agent.policy}, in ${noise} noise`;
+
+/** Every run of every variant, and the scripted policies, on the same episodes of the control's first world. */
+export function holdoutPlan(subjects: Subjects): Plan {
+  const { title, variants, seeds, analyses } = subjects.study;
+  const world = unseen(variants[0]?.recipe.worlds[0] as World, "holdout");
+  const entry = (name: string, agent: Agent, own: World, control: number | null) => ({
+    name,
+    labels: [name],
+    ...agent,
+    world: own,
+    control,
+  });
+  const noisy = (analyses.includes("noise_matrix") ? NOISE_LEVELS : []).flatMap((noise) => {
+    const own = resolveWorld(changeResolved(world, [{ keys: ["noise"], value: noise }]));
+    return NOISE_LEVELS.flatMap((trained) => subjects.agentsOf(trainedIn(trained))).map((agent) =>
+      entry(underNoise(agent, noise), agent, own, null),
+    );
+  });
+  const conditions = [
+    ...variants.flatMap(({ name }, index) =>
+      subjects.agentsOf(name).map((agent, run) => entry(agent.policy, agent, world, index > 0 ? run : null)),
+    ),
+    ...SCRIPTED.map((name) => entry(name, scripted(name), world, null)),
+    ...noisy,
+  ];
+  const used = new Set(conditions.map(({ model }) => model));
+  const models = Object.fromEntries(Object.entries(subjects.shelf.models).filter(([hash]) => used.has(hash)));
+  return {
+    title,
+    seeds,
+    episodes: 1,
+    axes: [{ key: VARIANT, labels: conditions.map(({ name }) => name) }],
+    conditions,
+    models,
+  };
+}
+
+/** For each run of a variant. */
+export const holdoutMeans = (
+  subjects: Subjects,
+  { conditions }: Summary,
+  name: string,
+  metric: "survival" | "return",
+  noise?: string,
+) =>
+  subjects.agentsOf(name).map((agent) => {
+    const wanted = noise === undefined ? agent.policy : underNoise(agent, noise);
+    return conditions.find((condition) => condition.name === wanted)?.metrics[metric].mean as number;
+  });
+
+function factsOf(subjects: Subjects, name: string) {
+  const { architecture } = subjects.brainOf(name);
+  const { steps, brain } = subjects.recipeOf(name);
+  const modules = modulesOf(architecture);
+  const later = [
+    ...EVIDENCE_ENTRIES.map(([signal]) => signal),
+    ...contextOf("action_center"),
+    ...contextOf("motor_cortex"),
+  ];
+  const read = [...modules.flatMap(({ signals = [] }) => signals), ...(architecture.arbitration ? later : [])];
+  const inputs = [...new Set(read)]
+    .filter((signal) => !architecture.lesion.includes(signal))
+    .sort()
+    .join();
+  return { weights: countWeights(modules), steps, inputs, credit: brain.credit };
+}
+
+export function compareVariants(subjects: Subjects, summary: Summary): VariantResult[] {
+  const names = subjects.study.variants.map(({ name }) => name);
+  const valuesOf = (name: string): Record<StudyOutcome, number[]> => ({
+    survival: holdoutMeans(subjects, summary, name, "survival"),
+    return: holdoutMeans(subjects, summary, name, "return"),
+    episode_success: subjects.successes(name, ["core"]),
+    suite_success: subjects
+      .scores(name, ["core"])
+      .map((scores) => meanOf(scores.map(({ success }) => Number(success === 1)))),
+  });
+  const [control, controlFacts] = [valuesOf(names[0] as string), factsOf(subjects, names[0] as string)];
+  const orNull = (value: number) => (Number.isFinite(value) ? value : null);
+  return [...names, ...SCRIPTED].map((name) => {
+    const own = valuesOf(name);
+    const facts = names.includes(name) ? factsOf(subjects, name) : undefined;
+    const overRuns = (outcome: StudyOutcome): OverRuns => {
+      const values = Float64Array.from(own[outcome]);
+      const [low, high] = bootstrapInterval(values);
+      const d = facts ? cohensD(momentsOf(values), momentsOf(Float64Array.from(control[outcome]))) : Number.NaN;
+      return {
+        values: own[outcome],
+        mean: meanOf(own[outcome]),
+        low: orNull(low),
+        high: orNull(high),
+        cohens_d: orNull(d),
+      };
+    };
+    const ratio = (facts ?? controlFacts).weights / controlFacts.weights;
+    const confounds = [
+      ...(Math.max(ratio, 1 / ratio) > LARGEST_FAIR_RATIO ? ["size"] : []),
+      ...(["steps", "inputs", "credit"] as const).filter((key) => facts && facts[key] !== controlFacts[key]),
+    ];
+    const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, overRuns(outcome)])) as Record<
+      StudyOutcome,
+      OverRuns
+    >;
+    return { name, weights: facts?.weights ?? null, confounds, ...outcomes };
+  });
+}

@@ -1,0 +1,111 @@
+// The trained brains of a study, and what is measured of each. Statistics take one value per run.
+
+import { readFileSync } from "node:fs";
+import { decodeBrain } from "../brain/file.js";
+import type { Change } from "../config/overrides.js";
+import { momentsOf } from "../experiment/moments.js";
+import { type Agent, SCRIPTED, scripted } from "../policy/agent.js";
+import { Shelf } from "../policy/node/shelf.js";
+import { changeWorlds, findScenarios } from "../scenario/library.js";
+import { type ScenarioScore, scoreScenarios } from "../scenario/play.js";
+import type { Scenario } from "../scenario/scenario.js";
+import type { Study } from "./study.js";
+
+export const SETS = {
+  escape: ["predator_edge", "entrance_ambush", "shelter_blockade"],
+  shelter: ["night_rest", "two_shelter_tradeoff"],
+  hunter: ["visual_olfactory_pincer", "olfactory_ambush", "visual_hunter_open_field"],
+};
+export const GATE_SCENARIOS = Object.values(SETS).flat();
+
+export const meanOf = (values: readonly number[]) =>
+  values.length > 0 ? momentsOf(Float64Array.from(values)).mean : Number.NaN;
+
+export interface Setting {
+  /** Presets to play the scenarios under. */
+  world?: { reward?: string; noise?: string };
+  /** Measures to report besides the scenarios' own. */
+  measures?: Scenario["measures"];
+}
+
+export class Subjects {
+  readonly shelf = new Shelf();
+  readonly #agents = new Map<string, Agent[]>(SCRIPTED.map((name) => [name, [scripted(name)]]));
+  readonly #scores = new Map<string, ScenarioScore[][]>();
+
+  constructor(
+    readonly study: Study,
+    fileOf: (variant: string, run: number) => string,
+  ) {
+    for (const { name } of study.variants)
+      this.add(
+        name,
+        Array.from({ length: study.runs }, (_, run) => readFileSync(fileOf(name, run))),
+      );
+  }
+
+  add(name: string, brains: readonly Uint8Array[], reflexes = 0): void {
+    this.#agents.set(
+      name,
+      brains.map((bytes, run) => ({
+        policy: `${name}, run ${run}`,
+        model: this.shelf.add(bytes),
+        lesion: [],
+        reflexes,
+      })),
+    );
+  }
+
+  agentsOf(name: string): Agent[] {
+    return this.#agents.get(name) ?? [];
+  }
+
+  recipeOf(name: string) {
+    return (this.study.variants.find((variant) => variant.name === name) as Study["variants"][number]).recipe;
+  }
+
+  brainOf(name: string) {
+    return decodeBrain(this.shelf.models[this.agentsOf(name)[0]?.model ?? ""] as Uint8Array, name);
+  }
+
+  /** By run, and then by scenario. */
+  scores(name: string, scenarioNames: readonly string[], setting: Setting = {}): ScenarioScore[][] {
+    const key = JSON.stringify([name, scenarioNames, setting]);
+    const known = this.#scores.get(key);
+    if (known) return known;
+    const changes: Pick<Change, "keys" | "value">[] = Object.entries(setting.world ?? {}).map(([preset, value]) => ({
+      keys: [preset],
+      value,
+    }));
+    const scenarios = changeWorlds(findScenarios(scenarioNames), changes).map((scenario) => ({
+      ...scenario,
+      measures: { ...scenario.measures, ...setting.measures },
+      reported: Object.keys(setting.measures ?? {}),
+    }));
+    const seeds = Uint32Array.from({ length: this.study.scenario_episodes }, (_, seed) => seed);
+    const scores = this.agentsOf(name).map((agent) => scoreScenarios(scenarios, agent, this.shelf.models, seeds));
+    this.#scores.set(key, scores);
+    return scores;
+  }
+
+  /** Each run's share of episodes passed. */
+  successes(
+    name: string,
+    scenarios: readonly string[],
+    setting: Setting = {},
+    of: "success" | "behaviour_success" = "success",
+  ): number[] {
+    return this.scores(name, scenarios, setting).map((scores) => meanOf(scores.map((score) => score[of])));
+  }
+
+  success(...parameters: Parameters<Subjects["successes"]>): number {
+    return meanOf(this.successes(...parameters));
+  }
+
+  /** For each run, the mean of each measure over the scenarios that have one. */
+  measure(name: string, scenarios: readonly string[], measures: Scenario["measures"]): number[][] {
+    return this.scores(name, scenarios, { measures }).map((scores) =>
+      Object.keys(measures).map((key) => meanOf(scores.flatMap((score) => score.measures[key] ?? []))),
+    );
+  }
+}

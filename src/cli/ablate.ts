@@ -1,0 +1,24 @@
+import { ablate, type StudyProgress } from "../ablate/ablate.js";
+import { tablesOf } from "../ablate/tables.js";
+import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
+import { formatTable, printJson } from "./output.js";
+import { watched } from "./watch.js";
+
+interface Flags extends WorldFlags {
+  out: string;
+  threads?: string;
+  json?: boolean;
+}
+
+const gauge = ({ steps, totalSteps, training }: StudyProgress) => ({ done: steps, total: totalSteps, note: training });
+
+export async function run(study: string, flags: Flags): Promise<void> {
+  const options = { out: flags.out, threads: threadsFlag(flags.threads) };
+  const changes = await changesOf(flags);
+  const result = await watched("interrupted; run the same command to carry on", gauge, (watch) =>
+    ablate(study, { ...options, ...watch }, changes),
+  );
+  if (flags.json) return printJson(result);
+  for (const { caption, rows } of tablesOf(result)) console.log(`${caption}\n${formatTable(rows)}\n`);
+  console.log(`The study is in ${flags.out}; salticid report draws it.`);
+}

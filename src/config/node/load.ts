@@ -1,0 +1,39 @@
+// Loads any config from a file or an object, and reports a mistake where the user made it.
+
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
+import { ConfigError, type KeyPath, SalticidError } from "../../errors.js";
+import { type Change, overlap } from "../overrides.js";
+
+/** The keys whose values may be paths. */
+const FILE_KEYS = ["map", "policy", "file", "curriculum"];
+
+const withoutHeading = (path: KeyPath) => (path[0] === "world" ? path.slice(1) : path);
+
+/** The change that a mistake lies in, as a mistake at that change's origin. */
+export function blameChange(changes: readonly Change[], { path, problem }: ConfigError): ConfigError | undefined {
+  const own = withoutHeading(path);
+  const cause = changes.findLast(({ keys }) => own.length > 0 && overlap(keys, own));
+  return cause && new ConfigError([...cause.origin, ...own.slice(cause.keys.length)], problem);
+}
+
+/** `changes` come from flags. `resolve` applies them, and is told what paths are relative to. */
+export async function loadConfig<T>(
+  source: unknown,
+  changes: readonly Change[],
+  resolve: (config: unknown, folder: string, changes: Change[]) => T,
+): Promise<T> {
+  const file = typeof source === "string" ? (await import("./config-file.js")).readConfigFile(source) : undefined;
+  // A file named by a flag is relative to the working folder, not to the config.
+  const rebased = changes.map(({ keys, value, origin }) => {
+    const namesFile = FILE_KEYS.includes(keys.at(-1) ?? "") && typeof value === "string" && existsSync(value);
+    return { keys, value: file && namesFile ? relative(file.folder, value) : value, origin };
+  });
+  try {
+    return resolve((file ? file.value : source) ?? {}, file?.folder ?? ".", rebased);
+  } catch (error) {
+    if (!(error instanceof ConfigError) || String(error.path[0]).startsWith("--")) throw error;
+    const located = file && new SalticidError("BAD_CONFIG", `${file.placeOf(error.path)}: ${error.message}`);
+    throw blameChange(changes, error) ?? located ?? error;
+  }
+}

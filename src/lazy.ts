@@ -1,0 +1,43 @@
+// The library's larger functions. Each loads on first use, so that a program that only steps
+// environments pays nothing for Parquet, YAML or plots.
+
+/** Plays every episode of a plan under each of its conditions. */
+export const sweep: typeof import("./sweep/sweep.js").sweep = async (...parameters) =>
+  (await import("./sweep/sweep.js")).sweep(...parameters);
+
+/** Checks a plan, and estimates its time and disk on this machine. */
+export const estimate: typeof import("./sweep/estimate.js").estimate = async (...parameters) =>
+  (await import("./sweep/estimate.js")).estimate(...parameters);
+
+/** Joins shards into the bundle that one run would have written. */
+export const merge: typeof import("./sweep/merge.js").merge = async (...parameters) =>
+  (await import("./sweep/merge.js")).merge(...parameters);
+
+/** Checks a bundle's hashes and summary, and plays a sample of its episodes again. */
+export const verify: typeof import("./sweep/verify.js").verify = async (...parameters) =>
+  (await import("./sweep/verify.js")).verify(...parameters);
+
+/** Writes a bundle's HTML report, and gives its path. */
+export const report: typeof import("./sweep/report/report.js").report = async (...parameters) =>
+  (await import("./sweep/report/report.js")).report(...parameters);
+
+/** Plays one episode of a bundle, a plan's file or a plan, frame by frame. */
+export const replay: typeof import("./sweep/replay.js").replay = async function* (...parameters) {
+  yield* (await import("./sweep/replay.js")).replay(...parameters);
+};
+
+/** Trains a brain into a folder, or carries on from the checkpoint there. */
+export const train: typeof import("./train/train.js").train = async (...parameters) =>
+  (await import("./train/train.js")).train(...parameters);
+
+/** Compares a brain with the scripted policies on holdout episodes. */
+export const evaluate: typeof import("./train/evaluate.js").evaluate = async (...parameters) =>
+  (await import("./train/evaluate.js")).evaluate(...parameters);
+
+/** Scores a policy on scenarios, beside stay and random. */
+export const scenarios: typeof import("./scenario/scenarios.js").scenarios = async (...parameters) =>
+  (await import("./scenario/scenarios.js")).scenarios(...parameters);
+
+/** Trains variants of a brain over several seeds, and compares them. */
+export const ablate: typeof import("./ablate/ablate.js").ablate = async (...parameters) =>
+  (await import("./ablate/ablate.js")).ablate(...parameters);

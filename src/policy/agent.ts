@@ -1,0 +1,87 @@
+// Who acts in an episode. Scripted policies and brains all plug into an arena the same way.
+
+import { decodeBrain } from "../brain/file.js";
+import { readThought, type Thought } from "../brain/thought.js";
+import { LANES, Wiring } from "../brain/wiring.js";
+import type { Arena } from "../engine/arena.js";
+import { Brain, Policy, PolicyKind } from "../engine/generated/layout.js";
+import { installLesion } from "../engine/lesion.js";
+import type { SignalName } from "../registry/signals.js";
+
+export const SCRIPTED = ["stay", "random", "forager"] as const;
+
+/** The files that policies run, each under its SHA-256. */
+export type Models = Record<string, Uint8Array>;
+
+export interface Agent {
+  /** A scripted policy, or the name that its model was asked for by. */
+  policy: string;
+  model: string | null;
+  /** What it cannot sense. */
+  lesion: readonly SignalName[];
+  /** Multiplies the strength of a brain's reflexes. */
+  reflexes: number;
+}
+
+export const scripted = (policy: (typeof SCRIPTED)[number]): Agent => ({
+  policy,
+  model: null,
+  lesion: [],
+  reflexes: 0,
+});
+
+/** Episodes to play at once. Networks need many, and scripts are fastest with one, since its branches repeat. */
+export const lanesFor = ({ model }: Agent) => (model === null ? 1 : LANES);
+
+export interface InstalledAgent {
+  /** Of the kernel's Policy record. */
+  address: number;
+  /** Fills in the actions of the arena's first `count` slots. */
+  decide(count: number): void;
+  /** What lay behind a slot's last action, if a brain chose it. */
+  thoughtOf(slot: number): Thought | undefined;
+}
+
+/** Agents take turns with an arena of at most `LANES` slots, and so share what they can. */
+export class AgentInstaller {
+  readonly #states: number;
+  readonly #brains = new Map<string, { wiring: Wiring; sheet: Float32Array }>();
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly models: Models,
+  ) {
+    this.#states = arena.heap.allocate(arena.options.envs * arena.kernel.policyStateBytes());
+  }
+
+  install(agent: Agent): InstalledAgent {
+    const { heap, kernel, batch } = this.arena;
+    const { policy, model, lesion } = agent;
+    const brain = model === null ? undefined : this.#brainOf(model, agent);
+    const address = heap.create(Policy, {
+      kind: brain ? PolicyKind.brain : PolicyKind[policy as (typeof SCRIPTED)[number]],
+      states: this.#states,
+      brain: brain?.wiring.address ?? 0,
+      sheet: brain?.sheet.byteOffset ?? 0,
+      lesion: installLesion(heap, lesion),
+    });
+    return {
+      address,
+      decide: (count) => void kernel.decide(address, batch, count),
+      thoughtOf: (slot) => brain && readThought(brain.wiring, brain.sheet, slot),
+    };
+  }
+
+  #brainOf(model: string, { policy, reflexes }: Agent) {
+    const key = `${model} ${reflexes}`;
+    const known = this.#brains.get(key);
+    if (known) return known;
+    const { architecture, weights } = decodeBrain(this.models[model] as Uint8Array, policy);
+    const wiring = new Wiring(this.arena.heap, architecture);
+    wiring.adopt(weights);
+    this.arena.heap.write(wiring.address, Brain.reflexScale, reflexes);
+    const brain = { wiring, sheet: wiring.newSheet() };
+    this.#brains.set(key, brain);
+    return brain;
+  }
+}

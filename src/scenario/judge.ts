@@ -1,0 +1,133 @@
+// Works out a scenario's measures and checks from the record of an episode.
+
+import { compileExpression } from "filtrex";
+import { ConfigError, didYouMean, type KeyPath, messageOf, quote } from "../errors.js";
+import { type Measure, type Scenario, SUMMARIES, type SummaryName } from "./scenario.js";
+import { findVariable, VARIABLE_NAMES, type Value, type Variable } from "./variables.js";
+
+export interface Episode {
+  steps: number;
+  /** Ticks of perceptual delay. */
+  delay: number;
+  /** From the reset on. */
+  series: Map<string, Value[]>;
+  /** The measures that have been worked out. */
+  known: Map<string, Value>;
+}
+
+type Formula = (episode: Episode, step: number) => Value;
+
+const LONGEST_EXPRESSION = 2000;
+const KEYWORDS = ["and", "or", "not", "in", "if", "then", "else", "mod"];
+/** Skips quoted text, numbers and the names of functions. */
+const NAMES = /"(?:\\.|[^"\\])*"|\d[\w.]*|[a-zA-Z_][\w.]*\s*\(|([a-zA-Z_][\w.]*)/g;
+
+const sum = (values: Value[]) => values.reduce<number>((total, value) => total + Number(value), 0);
+const extreme = (pick: (a: number, b: number) => number) => (values: Value[]) =>
+  values.length > 0 ? values.map(Number).reduce((a, b) => pick(a, b)) : Number.NaN;
+
+/** Over no steps, all but a sum and a count are NaN, which fails every comparison. */
+const SUMMARISE: Record<SummaryName, (values: Value[]) => Value> = {
+  mean: (values) => sum(values) / values.length,
+  sum,
+  max: extreme(Math.max),
+  min: extreme(Math.min),
+  first: (values) => values[0] ?? Number.NaN,
+  last: (values) => values.at(-1) ?? Number.NaN,
+  distinct: (values) => new Set(values).size,
+};
+
+export class Judge {
+  /** What must be recorded, by series. */
+  readonly variables = new Map<string, Variable>();
+  readonly checks: Record<string, (episode: Episode) => boolean>;
+  readonly reported: Record<string, (episode: Episode) => number>;
+  readonly #measures = new Map<string, Formula | "under way">();
+
+  constructor(private readonly scenario: Scenario) {
+    const { checks, brain_checks, reported } = scenario;
+    const all = Object.entries({ checks, brain_checks }).flatMap(([key, section]) =>
+      Object.entries(section).map(([name, text]) => {
+        const holds = this.#condition(text, [key, name]);
+        return [name, (episode: Episode) => holds(episode, episode.steps)];
+      }),
+    );
+    this.checks = Object.fromEntries(all);
+    this.reported = Object.fromEntries(
+      reported.map((name) => {
+        const measure = this.#lookUp(name, ["measures"]);
+        return [name, (episode: Episode) => Number(measure(episode, episode.steps))];
+      }),
+    );
+  }
+
+  #condition(text: string, path: KeyPath): (episode: Episode, step: number) => boolean {
+    const formula = this.#compile(text, path);
+    return (episode, step) => {
+      const value = formula(episode, step);
+      if (typeof value !== "boolean")
+        throw new ConfigError(path, `expected ${quote(text)} to be true or false, got ${quote(value)}`);
+      return value;
+    };
+  }
+
+  #compile(text: string, path: KeyPath): Formula {
+    if (text.length > LONGEST_EXPRESSION)
+      throw new ConfigError(path, `expected at most ${LONGEST_EXPRESSION} characters, got ${text.length}`);
+    const names = [...text.matchAll(NAMES)].flatMap(([, name]) => (name && !KEYWORDS.includes(name) ? name : []));
+    const parts = new Map(names.map((name) => [name, this.#lookUp(name, path)]));
+    const refuse = (cause: unknown) =>
+      cause instanceof ConfigError
+        ? cause
+        : new ConfigError(path, `${quote(text)} makes no sense: ${messageOf(cause).split("\n").at(-1)}`);
+    let evaluate: (moment: [Episode, number]) => Value | Error;
+    try {
+      evaluate = compileExpression(text, {
+        customProp: (name, _, [episode, step]) => parts.get(name)?.(episode, step),
+      });
+    } catch (cause) {
+      throw refuse(cause);
+    }
+    return (episode, step) => {
+      const value = evaluate([episode, step]);
+      if (value instanceof Error) throw refuse(value);
+      return value;
+    };
+  }
+
+  #lookUp(name: string, path: KeyPath): Formula {
+    const { measures } = this.scenario;
+    if (Object.hasOwn(measures, name)) {
+      const known = this.#measures.get(name);
+      if (known === "under way") throw new ConfigError(path, `${name} depends on itself`);
+      this.#measures.set(name, "under way");
+      const formula = known ?? this.#measure(name, measures[name] as Measure);
+      this.#measures.set(name, formula);
+      return formula;
+    }
+    const variable = findVariable(name);
+    if (!variable) {
+      const hint = didYouMean(name, [...Object.keys(measures), ...VARIABLE_NAMES]);
+      throw new ConfigError(path, `expected a measure or a variable, got ${quote(name)}; ${hint}`);
+    }
+    this.variables.set(variable.series, variable);
+    return ({ series, delay }, step) => series.get(variable.series)?.[variable.at(step, delay)] as Value;
+  }
+
+  #measure(name: string, measure: Measure): Formula {
+    const path = ["measures", name];
+    if (typeof measure === "string") return this.#compile(measure, path);
+    const summary = SUMMARIES.find((key) => key in measure) as SummaryName;
+    const formula = this.#compile(measure[summary] as string, [...path, summary]);
+    const counts = measure.among === undefined ? () => true : this.#condition(measure.among, [...path, "among"]);
+    return (episode) => {
+      if (!episode.known.has(name)) {
+        const values: Value[] = [];
+        for (let step = 1; step <= episode.steps; step++)
+          if (counts(episode, step)) values.push(formula(episode, step));
+        episode.known.set(name, SUMMARISE[summary](values));
+      }
+      return episode.known.get(name) as Value;
+    };
+  }
+}

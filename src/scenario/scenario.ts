@@ -1,0 +1,54 @@
+// A scenario: a world with a start state, and checks on what happens in it.
+
+import * as z from "zod";
+import { expecting, section, text } from "../config/parsing.js";
+import type { World } from "../config/world.js";
+
+export const SUMMARIES = ["mean", "sum", "max", "min", "first", "last", "distinct"] as const;
+export type SummaryName = (typeof SUMMARIES)[number];
+
+const expression = z.union([text(), z.number().transform(String)]);
+
+/** An expression, or one summary of an expression over the steps for which `among` holds. */
+const measure = z.union([
+  expression,
+  section({
+    ...Object.fromEntries(SUMMARIES.map((name) => [name, expression.optional()])),
+    among: expression.optional(),
+  }).refine(
+    (given) => SUMMARIES.filter((name) => name in given).length === 1,
+    `expected exactly one of ${SUMMARIES.join(", ")}`,
+  ),
+]) as z.ZodType<string | Partial<Record<SummaryName | "among", string>>>;
+
+export type Measure = z.output<typeof measure>;
+
+const named = <T extends z.ZodType>(value: T, what: string) =>
+  z.record(z.string(), value, expecting(`names, each with ${what}`));
+const world = z.record(z.string(), z.unknown(), expecting("a set of world keys")).default({});
+const measures = named(measure, "a measure").default({});
+const checks = named(expression, "an expression").optional();
+
+export const scenarioFileSchema = section({
+  version: z.literal(1, expecting("1, the only version so far")).optional(),
+  suite: text().default("custom"),
+  world,
+  measures,
+  scenarios: named(
+    section({ based_on: text().optional(), world, measures, checks, brain_checks: checks }),
+    "a scenario",
+  ),
+});
+
+export interface Scenario {
+  name: string;
+  suite: string;
+  world: World;
+  /** All that its checks can name. */
+  measures: Record<string, Measure>;
+  /** Its own measures, whose means are reported. */
+  reported: string[];
+  checks: Record<string, string>;
+  /** These apply only to a brain with valences. */
+  brain_checks: Record<string, string>;
+}

@@ -1,0 +1,36 @@
+// Compares a brain with the scripted policies on holdout episodes. It writes nothing to the brain.
+
+import { type Change, changeResolved } from "../config/overrides.js";
+import { WORLD_KEYS } from "../config/world.js";
+import { beneath, ConfigError } from "../errors.js";
+import { Shelf } from "../policy/node/shelf.js";
+import { loadPlan } from "../sweep/plan/load.js";
+import type { PlanConfig } from "../sweep/plan/schema.js";
+import { runSweep, type SweepOptions, type SweepResult } from "../sweep/sweep.js";
+import { requireHoldout } from "./recipe.js";
+
+export interface EvaluateOptions extends Omit<SweepOptions, "shard" | "transitions"> {
+  /** "0..9999" by default. */
+  seeds?: string | undefined;
+}
+
+/** The world is the first that the brain was trained in, or the default one. */
+export async function evaluate(
+  brain: string,
+  options: EvaluateOptions = {},
+  changes: readonly Change[] = [],
+): Promise<SweepResult> {
+  const { seeds, ...rest } = options;
+  const shelf = new Shelf();
+  const agent = beneath(["brain"], () => shelf.find(brain));
+  const found = shelf.brainOf(agent);
+  if (!found) throw new ConfigError(["brain"], `expected a brain, got ${agent.policy}`);
+  const ofWorld = changes.filter(({ keys }) => Object.hasOwn(WORLD_KEYS, keys[0] ?? ""));
+  const world = changeResolved(found.history?.holdout_worlds[0] ?? {}, ofWorld);
+  const policies = { brain, forager: "forager", stay: "stay", random: "random" };
+  const conditions = Object.fromEntries(Object.entries(policies).map(([name, policy]) => [name, { policy }]));
+  const config = { title: `${agent.policy} on holdout episodes`, seeds, world, conditions, control: "forager" };
+  const loaded = await loadPlan(config as PlanConfig, changes);
+  beneath(["seeds"], () => requireHoldout(loaded.plan.seeds));
+  return runSweep(loaded, rest);
+}

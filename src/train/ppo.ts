@@ -1,0 +1,95 @@
+// One round of PPO: play, then learn from what happened. The arithmetic is in assembly/brain.
+
+import { uniformInt } from "pure-rand/distribution/uniformInt";
+import { mersenne } from "pure-rand/generator/mersenne";
+import { isMonolith } from "../brain/design.js";
+import { LANES } from "../brain/wiring.js";
+import { Brain, Learner, Trainer, Troop } from "../engine/generated/layout.js";
+import type { Field } from "../engine/heap.js";
+import { SalticidError } from "../errors.js";
+import type { Gym } from "./gym.js";
+import { LEARN, ROLL_OUT } from "./jobs.js";
+import { type Recipe, roundsOf } from "./recipe.js";
+
+/** Brings returns to about the size of a new critic's outputs. */
+const REWARD_SCALE = 0.2;
+const VALUE_WEIGHT = 0.5;
+/** Of the loss that teaches proposers their reflexes, at full reflex strength. */
+const REFLEX_WEIGHT = 0.05;
+
+/** Over the episodes that ended in a round, with its sampled actions, dropout and reflexes. */
+export interface Practice {
+  episodes: number;
+  survivors: number;
+  totalReturn: number;
+  /** Per step, in nats. */
+  entropy: number;
+}
+
+function shuffled(count: number, seed: number): Int32Array {
+  const random = mersenne(seed | 0);
+  const order = new Int32Array(count);
+  for (let item = 0; item < count; item++) {
+    const place = uniformInt(random, 0, item);
+    order[item] = order[place] as number;
+    order[place] = item;
+  }
+  return order;
+}
+
+/** Gives the kernel the settings of one round. The entropy bonus and the reflexes fade as training goes on. */
+export function prepareRound({ arena: { heap }, address, wiring }: Gym, recipe: Recipe, round: number): void {
+  const { brain, ppo } = recipe;
+  const progress = round / roundsOf(recipe);
+  const reflexScale = brain.reflex_scale * Math.max(0, 1 - progress / ppo.reflex_fade);
+  heap.fill(wiring.address, Brain, { reflexScale, needsResponses: false });
+  heap.fill(address, Trainer, {
+    seed: recipe.seed,
+    round,
+    rewardScale: REWARD_SCALE,
+    discount: ppo.discount,
+    gaeLambda: ppo.gae_lambda,
+    dropout: isMonolith(brain) ? 0 : brain.dropout,
+    clip: ppo.clip,
+    entropyBonus: ppo.entropy * (1 - progress),
+    valueWeight: VALUE_WEIGHT,
+    reflexWeight: REFLEX_WEIGHT * reflexScale,
+    priorWeight: brain.prior_weight,
+    localCredit: brain.credit === "local",
+  });
+}
+
+/** `perform` has the threads do one job. */
+export function playRound(gym: Gym, recipe: Recipe, round: number, perform: (job: number) => void): Practice {
+  const { heap, kernel } = gym.arena;
+  const { ppo } = recipe;
+  const overTroops = (field: Field) => gym.troops.reduce((sum, { address }) => sum + heap.read(address, field), 0);
+  prepareRound(gym, recipe, round);
+  perform(ROLL_OUT);
+
+  const samples = gym.pageCount * LANES;
+  const advantageMean = overTroops(Troop.advantageSum) / samples;
+  const spread = Math.sqrt(Math.max(0, overTroops(Troop.advantageSquares) / samples - advantageMean ** 2));
+  heap.fill(gym.address, Trainer, { advantageMean, advantageScale: 1 / (spread + 1e-6) });
+
+  const learningRate = ppo.learning_rate * (1 - round / roundsOf(recipe));
+  const minibatches = gym.pageCount / gym.order.length;
+  for (let pass = round * ppo.epochs; pass < (round + 1) * ppo.epochs; pass++) {
+    const order = shuffled(gym.pageCount, Math.imul(recipe.seed, 0x9e3779b1) + pass);
+    for (let minibatch = 0; minibatch < minibatches; minibatch++) {
+      gym.order.set(order.subarray(minibatch * gym.order.length, (minibatch + 1) * gym.order.length));
+      perform(LEARN);
+      if (!Number.isFinite(kernel.improve(gym.address, learningRate, pass * minibatches + minibatch + 1)))
+        throw new SalticidError(
+          "BAD_CONFIG",
+          "training diverged; expected a lower ppo.learning_rate, or smaller rewards",
+        );
+    }
+  }
+  return {
+    episodes: overTroops(Troop.episodes),
+    survivors: overTroops(Troop.survivors),
+    totalReturn: overTroops(Troop.totalReturn),
+    entropy: gym.learners.reduce((sum, learner) => sum + heap.read(learner, Learner.entropy), 0) / ppo.minibatch,
+  };
+}

@@ -1,0 +1,165 @@
+// What to train, where, and how: as users write it, and resolved.
+
+import * as z from "zod";
+import { checkArchitecture } from "../brain/architecture.js";
+import { architectureOf, type Design, type DesignConfig, designSchema, VARIANTS } from "../brain/design.js";
+import { LANES } from "../brain/wiring.js";
+import { LIMITS } from "../config/limits.js";
+import { seedsOfPool } from "../config/map-pool.js";
+import { type Change, withValue } from "../config/overrides.js";
+import { choice, isRecord, list, parse, real, respell, section, text, whole } from "../config/parsing.js";
+import type { Range } from "../config/seeds.js";
+import type { World, WorldConfig } from "../config/world.js";
+import { beneath, ConfigError } from "../errors.js";
+import { findScenarios } from "../scenario/library.js";
+import type { Scenario } from "../scenario/scenario.js";
+import type { Lookups } from "../sweep/plan/plan.js";
+import { LEARNERS } from "./gym.js";
+
+/** The first seed of each use. A run trains on the episodes of one seed: `training` plus its own. */
+export const FIRST_SEED = { holdout: 0, validation: 10 ** 9, training: 2 ** 31 };
+/** A pool's maps for validation and holdout are those of its seeds plus these. */
+const POOL_SHIFT = { validation: 10 ** 9, holdout: 2 * 10 ** 9 };
+
+export const PPO_KEYS = {
+  envs: whole(LANES, 2 ** 20)
+    .default(1536)
+    .describe(`A multiple of ${LANES}`),
+  horizon: whole(1, 4096).default(32).describe("Steps of each environment in a round"),
+  minibatch: whole(1, 2 ** 24)
+    .default(3072)
+    .describe(`A multiple of ${LANES * LEARNERS} that divides a round`),
+  epochs: whole(1, 100).default(2).describe("Passes over each round"),
+  learning_rate: real(0, 1).default(0.005).describe("Adam's; it falls to 0 by the end"),
+  discount: real(0, 1).default(0.98),
+  gae_lambda: real(0, 1).default(0.9),
+  clip: real(0, 10).default(0.2),
+  entropy: real(0, 10).default(0.01).describe("The bonus's weight; it falls to 0 by the end"),
+  reflex_fade: real(0.001, 1e9).default(0.2).describe("The share of training by which reflexes have faded out"),
+  critic: list(whole(1, LIMITS.layerUnits), 0, 8, "widths").default([48, 24]).describe("The critic's hidden widths"),
+};
+
+export const RECIPE_KEYS = {
+  variant: choice(Object.keys(VARIANTS)).default("modular_full").describe("A named brain"),
+  brain: z.unknown().optional().describe("Changes to it"),
+  world: z.unknown().optional().describe("A world, or a list that shares the environments evenly"),
+  curriculum: z
+    .union([list(text(), 0, 256, "scenarios"), text()])
+    .default([])
+    .describe("Scenarios or suites, whose starts take half of the environments"),
+  seed: whole(0, LIMITS.seed - FIRST_SEED.training)
+    .default(0)
+    .describe("Decides the first weights, the episodes and every draw"),
+  steps: whole(0, 10 ** 13)
+    .default(25_000_000)
+    .describe("Of the world; rounded up to whole rounds"),
+  validation_episodes: whole(1, 10 ** 6)
+    .default(960)
+    .describe("In each world, at each validation"),
+  init: section({ file: text(), modules: list(text(), 1, 32, "modules").optional() })
+    .optional()
+    .describe("A brain's `file` to start from, and which of its `modules`; all by default"),
+  ppo: section(PPO_KEYS).prefault({}),
+};
+
+const recipeSchema = section(RECIPE_KEYS);
+
+export interface RecipeConfig extends Omit<z.input<typeof recipeSchema>, "brain" | "world"> {
+  brain?: DesignConfig;
+  world?: WorldConfig | readonly WorldConfig[];
+}
+
+export interface Recipe
+  extends Pick<z.output<typeof recipeSchema>, "variant" | "seed" | "steps" | "validation_episodes" | "ppo"> {
+  brain: Design;
+  worlds: World[];
+  curriculum: Scenario[];
+  /** `model` is the hash of the file. */
+  init: { model: string; modules: string[] | null } | null;
+}
+
+export const stepsPerRound = ({ ppo }: Recipe) => ppo.envs * ppo.horizon;
+export const roundsOf = (recipe: Recipe) => Math.ceil(recipe.steps / stepsPerRound(recipe));
+
+/** The same world, on maps that training never saw if it has a pool of them. */
+export function unseen(world: World, use: keyof typeof POOL_SHIFT): World {
+  if (!("pool" in world.map)) return world;
+  const pool = seedsOfPool(world.map).map((seed) => seed + POOL_SHIFT[use]);
+  return { ...world, map: { ...world.map, pool: pool.join("..") } };
+}
+
+export function requireHoldout(seeds: Range[]): Range[] {
+  const last = seeds.at(-1)?.[1] ?? 0;
+  if (last < FIRST_SEED.validation) return seeds;
+  throw new ConfigError([], `expected holdout seeds, which are below ${FIRST_SEED.validation}, got ${last}`);
+}
+
+/** One for each environment, in turn. */
+export function practiceWorlds({ worlds, curriculum }: Recipe): World[] {
+  if (curriculum.length === 0) return worlds;
+  return Array.from({ length: worlds.length * curriculum.length }, (_, index) => [
+    worlds[index % worlds.length] as World,
+    curriculum[Math.floor(index / worlds.length)]?.world as World,
+  ]).flat();
+}
+
+function checkShape({ envs, horizon, minibatch }: Recipe["ppo"]): void {
+  if (envs % LANES !== 0) throw new ConfigError(["envs"], `expected a multiple of ${LANES}, got ${envs}`);
+  if (minibatch % (LANES * LEARNERS) !== 0 || (envs * horizon) % minibatch !== 0) {
+    const round = `the ${envs * horizon} steps of a round (envs × horizon)`;
+    throw new ConfigError(
+      ["minibatch"],
+      `expected a multiple of ${LANES * LEARNERS} that divides ${round}, got ${minibatch}`,
+    );
+  }
+}
+
+function resolveWorlds(given: unknown, resolveWorld: Lookups["resolveWorld"]): World[] {
+  const resolveOne = (config: unknown) => {
+    const world = resolveWorld(config);
+    if ("pool" in world.map && seedsOfPool(world.map)[1] >= POOL_SHIFT.validation)
+      throw new ConfigError(
+        ["map", "pool"],
+        `expected seeds below ${POOL_SHIFT.validation}, which keeps the rest unseen`,
+      );
+    return world;
+  };
+  if (!Array.isArray(given)) return [resolveOne(given)];
+  if (given.length === 0) throw new ConfigError([], "expected at least one world, got none");
+  return given.map((world, index) => beneath([index], () => resolveOne(world)));
+}
+
+/** A change to any key but a recipe's own is a change to each of its worlds. */
+export function applyChanges(config: unknown, changes: readonly Change[], ownKeys: object = RECIPE_KEYS): unknown {
+  return changes.reduce((recipe, { keys, value, origin }) => {
+    if (!isRecord(recipe)) return recipe;
+    const change = (target: unknown) => beneath(origin, () => withValue(target, keys, value));
+    if (Object.hasOwn(ownKeys, keys[0] ?? "")) return change(recipe);
+    const { world, ...rest } = respell(recipe, ["world"]);
+    return { ...rest, world: Array.isArray(world) ? world.map(change) : change(world) };
+  }, config);
+}
+
+export function resolveRecipe(config: unknown, { resolveWorld, shelf }: Lookups): Recipe {
+  const { brain: changes = {}, world, curriculum, init, ...given } = parse(recipeSchema, config);
+  beneath(["ppo"], () => checkShape(given.ppo));
+  const brain = beneath(["brain"], () => {
+    const design = parse(designSchema, isRecord(changes) ? { ...VARIANTS[given.variant], ...changes } : changes);
+    checkArchitecture(architectureOf(design));
+    return design;
+  });
+  const model = init && beneath(["init", "file"], () => shelf.find(init.file).model);
+  if (model === null) throw new ConfigError(["init", "file"], `expected a brain, got the script ${init?.file}`);
+  const scenarios = beneath(["curriculum"], () => findScenarios([curriculum].flat(), shelf.folder));
+  const recipe: Recipe = {
+    ...given,
+    brain,
+    worlds: beneath(["world"], () => resolveWorlds(world, resolveWorld)),
+    curriculum: scenarios,
+    init: model ? { model, modules: init?.modules ?? null } : null,
+  };
+  const needed = practiceWorlds(recipe).length;
+  if (needed > given.ppo.envs)
+    throw new ConfigError(["ppo", "envs"], `expected at least ${needed}, for all the worlds, got ${given.ppo.envs}`);
+  return recipe;
+}

@@ -1,0 +1,141 @@
+// A training run in memory, from its start or from a checkpoint.
+
+import { type Architecture, countWeights, modulesOf } from "../brain/architecture.js";
+import { architectureOf } from "../brain/design.js";
+import { decodeBrain, encodeBrain } from "../brain/file.js";
+import { LANES } from "../brain/wiring.js";
+import { Arena } from "../engine/arena.js";
+import { Batch } from "../engine/batch.js";
+import { buildFor } from "../engine/kernel.js";
+import { loadKernel } from "../engine/node/load.js";
+import { loadSnapshot, readSnapshot, writeSnapshot } from "../engine/snapshot.js";
+import { beneath, movedBeneath, SalticidError } from "../errors.js";
+import type { Models } from "../policy/agent.js";
+import { registry } from "../registry/index.js";
+import type { Checkpoint, CurvePoint } from "./checkpoint.js";
+import { Gym, trainedModules } from "./gym.js";
+import { graft, newbornWeights } from "./newborn.js";
+import { type Practice, playRound } from "./ppo.js";
+import { FIRST_SEED, practiceWorlds, type Recipe, roundsOf, stepsPerRound, unseen } from "./recipe.js";
+import { isBetter, validate } from "./validation.js";
+
+/** Points on the curve after its first, where there are rounds enough. Each is a checkpoint too. */
+const POINTS = 40;
+const MOST_STEPS_BETWEEN_POINTS = 10_000_000;
+const LONGEST_HEAD_START = 2000;
+
+const bytesOf = (values: Float32Array) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+
+export const bestPointOf = (curve: readonly CurvePoint[]) =>
+  curve.reduce((best, point) => (isBetter(point, best) ? point : best));
+
+export class TrainingRun {
+  readonly gym: Gym;
+  readonly architecture: Architecture;
+  rounds = 0;
+  curve: CurvePoint[] = [];
+  #best: Uint8Array = new Uint8Array();
+  #practice: Practice[] = [];
+
+  constructor(
+    readonly recipe: Recipe,
+    models: Models,
+  ) {
+    const { brain, ppo, init } = recipe;
+    const architecture = architectureOf(brain);
+    const weights = newbornWeights(trainedModules(architecture, ppo.critic), recipe.seed, brain.prior_strength);
+    if (init) {
+      const donor = decodeBrain(models[init.model] as Uint8Array, "init.file");
+      beneath(["init"], () => graft({ architecture, weights }, donor, init.modules ?? undefined));
+    }
+    const worlds = practiceWorlds(recipe);
+    const options = { envs: ppo.envs, worlds, autoreset: "same_step", observe: null, rewardComponents: false } as const;
+    const arena = new Arena(loadKernel(buildFor(worlds, false)), options, (_, error) => {
+      throw movedBeneath(["world"], error);
+    });
+    this.architecture = architecture;
+    this.gym = new Gym(arena, architecture, ppo, weights);
+    new Batch(arena).reset({ seed: FIRST_SEED.training + recipe.seed });
+    this.#stagger();
+  }
+
+  get finished(): boolean {
+    return this.rounds >= roundsOf(this.recipe);
+  }
+
+  get steps(): number {
+    return this.rounds * stepsPerRound(this.recipe);
+  }
+
+  get isCheckpointDue(): boolean {
+    const { recipe } = this;
+    const every = Math.min(roundsOf(recipe) / POINTS, MOST_STEPS_BETWEEN_POINTS / stepsPerRound(recipe));
+    return this.finished || this.rounds % Math.ceil(every) === 0;
+  }
+
+  playRound(perform: (job: number) => void): void {
+    this.#practice.push(playRound(this.gym, this.recipe, this.rounds++, perform));
+  }
+
+  /** Validates the brain, and adds a point to the curve. */
+  checkpoint(): Checkpoint {
+    const { gym, recipe, rounds, curve } = this;
+    const latest = this.#encodeBrain();
+    const practice = this.#practice.splice(0);
+    const total = (key: keyof Practice) => practice.reduce((sum, round) => sum + round[key], 0);
+    const mean = (key: keyof Practice, count: number) => (count > 0 ? total(key) / count : null);
+    curve.push({
+      steps: this.steps,
+      ...validate(latest, recipe),
+      practice_survival: mean("survivors", total("episodes")),
+      practice_return: mean("totalReturn", total("episodes")),
+      entropy: mean("entropy", practice.length),
+    });
+    if (bestPointOf(curve) === curve.at(-1)) this.#best = latest;
+    const state = { carried: gym.carried.map(bytesOf), environments: writeSnapshot(gym.arena) };
+    return { recipe: { ...recipe }, rounds, curve, latest, best: this.#best, ...state };
+  }
+
+  restore({ rounds, curve, best, carried, environments }: Checkpoint): void {
+    this.gym.carried.map(bytesOf).forEach((own, index) => {
+      if (carried[index]?.length !== own.length)
+        throw new SalticidError("BAD_FILE", "the checkpoint does not fit its own recipe");
+      own.set(carried[index]);
+    });
+    loadSnapshot(this.gym.arena, readSnapshot(environments));
+    [this.rounds, this.curve, this.#best] = [rounds, curve, best];
+  }
+
+  /** Troops that began together would all meet dawn and dusk together, and each round would teach one time of day. */
+  #stagger(): void {
+    const { kernel, batch, arrays, options } = this.gym.arena;
+    const longest = Math.min(LONGEST_HEAD_START, Math.max(...options.worlds.map((world) => world.max_ticks)));
+    arrays.actions.fill(registry.actions.indexOf("STAY"));
+    for (let first = 0; first < options.envs; first += LANES) {
+      for (let step = 0; step < (longest * first) / options.envs; step++) kernel.stepSlots(batch, first, first + LANES);
+    }
+  }
+
+  #encodeBrain(): Uint8Array {
+    const { architecture } = this;
+    const { worlds, curriculum, seed, validation_episodes, ...settings } = this.recipe;
+    const history = {
+      ...settings,
+      seed,
+      planned_steps: settings.steps,
+      steps: this.steps,
+      curriculum: curriculum.map(({ name }) => name),
+      seeds: {
+        training: String(FIRST_SEED.training + seed),
+        validation: `${FIRST_SEED.validation}..${FIRST_SEED.validation + validation_episodes - 1}`,
+        holdout: `${FIRST_SEED.holdout}..${FIRST_SEED.validation - 1}`,
+      },
+      holdout_worlds: worlds.map((world) => ({ ...unseen(world, "holdout") })),
+    };
+    return encodeBrain({
+      architecture,
+      weights: this.gym.weights.slice(0, countWeights(modulesOf(architecture))),
+      history,
+    });
+  }
+}

@@ -1,0 +1,122 @@
+// Trains a brain into a folder, carrying on from whatever checkpoint is there.
+
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { countWeights, modulesOf } from "../brain/architecture.js";
+import { claimFolder } from "../checkpoint/folder.js";
+import { loadConfig } from "../config/node/load.js";
+import type { Change } from "../config/overrides.js";
+import { parse, section } from "../config/parsing.js";
+import { Crew } from "../engine/node/crew.js";
+import { differenceBetween } from "../experiment/difference.js";
+import { BEST_BRAIN } from "../policy/node/shelf.js";
+import { lookupsIn } from "../sweep/plan/load.js";
+import { folderSchema, RUN_OPTIONS } from "../sweep/sweep.js";
+import {
+  CHECKPOINT_FILE,
+  CURVE_FILE,
+  type CurvePoint,
+  LATEST_BRAIN,
+  publishCheckpoint,
+  readCheckpoint,
+  writeCheckpoint,
+} from "./checkpoint.js";
+import { type Gym, LEARNERS } from "./gym.js";
+import { performer, type SharedGym } from "./jobs.js";
+import { applyChanges, type RecipeConfig, resolveRecipe, roundsOf, stepsPerRound } from "./recipe.js";
+import { bestPointOf, TrainingRun } from "./run.js";
+
+export interface TrainingProgress {
+  steps: number;
+  totalSteps: number;
+  curve: readonly CurvePoint[];
+}
+
+export interface TrainOptions {
+  /** A folder for the checkpoints. If it holds part of this run, the rest is added. */
+  out: string;
+  /** All cores by default, up to 16. No result depends on it. */
+  threads?: number | undefined;
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: TrainingProgress) => void) | undefined;
+}
+
+export interface TrainingResult {
+  /** The file of the brain that did best in validation. */
+  brain: string;
+  weights: number;
+  steps: number;
+  /** Those that `out` already held. */
+  resumed_steps: number;
+  /** With threads' start, validation and checkpoints. */
+  seconds: number;
+  steps_per_second: number;
+  threads: number;
+  best: CurvePoint;
+  curve: CurvePoint[];
+}
+
+async function hireHelp({ arena, address, troops }: Gym, threads: number) {
+  const { heap, kernel, module } = arena;
+  const workspaces = Array.from({ length: threads - 1 }, () => heap.allocate(kernel.workspaceBytes()));
+  const shared: SharedGym = { module, memory: heap.memory, trainer: address, troops: troops.length, workspaces };
+  const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices: LEARNERS }, shared);
+  const performSlice = performer(kernel, shared);
+  return { perform: (job: number) => crew.run(job, performSlice), dismiss: () => crew.dismiss() };
+}
+
+export async function runTraining(run: TrainingRun, options: TrainOptions): Promise<TrainingResult> {
+  const { out } = parse(section({ ...RUN_OPTIONS, out: folderSchema }), options);
+  const { recipe } = run;
+  const threads = Math.min(LEARNERS, options.threads ?? availableParallelism());
+  const started = performance.now();
+  const { held, release } = claimFolder(out, {
+    what: "training run",
+    marker: CHECKPOINT_FILE,
+    isOurs: (name) => [CHECKPOINT_FILE, LATEST_BRAIN, BEST_BRAIN, CURVE_FILE].includes(name),
+    inspect(refuse) {
+      const checkpoint = readCheckpoint(out);
+      const difference = differenceBetween(checkpoint.recipe, recipe);
+      if (difference) throw refuse(`holds a different run: ${difference}`);
+      return checkpoint;
+    },
+  });
+  let help: Awaited<ReturnType<typeof hireHelp>> | undefined;
+  try {
+    if (held) run.restore(held);
+    await (held ? publishCheckpoint(out, held) : writeCheckpoint(out, run.checkpoint()));
+    const resumed_steps = run.steps;
+    while (!run.finished) {
+      help ??= await hireHelp(run.gym, threads);
+      await setImmediate();
+      options.signal?.throwIfAborted();
+      run.playRound(help.perform);
+      if (run.isCheckpointDue) await writeCheckpoint(out, run.checkpoint());
+      options.onProgress?.({
+        steps: run.steps,
+        totalSteps: roundsOf(recipe) * stepsPerRound(recipe),
+        curve: run.curve,
+      });
+    }
+    const seconds = (performance.now() - started) / 1000;
+    const { steps, curve } = run;
+    const pace = { resumed_steps, seconds, steps_per_second: (steps - resumed_steps) / seconds, threads };
+    const weights = countWeights(modulesOf(run.architecture));
+    return { brain: join(out, BEST_BRAIN), weights, steps, ...pace, best: bestPointOf(curve), curve };
+  } finally {
+    await help?.dismiss();
+    release();
+  }
+}
+
+export const loadRun = (source: RecipeConfig | string, changes: readonly Change[] = []) =>
+  loadConfig(source, changes, (config, folder, rebased) => {
+    const lookups = lookupsIn(folder);
+    return new TrainingRun(resolveRecipe(applyChanges(config, rebased), lookups), lookups.shelf.models);
+  });
+
+/** `recipe` may be the path of a YAML or JSON file. */
+export async function train(recipe: RecipeConfig | string, options: TrainOptions): Promise<TrainingResult> {
+  return runTraining(await loadRun(recipe), options);
+}

@@ -1,0 +1,34 @@
+// Judges a brain in training, on episodes that are kept for that.
+
+import { loadKernel } from "../engine/node/load.js";
+import { momentsOf } from "../experiment/moments.js";
+import { meanSuccess, scoreScenarios } from "../scenario/play.js";
+import { Player } from "../sweep/player.js";
+import { survivalOf } from "../sweep/rows.js";
+import type { CurvePoint } from "./checkpoint.js";
+import { FIRST_SEED, type Recipe, unseen } from "./recipe.js";
+
+const SCENARIO_EPISODES = 24;
+
+type Verdict = Pick<CurvePoint, "survival" | "return" | "curriculum_success">;
+
+export function validate(brain: Uint8Array, { worlds, curriculum, validation_episodes }: Recipe): Verdict {
+  const models = { brain };
+  const agent = { policy: "the brain in training", model: "brain", lesion: [], reflexes: 0 };
+  const conditions = worlds.map((world) => ({ ...agent, world: unseen(world, "validation") }));
+  const seeds = (length: number) => Uint32Array.from({ length }, (_, index) => FIRST_SEED.validation + index);
+  const rows = new Player({ conditions, models }, loadKernel).play({
+    seed: seeds(validation_episodes),
+    episode: new Uint32Array(validation_episodes),
+  });
+  return {
+    survival: momentsOf(survivalOf(rows)).mean,
+    return: momentsOf(rows.return as Float64Array).mean,
+    curriculum_success:
+      curriculum.length > 0 ? meanSuccess(scoreScenarios(curriculum, agent, models, seeds(SCENARIO_EPISODES))) : null,
+  };
+}
+
+/** Whether `a` beats `b`: by passing more of the curriculum, and then by return. */
+export const isBetter = (a: Verdict, b: Verdict) =>
+  ((a.curriculum_success ?? 0) - (b.curriculum_success ?? 0) || a.return - b.return) > 0;
