@@ -35,11 +35,16 @@ export function rollOut(trainer: Trainer, index: i32): void {
   const sheet = troop.sheet;
   const firstSlot = index * SheetShape.lanes;
   const stream = troop.stream;
-  stream.seed(entropyPool(trainer.seed, trainer.round), StreamName.policy + 1 + index);
-  troop.episodes = troop.survivors = troop.totalReturn = 0;
-
-  for (let step = 0; step < trainer.horizon; step++) {
+  if (trainer.firstStep == 0) {
+    stream.seed(entropyPool(trainer.seed, trainer.round), StreamName.policy + 1 + index);
+    troop.episodes = troop.survivors = troop.totalReturn = 0;
+  }
+  for (let step = trainer.firstStep; step <= trainer.lastStep; step++) {
     observe(trainer, sheet, firstSlot);
+    if (step == trainer.horizon) {
+      estimateAdvantages(trainer, troop, index);
+      break;
+    }
     draw(trainer, sheet, stream);
     think(brain, sheet, SheetShape.lanes, Choosing.exploring);
     for (let lane = 0; lane < SheetShape.lanes; lane += 4) {
@@ -52,8 +57,6 @@ export function rollOut(trainer: Trainer, index: i32): void {
     memory.copy(addressOf(trainer.page(index * trainer.horizon + step)), addressOf(sheet), trainer.pageBytes);
     carryOver(brain, sheet);
   }
-  observe(trainer, sheet, firstSlot);
-  estimateAdvantages(trainer, troop, index);
 }
 
 /** Also has the critic judge what it is shown. */
@@ -93,7 +96,9 @@ function act(trainer: Trainer, troop: Troop, firstSlot: i32): void {
     const slot = firstSlot + lane;
     // The critic knows the time left, so running out of it is an ending like any other.
     const ended = batch.terminated.get(slot) || batch.truncated.get(slot);
-    sheet.set(trainer.rewardThenAdvantage, lane, trainer.rewardScale * batch.rewards.get(slot));
+    const bitten = !ended && batch.slot(slot).recentContact == 1;
+    const cost: f32 = batch.terminated.get(slot) ? trainer.deathCost : bitten ? trainer.biteCost : 0;
+    sheet.set(trainer.rewardThenAdvantage, lane, trainer.rewardScale * (batch.rewards.get(slot) - cost));
     sheet.set(trainer.continues, lane, ended ? 0 : 1);
     if (!ended) continue;
     troop.episodes++;

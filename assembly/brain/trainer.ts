@@ -46,6 +46,9 @@ export class Trainer {
   sheetBytes: usize;
 
   horizon: i32;
+  /** The steps of the round that `rollOut` is to play. At `horizon`, it sums the round up. */
+  firstStep: i32;
+  lastStep: i32;
   pages: usize;
   pageBytes: usize;
   /** The pages of the minibatch under way. */
@@ -64,6 +67,9 @@ export class Trainer {
   /** Counts rollouts; with `seed`, it fixes every draw. */
   round: u32;
   rewardScale: f32;
+  /** Taken from the reward for each bite, and for dying. */
+  biteCost: f32;
+  deathCost: f32;
   discount: f32;
   gaeLambda: f32;
   dropout: f32;

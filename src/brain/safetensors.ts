@@ -29,7 +29,12 @@ export function encodeTensors({ metadata, tensors }: TensorFile): Uint8Array {
   const bytes = new Uint8Array(LENGTH_BYTES + padded + end).fill(" ".charCodeAt(0));
   new DataView(bytes.buffer).setBigUint64(0, BigInt(padded), true);
   bytes.set(header, LENGTH_BYTES);
-  new Float32Array(bytes.buffer, LENGTH_BYTES + padded).set([...tensors.values()].flatMap(({ values }) => [...values]));
+  const numbers = new Float32Array(bytes.buffer, LENGTH_BYTES + padded);
+  let at = 0;
+  for (const { values } of tensors.values()) {
+    numbers.set(values, at);
+    at += values.length;
+  }
   return bytes;
 }
 

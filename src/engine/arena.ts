@@ -98,6 +98,11 @@ export class Arena {
     return this.#slots.first + slot * this.#slots.bytes;
   }
 
+  /** Every signal of a slot's last observation. */
+  rowOf(slot: number): Float32Array {
+    return this.arrays.percepts.subarray(slot * registry.signals.length, (slot + 1) * registry.signals.length);
+  }
+
   /** `worldIndex` is for a slot that has been moved out of its own world. */
   slot(index: number, worldIndex = index % this.worlds.length): SlotHandle {
     const { heap, kernel } = this;

@@ -76,13 +76,13 @@ export class Batch {
     const { heap, arrays } = this.#arena;
     const { seed } = parse(resetSchema, options);
     const perSlot = (name: "seeds" | "episodes") =>
-      options[name] === undefined
+      options?.[name] === undefined
         ? undefined
         : copyWholes(name, options[name], LIMITS.seed, new Uint32Array(this.envs));
     const [seeds, episodes] = [perSlot("seeds"), perSlot("episodes")];
     if (seeds && seed !== undefined) throw new SalticidError("BAD_ARGUMENT", "expected seed or seeds, got both");
     const chosen = arrays.actions.fill(1);
-    if (options.mask !== undefined) copyMask(options.mask, chosen);
+    if (options?.mask !== undefined) copyMask(options.mask, chosen);
     if (!this.#started && chosen.includes(0)) {
       throw new SalticidError("BAD_CALL_ORDER", "the first reset must cover every slot, but the mask leaves some out");
     }
@@ -122,11 +122,7 @@ export class Batch {
 
   /** How each target came to be in a slot's last observation. */
   perception(slot: number): PerceptionCategories {
-    const width = registry.signals.length;
-    return categorise(
-      this.#inspect("perception", slot),
-      this.#arena.arrays.percepts.subarray(slot * width, (slot + 1) * width),
-    );
+    return categorise(this.#inspect("perception", slot), this.#arena.rowOf(slot));
   }
 
   /** What a slot's spider could see of each cell now, and how each cell smells. */

@@ -1,4 +1,4 @@
-// A batch as named columns, each holding one field of every slot. docs/snapshots.md has the format.
+// A batch as named columns, each holding one field of every slot. docs/library.md has the format.
 
 import * as z from "zod";
 import { damaged, seal, unseal } from "../checkpoint/container.js";

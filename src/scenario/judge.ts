@@ -61,6 +61,10 @@ export class Judge {
     );
   }
 
+  checksFor(hasValences: boolean): string[] {
+    return Object.keys(hasValences ? this.checks : this.scenario.checks);
+  }
+
   #condition(text: string, path: KeyPath): (episode: Episode, step: number) => boolean {
     const formula = this.#compile(text, path);
     return (episode, step) => {

@@ -1,17 +1,16 @@
 // Plays scenarios under a policy, and scores them.
 
-import type { Thought } from "../brain/thought.js";
 import { LANES } from "../brain/wiring.js";
 import { Arena } from "../engine/arena.js";
-import { Slot, World } from "../engine/generated/layout.js";
+import { Slot } from "../engine/generated/layout.js";
 import { buildFor } from "../engine/kernel.js";
 import { loadKernel } from "../engine/node/load.js";
 import { beneath, movedBeneath } from "../errors.js";
 import { momentsOf } from "../experiment/moments.js";
 import { type Agent, AgentInstaller, type InstalledAgent, type Models } from "../policy/agent.js";
-import { registry } from "../registry/index.js";
-import { type Episode, Judge } from "./judge.js";
+import { Judge } from "./judge.js";
 import type { Scenario } from "./scenario.js";
+import { Transcript } from "./transcript.js";
 
 export interface ScenarioScore {
   name: string;
@@ -26,39 +25,27 @@ export interface ScenarioScore {
   measures: Record<string, number | null>;
 }
 
-const WIDTH = registry.signals.length;
-
 /** Episode 0 of each seed, side by side. */
-function record(arena: Arena, agent: InstalledAgent, world: number, seeds: Uint32Array, judge: Judge): Episode[] {
+function record(arena: Arena, agent: InstalledAgent, world: number, seeds: Uint32Array, judge: Judge): Transcript[] {
   const { heap, kernel, batch, arrays } = arena;
-  const installed = arena.worlds[world] as (typeof arena.worlds)[number];
-  const delay = heap.read(installed.address, World.delay);
-  let lanes = Array.from(seeds, (seed, lane) => {
-    heap.fill(arena.addressOf(lane), Slot, { world: installed.address, seed, episode: 0 });
-    const series = new Map([...judge.variables.keys()].map((name) => [name, []]));
-    const episode: Episode = { steps: 0, delay, series, known: new Map() };
-    return {
-      lane,
-      episode,
-      slot: arena.slot(lane, world),
-      row: arrays.percepts.subarray(lane * WIDTH, (lane + 1) * WIDTH),
-    };
-  });
-  const episodes = lanes.map(({ episode }) => episode);
+  const { address } = arena.worlds[world] as (typeof arena.worlds)[number];
+  for (const [lane, seed] of seeds.entries())
+    heap.fill(arena.addressOf(lane), Slot, { world: address, seed, episode: 0 });
   arrays.actions.fill(1);
   kernel.resetSlots(batch, 0, seeds.length);
-  for (let step = 0; ; step++) {
-    for (const { lane, episode, slot, row } of lanes) {
-      let thought: Thought | undefined;
-      const moment = { slot, row, thought: () => (thought ??= agent.thoughtOf(lane)) };
-      for (const [name, { read }] of judge.variables) episode.series.get(name)?.push(read(moment));
-      episode.steps = step;
-    }
-    lanes = lanes.filter(({ lane }) => !arrays.terminated[lane] && !arrays.truncated[lane]);
-    if (lanes.length === 0) return episodes;
+  let lanes = [...seeds.keys()];
+  const transcripts = lanes.map(
+    (lane) => new Transcript(judge, arena.slot(lane, world), arena.rowOf(lane), () => agent.thoughtOf(lane)),
+  );
+  while (lanes.length > 0) {
     agent.decide(seeds.length);
-    for (const { lane } of lanes) kernel.stepSlots(batch, lane, lane + 1);
+    for (const lane of lanes) {
+      kernel.stepSlots(batch, lane, lane + 1);
+      transcripts[lane]?.note();
+    }
+    lanes = lanes.filter((lane) => !arrays.terminated[lane] && !arrays.truncated[lane]);
   }
+  return transcripts;
 }
 
 function score(
@@ -68,9 +55,9 @@ function score(
   world: number,
   seeds: Uint32Array,
 ): ScenarioScore {
-  const { name, suite, checks, brain_checks } = scenario;
+  const { name, suite, checks } = scenario;
   const judge = new Judge(scenario);
-  const applicable = Object.keys(agent.thoughtOf(0)?.valence ? { ...checks, ...brain_checks } : checks);
+  const applicable = judge.checksFor(Boolean(agent.thoughtOf(0)?.valence));
   const results: { passed: string[]; measures: Record<string, number> }[] = [];
   for (let first = 0; first < seeds.length; first += LANES) {
     for (const episode of record(arena, agent, world, seeds.subarray(first, first + LANES), judge)) {

@@ -16,6 +16,7 @@ export const Request = {
   results: 6,
   inspect: 7,
   snapshot: 8,
+  brain: 9,
 } as const;
 export const Reply = { json: 128, results: 129, bytes: 130, error: 131 } as const;
 

@@ -21,6 +21,7 @@ export interface SessionOptions {
 
 const SMALL_BYTES = 4096;
 const CONFIG_BYTES = 2 ** 25;
+const NETWORK_BYTES = 2 ** 27;
 const SNAPSHOT_BYTES = 2 ** 31 - 1;
 
 const inspectSchema = section({ what: choice(["state", "perception", "fields", "render"]), slot: whole(0, 2 ** 24) });
@@ -32,6 +33,11 @@ export function errorFrame(error: unknown): Frame {
     { code: error instanceof SalticidError ? error.code : "INTERNAL", message: messageOf(error) },
     Reply.error,
   );
+}
+
+async function brainFrame(payload: Buffer): Promise<Frame> {
+  const network = parseJson(payload);
+  return { type: Reply.bytes, payload: [(await import("../brain/network.js")).encodeNetwork(network)] };
 }
 
 export class Session {
@@ -49,10 +55,11 @@ export class Session {
   readonly limitOf = (type: number): number => {
     if (!this.greeted && type !== Request.hello)
       throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
-    if (type < Request.hello || type > Request.snapshot)
-      throw badFrame(`expected a type from ${Request.hello} to ${Request.snapshot}, got ${type}`);
+    if (type < Request.hello || type > Request.brain)
+      throw badFrame(`expected a type from ${Request.hello} to ${Request.brain}, got ${type}`);
     const envs = this.#open?.env.envs ?? 0;
     if (type === Request.open) return CONFIG_BYTES;
+    if (type === Request.brain) return NETWORK_BYTES;
     if (type === Request.restore) return SNAPSHOT_BYTES;
     return SMALL_BYTES + (type === Request.reset ? 32 * envs : type === Request.step ? envs : 0);
   };
@@ -61,6 +68,7 @@ export class Session {
   handle(type: number, payload: Buffer): Frame | Promise<Frame> {
     if (type === Request.hello) return this.#greet(parseJson(payload));
     if (type === Request.open || type === Request.restore) return this.#start(type, payload).catch(errorFrame);
+    if (type === Request.brain) return brainFrame(payload).catch(errorFrame);
     try {
       return this.#call(type, payload);
     } catch (error) {

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { Outcome } from "../engine/generated/layout.js";
 import { loadKernel } from "../engine/node/load.js";
 import { encodeParquet } from "./bundle/table.js";
-import { chunkSizeFor, episodesIn, parseShard, spanOf } from "./chunks.js";
+import { chunkSizeFor, episodesIn, parseShard, spanOf, ticksPerEpisode } from "./chunks.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
 import type { Plan } from "./plan/plan.js";
 import { Player } from "./player.js";
@@ -38,10 +38,10 @@ export function estimatePlan(plan: Plan, options: Pick<SweepOptions, "threads" |
     ...one,
     world: { ...one.world, max_ticks: Math.min(LONGEST_SAMPLE, one.world.max_ticks) },
   }));
-  const each = Math.ceil(SAMPLED_TICKS / conditions.reduce((ticks, { world }) => ticks + world.max_ticks, 0));
+  const each = Math.ceil(SAMPLED_TICKS / ticksPerEpisode({ ...plan, conditions }));
   const sample = episodesIn(plan, { first: span.first, end: Math.min(span.end, span.first + Math.min(each, 4096)) });
 
-  const player = new Player(plan, loadKernel);
+  const player = new Player({ conditions, models: plan.models }, loadKernel);
   player.play(sample);
   const started = performance.now();
   const rows = player.play(sample);

@@ -7,6 +7,7 @@ import { LANES } from "../brain/wiring.js";
 import { Brain, Learner, Trainer, Troop } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { SalticidError } from "../errors.js";
+import type { Examiner } from "./examiner.js";
 import type { Gym } from "./gym.js";
 import { LEARN, ROLL_OUT } from "./jobs.js";
 import { type Recipe, roundsOf } from "./recipe.js";
@@ -46,7 +47,10 @@ export function prepareRound({ arena: { heap }, address, wiring }: Gym, recipe: 
   heap.fill(address, Trainer, {
     seed: recipe.seed,
     round,
+    lastStep: ppo.horizon,
     rewardScale: REWARD_SCALE,
+    biteCost: ppo.bite_cost,
+    deathCost: ppo.death_cost,
     discount: ppo.discount,
     gaeLambda: ppo.gae_lambda,
     dropout: isMonolith(brain) ? 0 : brain.dropout,
@@ -60,12 +64,22 @@ export function prepareRound({ arena: { heap }, address, wiring }: Gym, recipe: 
 }
 
 /** `perform` has the threads do one job. */
-export function playRound(gym: Gym, recipe: Recipe, round: number, perform: (job: number) => void): Practice {
+export function playRound(
+  { gym, recipe, examiner }: { gym: Gym; recipe: Recipe; examiner: Examiner | undefined },
+  round: number,
+  perform: (job: number) => void,
+): Practice {
   const { heap, kernel } = gym.arena;
   const { ppo } = recipe;
   const overTroops = (field: Field) => gym.troops.reduce((sum, { address }) => sum + heap.read(address, field), 0);
   prepareRound(gym, recipe, round);
-  perform(ROLL_OUT);
+  examiner?.beginRound();
+  for (let step = 0; examiner && step <= ppo.horizon; step++) {
+    heap.fill(gym.address, Trainer, { firstStep: step, lastStep: step });
+    perform(ROLL_OUT);
+    if (step < ppo.horizon) examiner.examine(step, REWARD_SCALE);
+  }
+  if (!examiner) perform(ROLL_OUT);
 
   const samples = gym.pageCount * LANES;
   const advantageMean = overTroops(Troop.advantageSum) / samples;

@@ -33,6 +33,11 @@ export const PPO_KEYS = {
   learning_rate: real(0, 1).default(0.005).describe("Adam's; it falls to 0 by the end"),
   discount: real(0, 1).default(0.98),
   gae_lambda: real(0, 1).default(0.9),
+  bite_cost: real(0, 1e4).default(0).describe("Taken from the reward for each bite, in training only"),
+  death_cost: real(0, 1e4).default(0).describe("The same, for dying"),
+  pass_reward: real(0, 1e4)
+    .default(30)
+    .describe("For passing a curriculum's scenario, if it is no longer than `horizon`"),
   clip: real(0, 10).default(0.2),
   entropy: real(0, 10).default(0.01).describe("The bonus's weight; it falls to 0 by the end"),
   reflex_fade: real(0.001, 1e9).default(0.2).describe("The share of training by which reflexes have faded out"),

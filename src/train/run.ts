@@ -13,6 +13,7 @@ import { beneath, movedBeneath, SalticidError } from "../errors.js";
 import type { Models } from "../policy/agent.js";
 import { registry } from "../registry/index.js";
 import type { Checkpoint, CurvePoint } from "./checkpoint.js";
+import { Examiner } from "./examiner.js";
 import { Gym, trainedModules } from "./gym.js";
 import { graft, newbornWeights } from "./newborn.js";
 import { type Practice, playRound } from "./ppo.js";
@@ -32,6 +33,7 @@ export const bestPointOf = (curve: readonly CurvePoint[]) =>
 export class TrainingRun {
   readonly gym: Gym;
   readonly architecture: Architecture;
+  readonly examiner: Examiner | undefined;
   rounds = 0;
   curve: CurvePoint[] = [];
   #best: Uint8Array = new Uint8Array();
@@ -49,7 +51,9 @@ export class TrainingRun {
       beneath(["init"], () => graft({ architecture, weights }, donor, init.modules ?? undefined));
     }
     const worlds = practiceWorlds(recipe);
-    const options = { envs: ppo.envs, worlds, autoreset: "same_step", observe: null, rewardComponents: false } as const;
+    // An examiner must see how an episode ended, and so does the resetting itself.
+    const autoreset = recipe.curriculum.length > 0 ? "disabled" : "same_step";
+    const options = { envs: ppo.envs, worlds, autoreset, observe: null, rewardComponents: false } as const;
     const arena = new Arena(loadKernel(buildFor(worlds, false)), options, (_, error) => {
       throw movedBeneath(["world"], error);
     });
@@ -57,6 +61,7 @@ export class TrainingRun {
     this.gym = new Gym(arena, architecture, ppo, weights);
     new Batch(arena).reset({ seed: FIRST_SEED.training + recipe.seed });
     this.#stagger();
+    this.examiner = autoreset === "disabled" ? new Examiner(this.gym, recipe) : undefined;
   }
 
   get finished(): boolean {
@@ -74,7 +79,7 @@ export class TrainingRun {
   }
 
   playRound(perform: (job: number) => void): void {
-    this.#practice.push(playRound(this.gym, this.recipe, this.rounds++, perform));
+    this.#practice.push(playRound(this, this.rounds++, perform));
   }
 
   /** Validates the brain, and adds a point to the curve. */

@@ -7,11 +7,12 @@ import gymnasium
 
 from .env import SpiderEnv
 from .errors import CallOrderError, HostError
+from .export import export_policy
 
 if TYPE_CHECKING:
     from .vector import SpiderVectorEnv
 
-__all__ = ["CallOrderError", "HostError", "SpiderEnv", "SpiderVectorEnv"]
+__all__ = ["CallOrderError", "HostError", "SpiderEnv", "SpiderVectorEnv", "export_policy"]
 
 gymnasium.register(
     "salticid/Spider-v0",

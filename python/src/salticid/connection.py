@@ -25,6 +25,7 @@ class Request(IntEnum):
     RESULTS = 6
     INSPECT = 7
     SNAPSHOT = 8
+    BRAIN = 9
 
 
 def _plain(value: object) -> object:

@@ -1,0 +1,33 @@
+// A plain network from another trainer, as a brain: one proposer, and nothing after it.
+
+import * as z from "zod";
+import { parse, section } from "../config/parsing.js";
+import { beneath, ConfigError } from "../errors.js";
+import { registry } from "../registry/index.js";
+import { architectureSchema, checkArchitecture, countWeights, modulesOf } from "./architecture.js";
+import { decodeBrain, encodeBrain } from "./file.js";
+
+const networkSchema = section({
+  observe: z.array(z.string()).nullish(),
+  layers: z.unknown(),
+  /** Float32 in base64: layer by layer and output by output, a weight for each input and then the bias. */
+  weights: z.string(),
+});
+
+/** Gives the brain's file. */
+export function encodeNetwork(network: unknown): Uint8Array {
+  const { observe, layers, weights: text } = parse(networkSchema, network);
+  const inputs = observe ?? registry.signals;
+  const signals = beneath(["observe"], () => registry.signalsOf(inputs));
+  const architecture = parse(architectureSchema, { proposers: [{ name: "network", inputs, layers }] });
+  checkArchitecture(architecture);
+  const bytes = new Uint8Array(Buffer.from(text, "base64"));
+  const expected = countWeights(modulesOf(architecture));
+  if (bytes.length !== 4 * expected) {
+    const problem = `expected ${expected} weights for a network that reads ${signals.length} signals`;
+    throw new ConfigError(["observe"], `${problem}, got ${bytes.length / 4}; give the signals that it was trained on`);
+  }
+  const file = encodeBrain({ architecture, weights: new Float32Array(bytes.buffer), history: null });
+  decodeBrain(file, "the network");
+  return file;
+}
