@@ -1,6 +1,8 @@
 // Slots stepped in lockstep for an outside policy.
 
-import { addressOf, Values } from "./support/arrays";
+import { Outlet, Selection } from "./selection";
+import { addressOf, Records, Values } from "./support/arrays";
+import { EXTENSIONS } from "./support/features";
 import { PERCEPT_BYTES, Percept } from "./world/percept";
 import { reset } from "./world/reset";
 import { COMPONENT_COUNT, openLedger } from "./world/reward";
@@ -22,8 +24,9 @@ export class Batch {
   /** Every signal of each slot's last observation. */
   percepts: usize;
   /** The signals chosen for `observations`; without them, that is `percepts` itself. */
-  columns: Values<u8>;
-  columnCount: i32;
+  selection: Selection;
+  outlets: Records<Outlet>;
+  outletCount: i32;
   /** Before `resetSlots`, these say instead which slots to reset. */
   actions: Values<u8>;
   observations: Values<f32>;
@@ -44,15 +47,18 @@ export class Batch {
   }
 
   @inline publish(index: i32): void {
-    if (addressOf(this.columns) != 0) this.copyRow(index, this.observations);
+    if (addressOf(this.selection) != 0) this.copyRow(index, this.observations);
+    for (let at = 0; EXTENSIONS && at < this.outletCount; at++) {
+      const outlet = this.outlets.at(at);
+      const slot = this.slot(index);
+      if (slot.world.has(outlet.extension)) outlet.selection.copy(this.percept(index), slot.inner, outlet.rows, index);
+    }
   }
 
   copyRow(index: i32, rows: Values<f32>): void {
     const percept = this.percept(index);
-    const row = rows.from(index * this.columnCount);
-    if (addressOf(this.columns) == 0) changetype<Percept>(row).copyFrom(percept);
-    else
-      for (let column = 0; column < this.columnCount; column++) row.set(column, percept.get(this.columns.get(column)));
+    if (addressOf(this.selection) != 0) this.selection.copy(percept, this.slot(index).inner, rows, index);
+    else changetype<Percept>(addressOf(rows) + usize(index) * PERCEPT_BYTES).copyFrom(percept);
   }
 
   /** Starts the slot's reward components from zero. */

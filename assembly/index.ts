@@ -3,14 +3,24 @@
 export { firstFinishedSlot, resetSlots, stepSlots } from "./batch";
 export { improve, learn } from "./brain/learning";
 export { rollOut } from "./brain/rollout";
+export { beginExtensions } from "./inner/feeling";
+export { collectEvents } from "./inner/log";
+export { habituation, writeSums } from "./inner/pressures";
 export { decide, policyStateBytes } from "./policy/policy";
 export {
   adoptSlots,
+  aversionsOf,
+  candidatesOf,
   cellAt,
+  controlOf,
   foodOf,
+  innerOf,
   keptPerceptOf,
+  keptSalienceOf,
   memoryOf,
   predatorOf,
+  previousOf,
+  publishSlots,
   settleSlot,
   streamOf,
   surveySenses,

@@ -1,6 +1,8 @@
 // What the host needs to read and write a slot by named fields, and to inspect what it senses.
 
 import { Batch } from "./batch";
+import { keptSalience, senseSalience } from "./inner/aversion";
+import { Candidates, Control, Extension, Inner, Previous, Salience } from "./inner/inner";
 import { addressOf, Values } from "./support/arrays";
 import { Stream, StreamName } from "./support/random";
 import { PERIPHERAL_KEY } from "./tables/views";
@@ -40,10 +42,37 @@ export function keptPerceptOf(slot: Slot, step: i32): KeptPercept {
   return slot.kept(step);
 }
 
+export function innerOf(slot: Slot): Inner {
+  return slot.inner;
+}
+
+export function previousOf(slot: Slot): Previous {
+  return slot.inner.previous;
+}
+
+export function aversionsOf(slot: Slot, predator: i32): Values<f64> {
+  return slot.inner.aversions.from(2 * predator);
+}
+
+export function keptSalienceOf(slot: Slot, step: i32): Salience {
+  return keptSalience(slot, slot.world, step);
+}
+
+export function controlOf(slot: Slot): Control {
+  return slot.inner.control;
+}
+
+export function candidatesOf(slot: Slot): Candidates {
+  return slot.inner.candidates;
+}
+
 /** Does the work that stepping puts off, so that every field holds its plain meaning. */
 export function settleSlot(slot: Slot): void {
   predatorStream(slot);
-  if (slot.world.delay > 0 && !slot.perceptKept) keepPercept(slot, slot.world, slot.kept(slot.steps));
+  const world = slot.world;
+  if (world.delay == 0 || slot.perceptKept) return;
+  keepPercept(slot, world, slot.kept(slot.steps));
+  if (world.has(Extension.aversion)) senseSalience(slot, world, keptSalience(slot, world, slot.steps));
 }
 
 /** Makes settled slots, whose fields the host has written, ready to step. */
@@ -55,8 +84,12 @@ export function adoptSlots(batch: Batch, count: i32): void {
     deriveState(slot, world);
     if (!hasVisualNoise(world)) takeLooks(slot, world);
     slot.perceptKept = world.delay > 0;
-    batch.publish(index);
   }
+}
+
+/** Fills the caller's arrays from the slots' last percepts. */
+export function publishSlots(batch: Batch, count: i32): void {
+  for (let index = 0; index < count; index++) batch.publish(index);
 }
 
 /** How a cell would look to the spider. */

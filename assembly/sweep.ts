@@ -20,6 +20,8 @@ export class Run {
   nextRow: i32;
   endRow: i32;
   playing: i32;
+  /** For each row, the earlier episodes of its life. Those are the rows just before it. */
+  lived: Values<u32>;
 
   // Columns. The first two name the episodes, and the rest take their results.
   seed: Values<u32>;
@@ -40,7 +42,7 @@ export function startRun(run: Run): void {
   run.playing = 0;
   for (let lane = 0; lane < run.lanes; lane++) {
     run.batch.slot(lane).outcome = u8(Outcome.survived);
-    startNextEpisode(run, lane);
+    startNextLife(run, lane);
   }
 }
 
@@ -57,21 +59,33 @@ export function continueRun(run: Run, rounds: i32): i32 {
       if (slot.outcome != Outcome.running) continue;
       tick(slot, batch.actions.get(lane), batch.percept(lane));
       if (slot.outcome == Outcome.running) continue;
-      recordEpisode(run, run.rowOfLane.get(lane), slot);
+      const row = run.rowOfLane.get(lane);
+      recordEpisode(run, row, slot);
       run.playing--;
-      startNextEpisode(run, lane);
+      if (livesOn(run, row + 1)) startEpisode(run, lane, row + 1);
+      else startNextLife(run, lane);
     }
   }
   return run.playing;
 }
 
-function startNextEpisode(run: Run, lane: i32): void {
+/** @inline */
+function livesOn(run: Run, row: i32): bool {
+  return row < run.endRow && run.lived.get(row) > 0;
+}
+
+function startNextLife(run: Run, lane: i32): void {
   if (run.nextRow == run.endRow) return;
-  const row = run.nextRow++;
+  startEpisode(run, lane, run.nextRow++);
+  while (livesOn(run, run.nextRow)) run.nextRow++;
+}
+
+function startEpisode(run: Run, lane: i32, row: i32): void {
   const slot = run.batch.slot(lane);
   slot.world = run.world;
   slot.seed = run.seed.get(row);
   slot.episode = run.episode.get(row);
+  slot.episodesLived = run.lived.get(row);
   run.rowOfLane.set(lane, row);
   run.playing++;
   reset(slot, run.batch.percept(lane));

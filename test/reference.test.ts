@@ -3,12 +3,15 @@
 import { readFileSync } from "node:fs";
 import { limits, registry } from "salticid";
 import { expect, test } from "vitest";
+import { DESIGN_KEYS } from "../dist/brain/design.js";
+import { AVERSION_KEYS } from "../dist/config/extensions.js";
 import { SENSES } from "../dist/config/lesions.js";
 import { MAPS } from "../dist/config/maps.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "../dist/config/presets.js";
 import { REWARD_PRESETS } from "../dist/config/rewards.js";
 import { WORLD_KEYS } from "../dist/config/world.js";
 import { planJsonSchema } from "../dist/sweep/plan/schema.js";
+import { PPO_KEYS, RECIPE_KEYS } from "../dist/train/recipe.js";
 
 const code = (text) => `\`${text}\``;
 const table = (headings, rows) =>
@@ -70,14 +73,7 @@ test("docs/signals.md", () =>
 
 test("docs/config.md", () =>
   expectBlocks("docs/config.md", {
-    keys: table(
-      ["key", "default", "meaning"],
-      Object.entries(WORLD_KEYS).map(([key, schema]) => [
-        code(key),
-        code(JSON.stringify(schema.parse(undefined))),
-        schema.description,
-      ]),
-    ),
+    keys: keyTable(WORLD_KEYS),
     limits: table(
       ["limit", "at most"],
       Object.entries(limits).map(([name, most]) => [code(name), most.toLocaleString("en-US")]),
@@ -112,6 +108,42 @@ test("docs/presets.md", () => {
     perception: byPreset({ default: PERCEPTION }),
     thresholds: byPreset({ default: THRESHOLDS }),
     memory_ttl: byPreset({ default: MEMORY_TTL }),
+  });
+});
+
+const keyTable = (keys) =>
+  table(
+    ["key", "default", "meaning"],
+    Object.entries(keys).map(([key, schema]) => {
+      const value = schema.parse(undefined) ?? schema.meta()?.default;
+      return [code(key), value === undefined ? "" : code(JSON.stringify(value)), schema.description];
+    }),
+  );
+
+test("docs/inner-state.md", () =>
+  expectBlocks("docs/inner-state.md", {
+    aversion: keyTable(AVERSION_KEYS),
+    interfaces: table(
+      ["interface", "signals"],
+      registry.extensions.interfaces.slice(2).map(({ name, signals }) => [code(name), signals.join(", ")]),
+    ),
+    signals: table(
+      ["of", "signal", "range", "meaning"],
+      registry.extensions.signals.map(({ extension, name, min, max, description }) => [
+        extension,
+        code(name),
+        `${min} to ${max}`,
+        description,
+      ]),
+    ),
+  }));
+
+test("docs/brains.md", () => {
+  const { ppo: _, ...recipe } = RECIPE_KEYS;
+  return expectBlocks("docs/brains.md", {
+    design: keyTable(DESIGN_KEYS),
+    recipe: keyTable(recipe),
+    ppo: keyTable(PPO_KEYS),
   });
 });
 

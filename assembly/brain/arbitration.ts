@@ -1,8 +1,10 @@
 // Which need is in charge, and how far that opens each proposer's gate.
 
+import { addressOf, Values } from "../support/arrays";
+import { all } from "../support/vectors";
 import { Signal } from "../world/percept";
 import { Brain, Cue, EVIDENCE_PER_VALENCE, Proposer, VALENCE_COUNT, Valence } from "./brain";
-import { all, Lanes, tanh, whereChosen } from "./sheet";
+import { Lanes, tanh, whereChosen } from "./sheet";
 
 /** Fills in the cues and the scores. Exploration's evidence is partly the other three's weakness. */
 export function weighEvidence(brain: Brain, lanes: Lanes): void {
@@ -49,11 +51,20 @@ export function overrule(lanes: Lanes, valence: v128): v128 {
 }
 
 /** @inline */
-export function tabledGate(proposer: Proposer, valence: v128): v128 {
+function lookUp(gates: Values<f32>, valence: v128): v128 {
   let gate = all(0);
   for (let index = 0; index < VALENCE_COUNT; index++)
-    gate = v128.or(gate, whereChosen(valence, index, all(proposer.gates.get(index))));
+    gate = v128.or(gate, whereChosen(valence, index, all(gates.get(index))));
   return gate;
+}
+
+/** @inline */
+export function tabledGate(brain: Brain, proposer: Proposer, lanes: Lanes): v128 {
+  const valence = lanes.get(brain.valence);
+  const gate = lookUp(proposer.gates, valence);
+  if (addressOf(proposer.otherGates) == 0) return gate;
+  const bar = f32x4.mul(all(proposer.switchFactor), lanes.get(proposer.switchRival));
+  return v128.bitselect(lookUp(proposer.otherGates, valence), gate, f32x4.gt(lanes.get(proposer.switchSignal), bar));
 }
 
 /** From −1 to 1: where a proposer's multiplier lies in its range. @inline */
@@ -68,7 +79,7 @@ export function multiplierAt(brain: Brain, lean: v128): v128 {
 
 export function gateOf(brain: Brain, lanes: Lanes, index: i32): v128 {
   if (!brain.hasArbitration) return all(1);
-  const tabled = tabledGate(brain.proposers.at(index), lanes.get(brain.valence));
+  const tabled = tabledGate(brain, brain.proposers.at(index), lanes);
   if (brain.arbiter.layerCount == 0) return tabled;
   return f32x4.pmin(f32x4.mul(tabled, multiplierAt(brain, leaning(brain, lanes, index))), all(1));
 }

@@ -34,6 +34,11 @@ export class Proposer {
   reflexStrength: f32;
   /** By valence. */
   gates: Values<f32>;
+  /** Those that apply instead while `switchSignal` exceeds `switchFactor` × `switchRival`. Address 0 for none. */
+  otherGates: Values<f32>;
+  switchSignal: Row;
+  switchRival: Row;
+  switchFactor: f32;
   /** For a recurrent proposer: its first layer's outputs of the step before. */
   previous: Row;
   previousCount: i32;
@@ -51,6 +56,8 @@ export class Brain {
   weights: Values<f32>;
   /** What it has never sensed, in training or after. */
   lesion: Lesion;
+  /** All of the extensions' signals if it reads any, and otherwise none. Their rows follow the base signals'. */
+  innerSignalCount: i32;
   proposers: Records<Proposer>;
   proposerCount: i32;
   /** Multiplies every reflex's strength. At 0 they are not even worked out, unless `needsResponses`. */

@@ -1,6 +1,7 @@
 // Choosing among rows of logits. A choice is its row's position, as a float.
 
-import { all, exp, Lanes, Row, whereChosen } from "./sheet";
+import { all } from "../support/vectors";
+import { exp, Lanes, Row, whereChosen } from "./sheet";
 
 /** Ties go to the first. */
 export function largest(lanes: Lanes, logits: Row, count: i32): v128 {

@@ -1,7 +1,8 @@
 // Dense layers, forward and back. Sums run in the order of a layer's inputs, on every machine.
 
 import { addressOf, Records, Values } from "../support/arrays";
-import { all, limited, ROW_BYTES, Row, Sheet, SheetShape, sumOfLanes, tanh } from "./sheet";
+import { all, limited, sumOfLanes } from "../support/vectors";
+import { ROW_BYTES, Row, Sheet, SheetShape, tanh } from "./sheet";
 
 export enum Activation {
   linear,

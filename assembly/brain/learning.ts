@@ -1,13 +1,14 @@
 // PPO: the loss, its gradient through every stage of the brain, and Adam.
 
 import { addressOf } from "../support/arrays";
+import { all, limited, sumOfLanes } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
 import { leaning, multiplierAt, tabledGate } from "./arbitration";
 import { Brain, VALENCE_COUNT } from "./brain";
 import { encourage, largest, logChance, normaliser } from "./choice";
 import { backpropagate, runNetwork } from "./layer";
 import { jointLogChance, valenceNormaliser } from "./rollout";
-import { all, exp, Lanes, limited, Row, SheetShape, sumOfLanes } from "./sheet";
+import { exp, Lanes, Row, SheetShape } from "./sheet";
 import { Choosing, proposal, think } from "./think";
 import { Learner, Trainer } from "./trainer";
 
@@ -131,10 +132,7 @@ function undoGate(trainer: Trainer, index: i32, lanes: Lanes, slopes: Lanes): v1
   const lean = leaning(brain, lanes, index);
   const excess = f32x4.sub(multiplierAt(brain, lean), all(1));
   const pull = f32x4.mul(all(trainer.priorWeight), excess);
-  const throughGate = v128.and(
-    f32x4.mul(gateSlope, tabledGate(proposer, lanes.get(brain.valence))),
-    f32x4.lt(gate, all(1)),
-  );
+  const throughGate = v128.and(f32x4.mul(gateSlope, tabledGate(brain, proposer, lanes)), f32x4.lt(gate, all(1)));
   const steepness = f32x4.mul(all(brain.multiplierReach), f32x4.sub(all(1), f32x4.mul(lean, lean)));
   slopes.set(brain.arbiter.output, VALENCE_COUNT + index, f32x4.mul(f32x4.add(throughGate, pull), steepness));
   return f32x4.mul(all(0.5), f32x4.mul(pull, excess));

@@ -3,11 +3,12 @@
 import { stepSlots } from "../batch";
 import { addressOf } from "../support/arrays";
 import { entropyPool, Stream, StreamName } from "../support/random";
+import { all, sumOfLanes } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
 import { Brain, VALENCE_COUNT } from "./brain";
 import { logChance, normaliser } from "./choice";
 import { runNetwork } from "./layer";
-import { all, Lanes, ROW_BYTES, Sheet, SheetShape, sumOfLanes } from "./sheet";
+import { Lanes, ROW_BYTES, Sheet, SheetShape } from "./sheet";
 import { Choosing, carryOver, perceive, think } from "./think";
 import { Trainer, Troop } from "./trainer";
 
@@ -63,7 +64,7 @@ export function rollOut(trainer: Trainer, index: i32): void {
 function observe(trainer: Trainer, sheet: Sheet, firstSlot: i32): void {
   for (let lane = 0; lane < SheetShape.lanes; lane++) {
     const slot = trainer.batch.slot(firstSlot + lane);
-    perceive(trainer.brain, sheet, lane, trainer.batch.percept(firstSlot + lane), slot.steps == 0);
+    perceive(trainer.brain, sheet, lane, trainer.batch.percept(firstSlot + lane), slot);
     sheet.set(trainer.clock, lane, f32(slot.clock) / f32(slot.world.cycle));
     sheet.set(trainer.clock + ROW_BYTES, lane, min<f32>(1, f32(slot.world.max_ticks - slot.steps) / FORESIGHT));
   }
@@ -96,9 +97,7 @@ function act(trainer: Trainer, troop: Troop, firstSlot: i32): void {
     const slot = firstSlot + lane;
     // The critic knows the time left, so running out of it is an ending like any other.
     const ended = batch.terminated.get(slot) || batch.truncated.get(slot);
-    const bitten = !ended && batch.slot(slot).recentContact == 1;
-    const cost: f32 = batch.terminated.get(slot) ? trainer.deathCost : bitten ? trainer.biteCost : 0;
-    sheet.set(trainer.rewardThenAdvantage, lane, trainer.rewardScale * (batch.rewards.get(slot) - cost));
+    sheet.set(trainer.rewardThenAdvantage, lane, trainer.rewardScale * batch.rewards.get(slot));
     sheet.set(trainer.continues, lane, ended ? 0 : 1);
     if (!ended) continue;
     troop.episodes++;

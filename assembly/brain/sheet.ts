@@ -1,6 +1,7 @@
 // A sheet holds a brain's numbers for some dozens of slots at once: a row for each quantity, and a
 // lane for each slot. Lanes never mix, so a slot's results do not depend on its neighbours.
 
+import { all, limited } from "../support/vectors";
 import { Signal } from "../world/percept";
 
 export enum SheetShape {
@@ -49,25 +50,9 @@ export class Sheet {
   }
 }
 
-/** @inline */
-export function all(value: f32): v128 {
-  return f32x4.splat(value);
-}
-
 /** `values` in the lanes where `choices` equals `choice`, and zero elsewhere. @inline */
 export function whereChosen(choices: v128, choice: i32, values: v128): v128 {
   return v128.and(f32x4.eq(choices, all(f32(choice))), values);
-}
-
-/** @inline */
-export function limited(values: v128, low: f32, high: f32): v128 {
-  return f32x4.pmin(f32x4.pmax(values, all(low)), all(high));
-}
-
-/** @inline */
-export function sumOfLanes(values: v128): f32 {
-  const pairs = f32x4.add(values, f32x4.shuffle(values, values, 2, 3, 0, 1));
-  return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
 }
 
 /** 2ˣ, to about two parts in ten million: the whole part goes into the exponent, and the rest through a series. @inline */

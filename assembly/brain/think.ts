@@ -1,14 +1,16 @@
 // One decision: propose, arbitrate, gate, correct, and correct again.
 
 import { addressOf } from "../support/arrays";
+import { all } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
 import { Percept, SIGNAL_COUNT } from "../world/percept";
+import { Slot } from "../world/slot";
 import { gateOf, overrule, weighEvidence } from "./arbitration";
 import { Brain, Proposer, VALENCE_COUNT, Valence } from "./brain";
 import { largest, sampled } from "./choice";
 import { Network, runNetwork } from "./layer";
 import { Reflex, respond } from "./reflexes";
-import { all, Lanes, ROW_BYTES, Sheet, whereChosen } from "./sheet";
+import { Lanes, ROW_BYTES, Sheet, whereChosen } from "./sheet";
 
 /** How the valence, the intent and the action are chosen. */
 export enum Choosing {
@@ -22,9 +24,12 @@ export enum Choosing {
 const FOOD_STEERING: f32 = 3;
 
 /** Puts one slot's observation into its lane. */
-export function perceive(brain: Brain, sheet: Sheet, lane: i32, row: Percept, newborn: bool): void {
-  brain.lesion.blank(row);
+export function perceive(brain: Brain, sheet: Sheet, lane: i32, row: Percept, slot: Slot): void {
+  const newborn = slot.steps == 0;
+  brain.lesion.blank(row, slot);
   for (let signal = 0; signal < SIGNAL_COUNT; signal++) sheet.set(usize(signal) * ROW_BYTES, lane, row.get(signal));
+  for (let signal = 0; signal < brain.innerSignalCount; signal++)
+    sheet.set(usize(SIGNAL_COUNT + signal) * ROW_BYTES, lane, slot.inner.signals.get(signal));
   const responds = brain.reflexScale != 0 || brain.needsResponses;
   for (let index = 0; index < brain.proposerCount && (responds || newborn); index++) {
     const proposer = brain.proposers.at(index);

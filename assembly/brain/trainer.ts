@@ -67,9 +67,6 @@ export class Trainer {
   /** Counts rollouts; with `seed`, it fixes every draw. */
   round: u32;
   rewardScale: f32;
-  /** Taken from the reward for each bite, and for dying. */
-  biteCost: f32;
-  deathCost: f32;
   discount: f32;
   gaeLambda: f32;
   dropout: f32;

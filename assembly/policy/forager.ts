@@ -1,6 +1,7 @@
 // A scripted spider that reads only the 75 signals. It eats by day, goes home at night, gives
 // predators a wide berth, and looks about when it smells what it cannot see.
 
+import { Drive } from "../inner/inner";
 import { addressOf } from "../support/arrays";
 import { Action } from "../world/directions";
 import { Percept, Signal } from "../world/percept";
@@ -17,6 +18,8 @@ const FAMISHED: f32 = 0.69;
 const TIRED: f32 = 0.6;
 /** In cells. */
 const SAFE_DISTANCE: f32 = 3.5;
+/** What the greatest aversion adds to that. */
+const WARY_DISTANCE: f32 = 6;
 const TICKS_BETWEEN_SCANS = 8;
 
 // What a move costs, against one cell of progress.
@@ -24,10 +27,8 @@ const REVISIT_COST: f32 = 1.5;
 const WALL_COST: f32 = 8;
 const DANGER_COST: f32 = 0.8;
 
-enum Drive {
-  forage,
-  goHome,
-}
+/** For a forager that nothing else tells which drive to follow. */
+export const OWN_CHOICE = -1;
 
 @unmanaged
 export class Forager extends Reckoning {
@@ -35,7 +36,9 @@ export class Forager extends Reckoning {
   home: v128;
   homeDepth: f32;
   knowsFood: bool;
-  drive: u8;
+  homing: bool;
+  /** In cells. */
+  safeDistance: f32;
   /** Goes up whenever the goal changes. */
   trip: u8;
   lastScan: i32;
@@ -43,13 +46,14 @@ export class Forager extends Reckoning {
 
 export const FORAGER_BYTES: usize = ((offsetof<Forager>() + 15) & ~15) + SKETCH_BYTES;
 
-/** `steps` counts the episode's actions so far. @inline */
-export function forage(self: Forager, row: Percept, steps: i32): Action {
+/** `steps` counts the episode's actions so far, and `aversion` is to the predator at hand. @inline */
+export function forage(self: Forager, row: Percept, steps: i32, aversion: f32, drive: i32): Action {
   if (steps == 0) begin(self, row);
+  self.safeDistance = SAFE_DISTANCE + WARY_DISTANCE * aversion;
   const here = reckon(self, row, steps);
   noteHome(self, row);
   noteFood(self, row, here);
-  const action = act(self, row, here, steps);
+  const action = act(self, row, here, steps, drive);
   self.actions = (self.actions << 4) | u64(action);
   return action;
 }
@@ -87,26 +91,26 @@ function noteFood(self: Forager, row: Percept, here: v128): void {
 }
 
 /** @inline */
-function act(self: Forager, row: Percept, here: v128, steps: i32): Action {
+function act(self: Forager, row: Percept, here: v128, steps: i32, drive: i32): Action {
   const predator = whereIsPredator(self, row);
-  const endangered = cellsBetween(here, predator) < SAFE_DISTANCE;
+  const endangered = cellsBetween(here, predator) < self.safeDistance;
   const hunger = row.get(Signal.hunger);
   const sleepy = row.get(Signal.night) > 0 || row.get(Signal.fatigue) > TIRED || row.get(Signal.sleep_debt) > TIRED;
-  const homing = self.drive == Drive.goHome;
-  const wantsRest = sleepy && hunger < select(FAMISHED, FED_FOR_THE_NIGHT, homing);
-  const sated = hunger > 0 && hunger < select(PECKISH, FULL, homing);
+  const wantsRest = sleepy && hunger < select(FAMISHED, FED_FOR_THE_NIGHT, self.homing);
+  const sated = hunger > 0 && hunger < select(PECKISH, FULL, self.homing);
   const hiding = endangered && self.patch(here).sheltered && hunger < FED_FOR_THE_NIGHT;
-  const drive = wantsRest || sated || hiding ? Drive.goHome : Drive.forage;
-  if (drive != self.drive) self.trip++;
-  self.drive = u8(drive);
+  const homing = drive == OWN_CHOICE ? wantsRest || sated || hiding : drive == Drive.flee || drive == Drive.rest;
+  if (homing != self.homing) self.trip++;
+  self.homing = homing;
 
-  if (drive == Drive.goHome) {
+  if (homing) {
     if (self.patch(here).sheltered && cellsBetween(here, self.home) == 0) return Action.STAY;
     return stepToward(self, here, self.home, predator, endangered);
   }
-  if (self.knowsFood) return stepToward(self, here, self.food, predator, endangered);
+  const exploring = drive == Drive.explore;
+  if (self.knowsFood && !exploring) return stepToward(self, here, self.food, predator, endangered);
 
-  if (row.get(Signal.food_smell_strength) == 0) {
+  if (exploring || row.get(Signal.food_smell_strength) == 0) {
     return stepToward(self, here, f32x4.add(here, pairOf(row, Signal.heading_dx)), predator, endangered);
   }
   const scent = self.placeOf(row, Signal.food_smell_dx);
@@ -152,7 +156,7 @@ function stepToward(self: Forager, here: v128, goal: v128, predator: v128, endan
       REVISIT_COST * f32(select<i32>(patch.visits, 0, patch.trip == trip)) +
       WALL_COST * f32(i32(patch.bumps) * patch.bumps);
     if (endangered && !patch.sheltered) {
-      const closeness = max<f32>(0, SAFE_DISTANCE - cellsBetween(next, predator));
+      const closeness = max<f32>(0, self.safeDistance - cellsBetween(next, predator));
       cost += DANGER_COST * closeness * closeness;
     }
     // Positive floats order as their bits do, which leaves room for the move in the lowest two.

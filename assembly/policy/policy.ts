@@ -4,18 +4,22 @@ import { Batch } from "../batch";
 import { Brain } from "../brain/brain";
 import { Sheet, SheetShape } from "../brain/sheet";
 import { Choosing, carryOver, perceive, think } from "../brain/think";
+import { Drive, InnerSignal } from "../inner/inner";
 import { strideOf } from "../support/arrays";
+import { EXTENSIONS } from "../support/features";
 import { entropyPool, Stream, StreamName } from "../support/random";
 import { ACTION_COUNT, Action } from "../world/directions";
 import { Percept } from "../world/percept";
 import { Outcome, Slot } from "../world/slot";
-import { FORAGER_BYTES, Forager, forage } from "./forager";
+import { FORAGER_BYTES, Forager, forage, OWN_CHOICE } from "./forager";
 import { Lesion } from "./lesion";
 
 export enum PolicyKind {
   stay,
   random,
   forager,
+  wary_forager,
+  driven,
   brain,
 }
 
@@ -41,9 +45,9 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
     const slot = batch.slot(index);
     if (slot.outcome != Outcome.running) continue;
     const row = batch.percept(index);
-    policy.lesion.blank(row);
+    policy.lesion.blank(row, slot);
     if (policy.kind == PolicyKind.brain) {
-      perceive(policy.brain, policy.sheet, index, row, slot.steps == 0);
+      perceive(policy.brain, policy.sheet, index, row, slot);
       lanes = index + 1;
     } else
       batch.actions.set(index, u8(choose(policy.kind, policy.states + usize(index) * policyStateBytes(), slot, row)));
@@ -57,9 +61,20 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
 
 /** @inline */
 function choose(kind: PolicyKind, state: usize, slot: Slot, row: Percept): Action {
-  if (kind == PolicyKind.forager) return forage(changetype<Forager>(state), row, slot.steps);
+  const forager = changetype<Forager>(state);
+  if (kind == PolicyKind.forager) return forage(forager, row, slot.steps, 0, OWN_CHOICE);
+  if (EXTENSIONS && kind == PolicyKind.wary_forager)
+    return forage(forager, row, slot.steps, slot.inner.signals.get(InnerSignal.predator_aversion), OWN_CHOICE);
+  if (EXTENSIONS && kind == PolicyKind.driven) return forage(forager, row, slot.steps, 0, driveIn(slot.inner.signals));
   if (kind == PolicyKind.stay) return Action.STAY;
   const stream = changetype<Stream>(state);
   if (slot.steps == 0) stream.seed(entropyPool(slot.seed, slot.episode), StreamName.policy);
   return stream.index(ACTION_COUNT);
+}
+
+/** With those signals lesioned, it explores. */
+function driveIn(signals: Percept): Drive {
+  let drive = Drive.flee;
+  while (drive < Drive.explore && signals.get(InnerSignal.drive_flee + drive) == 0) drive++;
+  return drive;
 }

@@ -5,3 +5,4 @@ export const NOISE: bool = WITH_NOISE != 0;
 export const BIONG_RULES: bool = WITH_BIONG_RULES != 0;
 export const REWARD_COMPONENTS: bool = WITH_REWARD_COMPONENTS != 0;
 export const SEVERAL_PREDATORS: bool = WITH_SEVERAL_PREDATORS != 0;
+export const EXTENSIONS: bool = WITH_EXTENSIONS != 0;

@@ -1,5 +1,7 @@
 // The start of an episode.
 
+import { beginEpisode } from "../inner/feeling";
+import { Extension } from "../inner/inner";
 import { addressOf } from "../support/arrays";
 import { BitSet, wordsFor } from "../support/bits";
 import { refuseCrowdedEpisode } from "../support/host";
@@ -34,6 +36,7 @@ export function reset(slot: Slot, row: Percept): void {
     if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
   }
   senseNow(slot, world, row);
+  if (world.has(Extension.any)) beginEpisode(slot, world, row);
 }
 
 /** Which of a pool's maps an episode is played on. */

@@ -4,6 +4,7 @@
 // food. What only some ticks touch lies apart, in its reserve: random streams, noisy views and
 // percepts waiting out their delay.
 
+import { Inner, innerBytes } from "../inner/inner";
 import { addressOf, Records, strideOf, Values } from "../support/arrays";
 import { SEVERAL_PREDATORS } from "../support/features";
 import { Stream, StreamName } from "../support/random";
@@ -181,6 +182,8 @@ export class Slot {
   episode: u32;
   /** What to add to `episode` for the next one. */
   episodeStride: u32;
+  /** Of this life, counting the one under way. Kept only while an extension is on. */
+  episodesLived: u32;
   /** Where eaten food reappears; address 0 leaves it to the map. */
   respawnCells: CellList;
 
@@ -225,6 +228,11 @@ export class Slot {
     return changetype<Records<View>>(this.reserve + NOISY_VIEWS_AT);
   }
 
+  /** Only while an extension is on. */
+  @inline get inner(): Inner {
+    return changetype<Inner>(this.reserve + this.world.innerOffset);
+  }
+
   /** The entry of the delay ring that belongs to a step. */
   @inline kept(step: i32): KeptPercept {
     return changetype<KeptPercept>(this.reserve + this.world.keptOffset + usize(step % this.world.delay) * KEPT_BYTES);
@@ -241,6 +249,7 @@ const NOISY_VIEWS_AT: usize = STREAMS_BYTES + 3 * offsetof<Smell>();
 export function layOutSlots(world: World): void {
   world.foodOffset = PREDATORS_AT + usize(world.predator_count) * strideOf<Predator>();
   world.keptOffset = NOISY_VIEWS_AT + (world.visualNoise ? (2 + world.predator_count) * strideOf<View>() : 0);
+  world.innerOffset = world.keptOffset + usize(world.delay) * KEPT_BYTES;
 }
 
 export function slotBytes(world: World): usize {
@@ -248,7 +257,8 @@ export function slotBytes(world: World): usize {
 }
 
 export function reserveBytes(world: World): usize {
-  return world.keptOffset + usize(world.delay) * KEPT_BYTES;
+  if (world.extensions == 0) return world.innerOffset;
+  return world.innerOffset + innerBytes(world.predator_count, world.delay, world.inner.logsEvents);
 }
 
 /** @inline */

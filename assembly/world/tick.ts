@@ -1,5 +1,8 @@
 // One tick of the world, stage by stage as docs/world.md tells it.
 
+import { learnFromBite, passOnSalience } from "../inner/aversion";
+import { feel } from "../inner/feeling";
+import { BiteMode, Extension } from "../inner/inner";
 import { NOISE } from "../support/features";
 import { both, either } from "../support/numbers";
 import { View } from "../tables/views";
@@ -32,6 +35,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   const motion = motionOf(slot, world, action);
   if (isOrient(action)) scan(slot, world, motion.heading);
   slot.recentOrients = (slot.recentOrients << 1) | u16(isOrient(action));
+  if (world.has(Extension.aversion)) passOnSalience(slot, world);
   if (world.delay > 0) observeDelayed(slot, world, row);
   const origin = slot.cell;
   const foodBefore = slot.foodDistance;
@@ -54,7 +58,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   let reward = payCosts(slot, world, motion, place, both(slot.restStreak > 0, stirred));
 
   // 4. Bite.
-  let bite = predatorAfterMove == 0 ? sufferBite(slot) : 0;
+  let bite = predatorAfterMove == 0 ? bitten(slot, world, BiteMode.collision) : 0;
 
   // 5. Eat or rest.
   reward += slot.foodDistance == 0 ? eat(slot, world, action) : restIfAble(slot, world, action, threatened);
@@ -64,7 +68,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   do takeTurn(slot, world, slot.predators.at(index), motion.moved);
   while (world.hasPredator(++index));
   surveyPredators(slot, world);
-  if (slot.predatorDistance == 0 && bite == 0) bite = sufferBite(slot);
+  if (slot.predatorDistance == 0 && bite == 0) bite = bitten(slot, world, BiteMode.strike);
   if (bite > 0) reward += biteReward(bite);
 
   // 7. Progress.
@@ -97,8 +101,16 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   remember(slot, world);
   if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
   if (world.delay == 0) senseNow(slot, world, row);
+  if (world.has(Extension.any)) feel(slot, world, row);
   slot.episodeReturn += reward;
   return reward;
+}
+
+/** Gives the damage. @inline */
+function bitten(slot: Slot, world: World, mode: BiteMode): f64 {
+  const damage = sufferBite(slot);
+  if (world.has(Extension.aversion)) learnFromBite(slot, world, mode, damage);
+  return damage;
 }
 
 /** @inline */

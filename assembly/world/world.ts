@@ -1,6 +1,7 @@
+import { InnerSettings } from "../inner/inner";
 import { Records, Values } from "../support/arrays";
 import { BitSet } from "../support/bits";
-import { SEVERAL_PREDATORS } from "../support/features";
+import { EXTENSIONS, SEVERAL_PREDATORS } from "../support/features";
 import { Motion } from "../tables/motions";
 import { Place, Rest } from "../tables/places";
 import { Profile } from "../tables/profiles";
@@ -30,9 +31,10 @@ export class World extends Settings {
   fleeingContact: f64;
   wakingContact: f64;
   columnBytes: i32;
-  /** Where the food list starts in a slot, and the kept percepts in its reserve. */
+  /** Where the food list starts in a slot, and the kept percepts and the inner state in its reserve. */
   foodOffset: usize;
   keptOffset: usize;
+  innerOffset: usize;
   visualNoise: bool;
   olfactoryNoise: bool;
   motorNoise: bool;
@@ -69,6 +71,13 @@ export class World extends Settings {
   /** With a pool of maps, this world on each of them. */
   pool: Values<World>;
   poolSize: u32;
+  /** A set of `Extension` bits. */
+  extensions: i32;
+  inner: InnerSettings;
+
+  @inline has(extensions: i32): bool {
+    return EXTENSIONS && (this.extensions & extensions) != 0;
+  }
 
   /** For `do … while (world.hasPredator(++index))`, which is no loop at all in a one-predator build. */
   @inline hasPredator(index: i32): bool {

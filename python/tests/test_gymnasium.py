@@ -185,3 +185,17 @@ def test_dict_observations_are_the_interfaces(make_vec):
     rows, parts = flat.reset(seed=0)[0], split.reset(seed=0)[0]
     assert list(parts) == ["sleep_v1", "hunger"]
     assert same(parts["sleep_v1"], rows[:, [flat.signal_names.index(n) for n in ("fatigue", "on_shelter", "night")]])
+
+
+def test_extensions_arrive_as_arrays_signals_and_events(make_vec):
+    initial = [{"identity": "lizard", "mode": "strike", "value": 0.5}]
+    world = {"extensions": {"aversion": {"initial": initial, "events": 100}}}
+    env = make_vec(256, threads=2, world=world, observe=["control", "hunger"], observation_mode="dict")
+    env.reset(seed=1)
+    for actions in np.random.default_rng(0).integers(4, size=(30, 256)):
+        observations, *_ = env.step(actions)
+        assert observations in env.observation_space
+        assert np.array_equal(observations["control"], env.extensions["control"])
+    assert env.extensions["aversion"].shape == (256, 3)
+    assert env.extensions["aversion"][:, 2].max() > 0.3
+    assert len(env.take_events()["events"]) == 100

@@ -2,6 +2,8 @@
 
 import { A4 } from "../brain/design.js";
 import { momentsOf } from "../experiment/moments.js";
+import { cohensD } from "../experiment/statistics.js";
+import type { CandidateName } from "../registry/extensions.js";
 import { AUSTERE, verdictOn } from "./claims.js";
 import type { ProbeResult } from "./probes.js";
 import { FULL } from "./study.js";
@@ -54,6 +56,52 @@ function ladderRequirements(subjects: Subjects, probes: readonly ProbeResult[]):
   ];
 }
 
+const HUNGER_AGAINST_SLEEP = ["two_shelter_tradeoff"];
+
+const CANDIDATE_SCENARIOS: Record<CandidateName, string[]> = {
+  olfactory_center: ["olfactory_visual_dissociation"],
+  nociceptive_center: ["pain_escape_latency"],
+  arousal_center: ["arousal_state_transition"],
+  metabolic_regulation_center: HUNGER_AGAINST_SLEEP,
+  thermoregulation_center: HUNGER_AGAINST_SLEEP,
+};
+
+/** Two deficits that point more nearly the same way than this are alike. */
+const ALIKE_COSINE = 0.8;
+
+function candidateRequirements(subjects: Subjects, variant: string, own: string[]): Requirement[] {
+  const runs = (name: string) => subjects.successes(name, own, {}, "behaviour_success");
+  const [a5, a4] = [runs(variant), runs(FULL)];
+  const d = cohensD(momentsOf(Float64Array.from(a5)), momentsOf(Float64Array.from(a4)));
+  const everywhere = [...new Set([...Object.values(OWN_SCENARIOS), ...Object.values(CANDIDATE_SCENARIOS)].flat())];
+  const deficit = (whole: string, lacking: string) =>
+    everywhere.map((name) => behaviour(subjects, whole, [name]) - behaviour(subjects, lacking, [name]));
+  const ours = deficit(variant, FULL);
+  const cosines = A4.map((name) => {
+    const theirs = deficit(FULL, `drop_${name}`);
+    const product = ours.reduce((sum, value, at) => sum + value * (theirs[at] as number), 0);
+    return product / (Math.hypot(...ours) * Math.hypot(...theirs)) || 0;
+  });
+  const onGates = (name: string) => subjects.success(name, GATE_SCENARIOS, AUSTERE);
+  return [
+    ...(own === HUNGER_AGAINST_SLEEP
+      ? [needs("A4's best run, with hunger against sleep", Math.max(...a4), "≤", 0.5)]
+      : []),
+    needs(`d against A4 on ${own.join(", ")}`, d, "≥", 0.3),
+    needs("A5 − A4 on the gate scenarios", onGates(variant) - onGates(FULL), "≥", -0.05),
+    needs("likeness of its deficit to another proposer's", Math.max(...cosines), "≤", ALIKE_COSINE),
+  ];
+}
+
+/** A verdict on the ladder, and one on each variant that has a candidate. */
 export function testAdmission(subjects: Subjects, probes: readonly ProbeResult[]): Verdict[] {
-  return [verdictOn(subjects, "a5_may_be_tried", GATE_SCENARIOS, ladderRequirements(subjects, probes))];
+  const ladder = ladderRequirements(subjects, probes);
+  const unmet = needs("unmet conditions of the ladder", ladder.filter(({ holds }) => !holds).length, "≤", 0);
+  const candidates = subjects.study.variants.flatMap(({ name, recipe: { brain } }) => {
+    const own = brain.candidate && CANDIDATE_SCENARIOS[brain.candidate];
+    return own
+      ? verdictOn(subjects, `${name}_is_admitted`, own, [unmet, ...candidateRequirements(subjects, name, own)])
+      : [];
+  });
+  return [verdictOn(subjects, "a5_may_be_tried", GATE_SCENARIOS, ladder), ...candidates];
 }

@@ -6,7 +6,7 @@ import type { World } from "../config/world.js";
 import { resolveWorld } from "../config/world.js";
 import { momentsOf } from "../experiment/moments.js";
 import { bootstrapInterval, cohensD } from "../experiment/statistics.js";
-import { type Agent, SCRIPTED, scripted } from "../policy/agent.js";
+import { type Agent, BASELINES, scripted, worldFor } from "../policy/agent.js";
 import { VARIANT } from "../sweep/plan/axes.js";
 import type { Plan } from "../sweep/plan/plan.js";
 import type { Summary } from "../sweep/summary.js";
@@ -47,7 +47,7 @@ export function holdoutPlan(subjects: Subjects): Plan {
     name,
     labels: [name],
     ...agent,
-    world: own,
+    world: worldFor(agent, subjects.shelf.models, own),
     control,
   });
   const noisy = (analyses.includes("noise_matrix") ? NOISE_LEVELS : []).flatMap((noise) => {
@@ -60,7 +60,7 @@ export function holdoutPlan(subjects: Subjects): Plan {
     ...variants.flatMap(({ name }, index) =>
       subjects.agentsOf(name).map((agent, run) => entry(agent.policy, agent, world, index > 0 ? run : null)),
     ),
-    ...SCRIPTED.map((name) => entry(name, scripted(name), world, null)),
+    ...BASELINES.map((name) => entry(name, scripted(name), world, null)),
     ...noisy,
   ];
   const used = new Set(conditions.map(({ model }) => model));
@@ -117,7 +117,7 @@ export function compareVariants(subjects: Subjects, summary: Summary): VariantRe
   });
   const [control, controlFacts] = [valuesOf(names[0] as string), factsOf(subjects, names[0] as string)];
   const orNull = (value: number) => (Number.isFinite(value) ? value : null);
-  return [...names, ...SCRIPTED].map((name) => {
+  return [...names, ...BASELINES].map((name) => {
     const own = valuesOf(name);
     const facts = names.includes(name) ? factsOf(subjects, name) : undefined;
     const overRuns = (outcome: StudyOutcome): OverRuns => {

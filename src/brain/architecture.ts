@@ -1,6 +1,7 @@
 // What a brain is made of. Every rung, variant and imported network is a value of this one type.
 
 import * as z from "zod";
+import { extensionsBehind } from "../config/extensions.js";
 import { resolveLesion } from "../config/lesions.js";
 import { LIMITS } from "../config/limits.js";
 import { choice, flag, keysOf, list, real, section, text, whole } from "../config/parsing.js";
@@ -29,6 +30,8 @@ export const architectureSchema = section({
       reflex: choice(keysOf(Reflex)).default("none"),
       reflex_strength: real(0, 100).default(0),
       gates: gates.default(VALENCES.map(() => 1)),
+      /** Gates that apply instead, while a signal exceeds another or a number. */
+      other_gates: section({ gates, while: text(), exceeds: z.union([text(), real(-1, 1)]) }).optional(),
     }),
     1,
     16,
@@ -109,6 +112,16 @@ export function modulesOf({ proposers, arbitration, action_center, motor_cortex 
     stage("motor_cortex", ACTION_COUNT + contextOf("motor_cortex").length, motor_cortex),
   ].flat();
 }
+
+/** Every interface and signal that it names. */
+const namesReadBy = ({ proposers, lesion }: Architecture): string[] => [
+  ...proposers.flatMap(({ inputs, other_gates: other }) =>
+    [...inputs, other?.while ?? [], typeof other?.exceeds === "string" ? other.exceeds : []].flat(),
+  ),
+  ...lesion,
+];
+
+export const extensionsOf = (architecture: Architecture) => extensionsBehind(namesReadBy(architecture));
 
 /** A layer's place among the weights: a row for each output, of a weight for each input and then the bias. */
 export interface Block {

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { resolveLesion } from "../config/lesions.js";
 import { choice, flag, keysOf, list, parse, real, section, text, whole } from "../config/parsing.js";
 import { beneath, ConfigError } from "../errors.js";
+import { CANDIDATES, type CandidateName } from "../registry/extensions.js";
 import { registry } from "../registry/index.js";
 import {
   ACTION_COUNT,
@@ -27,6 +28,25 @@ const PROPOSERS = {
   threat_center: { units: 28, gates: [1, 0.3, 0.3, 0.5] },
 };
 
+const gatesOf = (name: keyof typeof PROPOSERS) => PROPOSERS[name].gates;
+
+/** As in BIONG, a candidate inherits the gates of its valence. */
+const INHERITANCE: Record<CandidateName, object> = {
+  olfactory_center: {
+    gates: gatesOf("hunger_center"),
+    other_gates: { gates: gatesOf("alert_center"), while: "predator_smell_strength", exceeds: "food_smell_strength" },
+  },
+  nociceptive_center: { gates: gatesOf("alert_center") },
+  arousal_center: {
+    gates: gatesOf("sleep_center"),
+    other_gates: { gates: gatesOf("visual_cortex"), while: "arousal_level", exceeds: 0.5 },
+  },
+  metabolic_regulation_center: { gates: gatesOf("hunger_center") },
+  thermoregulation_center: { gates: gatesOf("sleep_center") },
+};
+
+const CANDIDATE_UNITS = 24;
+
 type ProposerName = keyof typeof PROPOSERS;
 
 export const A4 = ["visual_cortex", "sensory_cortex", "hunger_center", "sleep_center", "alert_center"] as const;
@@ -42,8 +62,9 @@ const STAGE_UNITS = 32;
 
 const proposerNames = list(choice(keysOf(PROPOSERS)), 0, 8, "proposers").default([]);
 
-export const designSchema = section({
-  rung: choice(["A0", "A1", "A2", "A3", "A4"]).default("A4"),
+export const DESIGN_KEYS = {
+  rung: choice(["A0", "A1", "A2", "A3", "A4"]).default("A4").describe("From one plain network to five proposers"),
+  candidate: choice(keysOf(CANDIDATES)).nullable().default(null).describe("One more proposer, which makes A4 into A5"),
   drop: proposerNames.describe("Proposers to leave out"),
   recurrent: proposerNames.describe("Proposers that also read their own hidden units of the step before"),
   interfaces: section(Object.fromEntries(A4.map((name) => [name, whole(1, 4).optional()])))
@@ -52,7 +73,9 @@ export const designSchema = section({
   lesion: list(text(), 0, 200, "senses or signals").default([]).describe("Senses or signals that it never has"),
   capacity: real(0.05, 16).default(1).describe("Multiplies hidden widths; BIONG's presets are 0.6, 1, 1.5 and 2"),
   size_matched: flag().default(false).describe("Narrows a monolith to as many weights as A4 has"),
-  arbitration: choice(["learned", "fixed", "constrained"]).default("learned"),
+  arbitration: choice(["learned", "fixed", "constrained"])
+    .default("learned")
+    .describe("`fixed` uses the sums alone; `constrained` steers in obvious cases"),
   multipliers: z
     .tuple([real(0, 1), real(1, 100)])
     .default([0.5, 1.5])
@@ -64,7 +87,9 @@ export const designSchema = section({
   credit: choice(["broadcast", "local"])
     .default("broadcast")
     .describe("`local` reaches proposers only through the action center"),
-});
+};
+
+export const designSchema = section(DESIGN_KEYS);
 
 export type Design = z.output<typeof designSchema>;
 export type DesignConfig = z.input<typeof designSchema>;
@@ -83,6 +108,7 @@ export const VARIANTS: Record<string, DesignConfig> = {
       [1, 2, 3].map((level) => [`${name.split("_")[0]}_v${level}`, { interfaces: { [name]: level } }]),
     ),
   ),
+  ...Object.fromEntries(keysOf(CANDIDATES).map((candidate) => [`with_${candidate}`, { candidate }])),
   no_privileged_inputs: { lesion: registry.audit.filter(({ privileged }) => privileged).map(({ name }) => name) },
   no_module_dropout: { dropout: 0 },
   no_module_reflexes: { reflex_scale: 0 },
@@ -116,12 +142,15 @@ function modularProposers(design: Design): unknown[] {
   const own = RUNGS[design.rung] ?? [];
   const kept = own.filter((name) => !design.drop.includes(name));
   if (kept.length === 0) throw new ConfigError(["drop"], "expected at least one proposer to be left, got none");
-  return kept.map((name) => {
+  const proposers = kept.map((name): object => {
     const { units, ...inborn } = PROPOSERS[name];
     const { inputs, share } = interfaceAt(name, design.interfaces[name] ?? 4);
     const layers = oneHiddenLayer(Math.ceil(units * share) * design.capacity, ACTION_COUNT);
     return { name, inputs, layers, recurrent: design.recurrent.includes(name), ...inborn };
   });
+  const { candidate: name } = design;
+  const layers = oneHiddenLayer(CANDIDATE_UNITS * design.capacity, ACTION_COUNT);
+  return name ? [...proposers, { name, inputs: [name], layers, ...INHERITANCE[name] }] : proposers;
 }
 
 function assemble(design: Design, proposers: unknown[]): Architecture {
@@ -147,6 +176,7 @@ export function architectureOf(design: Design): Architecture {
     if (absent) throw new ConfigError([key], `expected proposers of rung ${design.rung}, got ${absent}`);
   }
   if (!isMonolith(design)) return assemble(design, modularProposers(design));
+  if (design.candidate) throw new ConfigError(["candidate"], `expected a modular rung beside it, got ${design.rung}`);
 
   const withUnits = (units: number) =>
     assemble(design, [{ name: "monolith", inputs: keysOf(PROPOSERS), layers: oneHiddenLayer(units, ACTION_COUNT) }]);

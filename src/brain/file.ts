@@ -6,6 +6,7 @@ import * as z from "zod";
 import { parse } from "../config/parsing.js";
 import { beneath, messageOf, quote, SalticidError } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
+import { requireSameStamps, stampsOf } from "../registry/extensions.js";
 import {
   type Architecture,
   architectureSchema,
@@ -13,6 +14,7 @@ import {
   blocksOf,
   checkArchitecture,
   countWeights,
+  extensionsOf,
   modulesOf,
 } from "./architecture.js";
 import { decodeTensors, encodeTensors, type Tensor } from "./safetensors.js";
@@ -65,6 +67,7 @@ export function encodeBrain({ architecture, weights, history }: Brain): Uint8Arr
     weights_sha256: hashOfWeights(weights),
     fingerprint: FINGERPRINT,
     contract: JSON.stringify(CONTRACT),
+    extension_interfaces: JSON.stringify(stampsOf(extensionsOf(architecture))),
   };
   return encodeTensors({ metadata, tensors: new Map(tensors) });
 }
@@ -106,6 +109,11 @@ export function decodeBrain(bytes: Uint8Array, name: string): Brain {
       );
     const architecture = read("architecture", architectureSchema);
     checkArchitecture(architecture);
+    requireSameStamps(
+      read("extension_interfaces", z.record(z.string(), z.string()).nullable()) ?? {},
+      extensionsOf(architecture),
+      name,
+    );
     const weights = gatherWeights(architecture, tensors);
     if (metadata.weights_sha256 !== hashOfWeights(weights)) throw new Error("its weights do not match their checksum");
     return { architecture, weights, history: read("history", historySchema.nullable()) };

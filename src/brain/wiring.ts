@@ -4,7 +4,15 @@ import * as layout from "../engine/generated/layout.js";
 import type { Heap } from "../engine/heap.js";
 import { installLesion } from "../engine/lesion.js";
 import { registry } from "../registry/index.js";
-import { ACTION_COUNT, type Architecture, contextOf, EVIDENCE_ENTRIES, type Layers, VALENCES } from "./architecture.js";
+import {
+  ACTION_COUNT,
+  type Architecture,
+  contextOf,
+  EVIDENCE_ENTRIES,
+  extensionsOf,
+  type Layers,
+  VALENCES,
+} from "./architecture.js";
 
 export const LANES = layout.SheetShape.lanes;
 export const ROW_BYTES = 4 * LANES;
@@ -35,6 +43,8 @@ export class Wiring {
     reservedRows = 0,
   ) {
     const { proposers, arbitration, action_center, motor_cortex } = architecture;
+    const innerSignalCount = extensionsOf(architecture).length > 0 ? registry.extensions.signals.length : 0;
+    this.#take(innerSignalCount);
     const remembered = proposers.map(({ recurrent, layers }) => {
       const previousCount = recurrent ? (layers[0]?.units ?? 0) : 0;
       return { previous: this.#take(previousCount), previousCount, response: this.#take(), kept: this.#take() };
@@ -55,7 +65,7 @@ export class Wiring {
     this.proposerRows = remembered.map((own) => ({ ...own, gate: this.#take(), gated: this.#take(ACTION_COUNT) }));
 
     const records = heap.allocate(proposers.length * layout.Proposer.$bytes);
-    proposers.forEach(({ inputs, layers, reflex, reflex_strength, gates }, index) => {
+    proposers.forEach(({ inputs, layers, reflex, reflex_strength, gates, other_gates: other }, index) => {
       const own = this.proposerRows[index] as (typeof this.proposerRows)[number];
       heap.fill(records + index * layout.Proposer.$bytes, layout.Proposer, {
         ...own,
@@ -63,6 +73,12 @@ export class Wiring {
         reflex: layout.Reflex[reflex],
         reflexStrength: reflex_strength,
         gates: heap.store(Float32Array.from(gates)),
+        ...(other && {
+          otherGates: heap.store(Float32Array.from(other.gates)),
+          switchSignal: rowsOfSignals([other.while])[0] ?? 0,
+          switchRival: typeof other.exceeds === "string" ? (rowsOfSignals([other.exceeds])[0] ?? 0) : rows.ones,
+          switchFactor: typeof other.exceeds === "string" ? 1 : other.exceeds,
+        }),
       });
     });
     const cues: Record<string, number> = layout.Cue;
@@ -76,6 +92,7 @@ export class Wiring {
     this.address = heap.create(layout.Brain, {
       ...rows,
       lesion: installLesion(heap, architecture.lesion),
+      innerSignalCount,
       proposers: records,
       proposerCount: proposers.length,
       hasArbitration: arbitration !== null,

@@ -34,7 +34,10 @@ const THREADS = ["--threads <n>", "threads to use (default: all cores)"] as cons
 const OUT = ["--out <dir>", "write a bundle there, or finish the one it holds"] as const;
 const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
-const POLICY = ["--policy <name>", "stay, random, forager, trained, or a policy's file (default: forager)"] as const;
+const POLICY = [
+  "--policy <name>",
+  "stay, random, forager, wary_forager, driven, trained, or a policy's file (default: forager)",
+] as const;
 const REFLEXES = ["--reflexes <scale>", "give a brain its reflexes back, at this strength (default: 0)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { LIMITS } from "../config/limits.js";
-import { type Frame, openPlan, playFrames } from "../sweep/replay.js";
+import type { Frame } from "../policy/playback.js";
+import { openPlan, playFrames } from "../sweep/replay.js";
 import { changesOf, type WorldFlags, wholeFlag } from "./flags.js";
 
 interface Flags extends WorldFlags {
@@ -11,10 +12,16 @@ interface Flags extends WorldFlags {
   json?: boolean;
 }
 
-function describe({ drawing, action, reward, events, ...frame }: Frame): string {
+function describe({ drawing, action, reward, events, felt, diagnoses, ...frame }: Frame): string {
   const happenings = events.map(({ type, detail }) => (detail ? `${type} ${detail}` : type));
   const step = `${action}: reward ${reward.toFixed(3)}, return ${frame.return.toFixed(3)}`;
-  return `${action ? [step, ...happenings].join("; ") : "reset"}\n${drawing}\n\n`;
+  const findings = diagnoses?.map(
+    ({ finding, pressure, ticks, remedy }) =>
+      `${finding.replace("_", " ")}${pressure ? ` of ${pressure}` : ""}, ticks ${ticks.join(" to ")}: ${remedy}`,
+  );
+  const verdict = findings ? ["", "Diagnoses:", ...(findings.length > 0 ? findings : ["none"])] : [];
+  const lines = [action ? [step, ...happenings].join("; ") : "reset", drawing, ...(felt ? [felt] : []), ...verdict];
+  return `${lines.join("\n")}\n\n`;
 }
 
 async function print(text: string): Promise<void> {

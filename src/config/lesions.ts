@@ -1,7 +1,7 @@
 // Sensory lesions: signals that a policy is not allowed to read.
 
 import { ConfigError, didYouMean, quote } from "../errors.js";
-import { registry } from "../registry/index.js";
+import { type AnySignalName, registry } from "../registry/index.js";
 import type { SignalName } from "../registry/signals.js";
 import { spelling } from "./parsing.js";
 
@@ -19,16 +19,17 @@ export const SENSES: Record<string, readonly SignalName[]> = {
 };
 
 /** What a signal reads when there is nothing to report. */
-export const blankOf = (signal: SignalName): number =>
+export const blankOf = (signal: AnySignalName): number =>
   Number(signal.endsWith("_age") || signal === "dominant_predator_none");
 
 /** The signals that a list of senses and signals covers, in row order. */
-export function resolveLesion(names: readonly string[]): SignalName[] {
-  const known = [...Object.keys(SENSES), ...registry.signals, "none"];
+export function resolveLesion(names: readonly string[]): AnySignalName[] {
+  const signals = [...registry.signals, ...registry.extensions.signals.map(({ name }) => name)];
+  const known = [...Object.keys(SENSES), ...signals, "none"];
   const covered = names.map(spelling).flatMap((name, index) => {
     if (known.includes(name)) return SENSES[name] ?? name;
     const expected = `a signal or a sense (${Object.keys(SENSES).join(", ")})`;
     throw new ConfigError([index], `expected ${expected}, got ${quote(names[index])}; ${didYouMean(name, known)}`);
   });
-  return registry.signals.filter((signal) => covered.includes(signal));
+  return signals.filter((signal) => covered.includes(signal));
 }

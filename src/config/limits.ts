@@ -22,6 +22,10 @@ export const LIMITS = {
   weights: 2 ** 24,
   /** A file that is a policy. */
   modelBytes: 2 ** 30,
+  /** Kept by a batch until they are taken. */
+  events: 2 ** 24,
+  /** Of one seed of a sweep, where anything carries over between them. */
+  lifeEpisodes: 2 ** 20,
   scenarioEpisodes: 100_000,
   conditions: 10_000,
   /** Over all of a sweep's conditions. */

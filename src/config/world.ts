@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { beneath, ConfigError } from "../errors.js";
+import { extensionsSchema } from "./extensions.js";
 import { LIMITS } from "./limits.js";
 import { countFoodCells, type GameMap, resolveMap } from "./map.js";
 import { type MapPool, mapPoolSchema, mapsOfPool, seedsOfPool } from "./map-pool.js";
@@ -121,6 +122,7 @@ export const WORLD_KEYS = {
     .default({})
     .describe("Ticks that each memory lasts"),
   start: startSchema.nullable().default(null).describe("Named fields to lay over each reset"),
+  extensions: extensionsSchema.prefault({}).describe("Inner state: `aversion`, `control` and `a5`"),
 };
 
 export const worldSchema = section(WORLD_KEYS);

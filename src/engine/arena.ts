@@ -1,11 +1,14 @@
 // Lays out a batch in the kernel's memory: its worlds, its slots and the arrays that callers see.
 
+import { extensionsIn } from "../config/extensions.js";
 import { movedBeneath } from "../errors.js";
+import { type ExtensionName, interfacesOf } from "../registry/extensions.js";
 import { registry } from "../registry/index.js";
 import * as layout from "./generated/layout.js";
 import { type ArrayType, Heap } from "./heap.js";
 import { instantiate, type Kernel } from "./kernel.js";
 import type { ResolvedOptions } from "./options.js";
+import { installSelection } from "./selection.js";
 import { type InstalledWorld, WorldInstaller } from "./worlds.js";
 
 /** One slot, with all it takes to read or write it. */
@@ -34,9 +37,11 @@ export function allocateSlots(heap: Heap, count: number, worlds: readonly Instal
   return { first, bytes };
 }
 
-function allocateArrays(heap: Heap, { envs, autoreset, observe, rewardComponents }: ResolvedOptions) {
+function allocateArrays(heap: Heap, { envs, worlds, autoreset, observe, rewardComponents }: ResolvedOptions) {
   const rows = <T>(Type: ArrayType<T>, width: number) => heap.array(Type, envs * width, width > 0 ? undefined : 0);
   const width = observe ? registry.signalsOf(observe).length : registry.signals.length;
+  const extensionRows = (name: ExtensionName) =>
+    rows(Float32Array, extensionsIn(worlds).includes(name) ? registry.signalsOf(interfacesOf(name)).length : 0);
   const actions = rows(Uint8Array, 1);
   const finalObservations = rows(Float32Array, autoreset === "same_step" ? width : 0);
   const percepts = rows(Float32Array, registry.signals.length);
@@ -48,6 +53,9 @@ function allocateArrays(heap: Heap, { envs, autoreset, observe, rewardComponents
     observations: observe ? rows(Float32Array, width) : percepts,
     rewards: rows(Float32Array, 1),
     rewardComponents: rows(Float32Array, rewardComponents ? registry.rewardComponents.length : 0),
+    aversion: extensionRows("aversion"),
+    control: extensionRows("control"),
+    a5: extensionRows("a5"),
     terminated: rows(Uint8Array, 1),
     truncated: rows(Uint8Array, 1),
     episodeReturns: rows(Float64Array, 1),
@@ -84,13 +92,24 @@ export class Arena {
     });
     this.arrays = allocateArrays(heap, options);
     this.#slots = allocateSlots(heap, envs, this.worlds);
+    const extensions = extensionsIn(worlds);
+    const outlets = heap.allocate(extensions.length * layout.Outlet.$bytes);
+    extensions.forEach((name, index) => {
+      const outlet = { selection: installSelection(heap, interfacesOf(name)), rows: this.arrays[name].byteOffset };
+      heap.fill(outlets + index * layout.Outlet.$bytes, layout.Outlet, {
+        ...outlet,
+        extension: layout.Extension[name],
+      });
+    });
+    const own = Object.entries(this.arrays).filter(([name]) => name in layout.Batch);
     this.batch = heap.create(layout.Batch, {
-      ...Object.fromEntries(Object.entries(this.arrays).map(([name, array]) => [name, array.byteOffset])),
+      ...Object.fromEntries(own.map(([name, array]) => [name, array.byteOffset])),
       slots: this.#slots.first,
       slotBytes: this.#slots.bytes,
       autoreset: layout.Autoreset[options.autoreset],
-      columns: observe ? heap.store(Uint8Array.from(registry.columnsOf(observe))) : 0,
-      columnCount: this.arrays.observations.length / envs,
+      selection: observe ? installSelection(heap, observe) : 0,
+      outlets,
+      outletCount: extensions.length,
     });
   }
 

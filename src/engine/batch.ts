@@ -4,11 +4,12 @@ import { LIMITS } from "../config/limits.js";
 import { parse } from "../config/parsing.js";
 import type { World } from "../config/world.js";
 import { messageOf, SalticidError } from "../errors.js";
-import { registry } from "../registry/index.js";
-import type { SignalName } from "../registry/signals.js";
+import type { ExtensionName } from "../registry/extensions.js";
+import { type AnySignalName, registry } from "../registry/index.js";
 import type { Arena, SlotHandle } from "./arena.js";
 import { copyMask, copyWholes, type PerSlot, requireSlot } from "./arguments.js";
 import { draw } from "./drawing.js";
+import { type AversionEvent, EventCollector } from "./extensions.js";
 import { Slot } from "./generated/layout.js";
 import { categorise, type PerceptionCategories, type SenseFields, surveySenses } from "./inspection.js";
 import { type AutoresetMode, type ResetOptions, resetSchema } from "./options.js";
@@ -29,7 +30,7 @@ export class Batch {
   /** The interfaces and signals that were asked for, if any were. */
   readonly observe: readonly string[] | null;
   /** The columns of `observations`. */
-  readonly signals: readonly SignalName[];
+  readonly signals: readonly AnySignalName[];
   /** A row of `signals` for each slot. */
   readonly observations: Float32Array;
   readonly rewards: Float32Array;
@@ -45,8 +46,11 @@ export class Batch {
   readonly episodeReturns: Float64Array;
   /** Its length, in steps. */
   readonly episodeLengths: Int32Array;
+  /** For each extension that is on, a row of its interfaces' signals for each slot; otherwise empty. */
+  readonly extensions: Readonly<Record<ExtensionName, Float32Array>>;
 
   readonly #arena: Arena;
+  readonly #events: EventCollector;
   #started: boolean;
   /** Why the batch can no longer be used. */
   #ended: string | undefined;
@@ -68,6 +72,8 @@ export class Batch {
     this.rewardComponents = arrays.rewardComponents;
     this.episodeReturns = arrays.episodeReturns;
     this.episodeLengths = arrays.episodeLengths;
+    this.extensions = { aversion: arrays.aversion, control: arrays.control, a5: arrays.a5 };
+    this.#events = new EventCollector(arena);
   }
 
   /** Starts new episodes. With no seed, each slot moves on to its next one (of seed 0, at first). */
@@ -94,6 +100,7 @@ export class Batch {
       const next = heap.read(slot, Slot.episode) + heap.read(slot, Slot.episodeStride);
       heap.write(slot, Slot.episode, episodes?.[index] ?? (seeds ? 0 : reseeds ? index : next));
       if (!reseeds) continue;
+      heap.write(slot, Slot.episodesLived, 0);
       heap.write(slot, Slot.seed, seeds?.[index] ?? seed ?? 0);
       heap.write(slot, Slot.episodeStride, seeds ? 1 : this.envs);
     }
@@ -113,6 +120,11 @@ export class Batch {
   snapshot(): Uint8Array {
     this.#requireStarted("snapshot");
     return writeSnapshot(this.#arena);
+  }
+
+  /** Those since the last call, and how many more there was no room for. See `aversion.events`. */
+  takeEvents(): { events: AversionEvent[]; dropped: number } {
+    return this.#events.take();
   }
 
   /** A slot's true state, which the spider itself never sees. */
@@ -147,6 +159,7 @@ export class Batch {
   #attempt(job: Job): void {
     try {
       this.run(job);
+      this.#events.collect();
     } catch (error) {
       // Some slots have moved on and others have not.
       this.end(`an earlier call failed (${messageOf(error)})`);

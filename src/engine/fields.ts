@@ -2,66 +2,32 @@
 // here, so the kernel is free to lay a slot out, and to put work off, however it likes.
 
 import { LIMITS } from "../config/limits.js";
-import { keysOf } from "../config/parsing.js";
 import type { World } from "../config/world.js";
 import { registry } from "../registry/index.js";
 import type { SlotHandle } from "./arena.js";
+import {
+  count,
+  type Fields,
+  flag,
+  floats,
+  type Group,
+  type NamedField,
+  named,
+  pendingCount,
+  plain,
+  share,
+  stepsOf,
+  stored,
+  word,
+} from "./field-types.js";
 import * as layout from "./generated/layout.js";
 import type { Field } from "./heap.js";
-import { cell, choice, type Kind, number, numbers, orNull, type Point } from "./kinds.js";
-
-/** `record` is the address of the slot, or of the part of it, that the field belongs to. */
-export interface NamedField<T = unknown> {
-  kind: Kind<T>;
-  get(slot: SlotHandle, record: number): T;
-  set(slot: SlotHandle, record: number, value: T): void;
-}
-
-export type Fields = Record<string, NamedField>;
-export type ValuesOf<F extends Fields> = { [Name in keyof F]: ReturnType<F[Name]["get"]> };
-
-/** Records that have the same fields, such as a slot's predators. */
-export interface Group<F extends Fields = Fields> {
-  fields: F;
-  count(slot: SlotHandle): number;
-  /** Makes room for that many records, where the number is the state's to choose. */
-  resize?(slot: SlotHandle, count: number): void;
-  record(slot: SlotHandle, index: number): number;
-}
+import { cell, number, numbers, orNull, type Point } from "./kinds.js";
 
 const { Slot, Predator, Trace, Memory, Stream, KeptPercept } = layout;
 const ADDRESS: Field = { offset: 0, type: "u32" };
 /** The kernel's tick for what never happened. */
 const NEVER = -(2 ** 30);
-
-function stored<T>(
-  field: Field,
-  kind: Kind<T>,
-  decode: (raw: number, slot: SlotHandle) => T,
-  encode: (value: T, slot: SlotHandle) => number,
-): NamedField<T> {
-  return {
-    kind,
-    get: (slot, record) => decode(slot.heap.read(record, field), slot),
-    set: (slot, record, value) => slot.heap.write(record, field, encode(value, slot)),
-  };
-}
-
-const plain = (field: Field, kind: Kind<number>) => stored(field, kind, Number, Number);
-const share = (field: Field) => plain(field, number("f64", 0, 1));
-const count = (field: Field, max: number = LIMITS.ticks) => plain(field, number("i32", 0, max));
-const word = (field: Field) => plain(field, number("u32", 0, LIMITS.seed));
-const flag = (field: Field) => stored(field, choice([false, true]), Boolean, Number);
-
-function named<Name extends string>(field: Field, codes: Record<Name, number>) {
-  const names = keysOf(codes);
-  return stored(
-    field,
-    choice(names),
-    (code) => names[code] as Name,
-    (name) => codes[name],
-  );
-}
 
 function direction(field: Field) {
   return stored(
@@ -179,12 +145,7 @@ const stream = {
 };
 
 const percept = {
-  signals: {
-    kind: numbers("f32", registry.signals.length, -1, 1),
-    get: ({ heap }, record) =>
-      Array.from(heap.array(Float32Array, registry.signals.length, record + KeptPercept.$bytes)),
-    set: ({ heap }, record, values) => heap.array(Float32Array, values.length, record + KeptPercept.$bytes).set(values),
-  } satisfies NamedField<number[]>,
+  signals: floats({ offset: KeptPercept.$bytes }, registry.signals.length, -1, 1),
   food_certainty: share(KeptPercept.foodCertainty),
   shelter_certainty: share(KeptPercept.shelterCertainty),
   predator_certainty: share(KeptPercept.predatorCertainty),
@@ -223,9 +184,6 @@ const randomStream = (name: keyof typeof layout.StreamName) =>
     record: ({ kernel, address }) => kernel.streamOf(address, layout.StreamName[name]) >>> 0,
   }) satisfies Group;
 
-const steps = ({ heap, address }: SlotHandle) => heap.read(address, Slot.steps);
-const pendingCount = (slot: SlotHandle) =>
-  Math.min(slot.heap.read(slot.world.address, layout.World.delay), steps(slot) + 1);
 const respawnList = ({ heap, address }: SlotHandle) => heap.read(address, Slot.respawnCells);
 
 export const GROUPS = {
@@ -268,7 +226,7 @@ export const GROUPS = {
   /** Chosen and still to be done, newest first. Here a record is a position among them. */
   pending_actions: {
     fields: { action: chosenAction },
-    count: (slot) => Math.min(slot.world.config.motor_delay, steps(slot)),
+    count: (slot) => Math.min(slot.world.config.motor_delay, stepsOf(slot)),
     record: (_, index) => index,
   },
   /** Sensed and still to be returned, oldest first. */
@@ -276,6 +234,6 @@ export const GROUPS = {
     fields: percept,
     count: pendingCount,
     record: (slot, index) =>
-      slot.kernel.keptPerceptOf(slot.address, steps(slot) + 1 - pendingCount(slot) + index) >>> 0,
+      slot.kernel.keptPerceptOf(slot.address, stepsOf(slot) + 1 - pendingCount(slot) + index) >>> 0,
   },
 } satisfies Record<string, Group>;

@@ -1,12 +1,13 @@
 // One thread's instance of the kernel.
 
+import { extensionsIn } from "../config/extensions.js";
 import type { World } from "../config/world.js";
 import { ConfigError } from "../errors.js";
 import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
 /** The targets of asconfig.json. They are built from one source, and give the same results. */
-export const BUILDS = ["lone", "quiet", "noisy", "full"] as const;
+export const BUILDS = ["lone", "quiet", "noisy", "inner", "full"] as const;
 export type Build = (typeof BUILDS)[number];
 
 export type Kernel = Exports;
@@ -18,6 +19,7 @@ export function buildFor(worlds: readonly World[], rewardComponents: boolean): B
     motor_delay + gust_depth > 0 ||
     Object.values(noise).some((section) => Object.values(section).some((value) => value > 0));
   if (rewardComponents || worlds.some(({ rules }) => rules === "biong")) return "full";
+  if (extensionsIn(worlds).length > 0) return worlds.some(isNoisy) ? "full" : "inner";
   if (worlds.some(isNoisy)) return "noisy";
   return worlds.some(({ predators }) => predators.length > 1) ? "quiet" : "lone";
 }

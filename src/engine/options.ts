@@ -1,11 +1,11 @@
 // The options of a batch and of its resets.
 
 import type * as z from "zod";
+import { extensionsBehind, withExtensions } from "../config/extensions.js";
 import { LIMITS } from "../config/limits.js";
 import { choice, flag, keysOf, list, parse, section, text, whole } from "../config/parsing.js";
 import { resolveWorld, type World, type WorldConfig } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
-import { registry } from "../registry/index.js";
 import { Autoreset } from "./generated/layout.js";
 
 export type AutoresetMode = keyof typeof Autoreset;
@@ -72,7 +72,8 @@ function resolveWorlds(given: unknown, envs: number, resolve: (world: unknown) =
 
 export function resolveOptions(options: BatchOptions = {}, resolve = resolveWorld): ResolvedOptions {
   const { envs, autoreset, observe, rewardComponents } = parse(optionsSchema, options);
-  if (observe) beneath(["observe"], () => registry.signalsOf(observe));
-  const worlds = beneath(["world"], () => resolveWorlds(options.world, envs, resolve));
+  const needed = beneath(["observe"], () => extensionsBehind(observe ?? []));
+  const given = beneath(["world"], () => resolveWorlds(options?.world, envs, resolve));
+  const worlds = given.map((world) => withExtensions(world, needed));
   return { envs, worlds, autoreset, observe: observe ?? null, rewardComponents };
 }

@@ -2,11 +2,18 @@
 
 import * as z from "zod";
 import { damaged, seal, unseal } from "../checkpoint/container.js";
+import { type Extensions, extensionsIn, extensionsSchema } from "../config/extensions.js";
 import { keysOf, parse } from "../config/parsing.js";
+import type { World } from "../config/world.js";
 import { ConfigError, quote } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
+import { requireSameStamps, stampsOf } from "../registry/extensions.js";
 import type { Arena } from "./arena.js";
-import { GROUPS, type Group } from "./fields.js";
+import { bitsOf } from "./extensions.js";
+import type { Group } from "./field-types.js";
+import { GROUPS } from "./fields.js";
+import { Slot } from "./generated/layout.js";
+import { INNER_GROUPS } from "./inner-fields.js";
 import { COLUMN_TYPES, type Column, type ColumnType } from "./kinds.js";
 import { type BatchOptions, type ResolvedOptions, resolveOptions } from "./options.js";
 
@@ -32,6 +39,7 @@ const columnSchema = z.object({
 
 const bodySchema = z.object({
   contract: contractSchema,
+  extension_interfaces: z.record(z.string(), z.string()).default({}),
   envs: z.unknown(),
   worlds: z.array(z.unknown()),
   autoreset: z.unknown(),
@@ -44,8 +52,13 @@ type Columns = Record<string, z.output<typeof columnSchema>>;
 
 export interface Snapshot {
   options: ResolvedOptions;
+  /** The worlds before any extension was added to them. */
+  saved: World[];
   columns: Columns;
 }
+
+const groupsOf = (worlds: readonly World[]): [string, Group][] =>
+  Object.entries(extensionsIn(worlds).length > 0 ? { ...GROUPS, ...INNER_GROUPS } : GROUPS);
 
 function toColumn(type: ColumnType, values: Column, names?: readonly string[]): Columns[string] {
   const data = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
@@ -75,12 +88,13 @@ export function writeSnapshot(arena: Arena): Uint8Array {
   const { rewardComponents, ...options } = arena.options;
   const columns: Columns = {};
   for (let index = 0; index < options.envs; index++) arena.kernel.settleSlot(arena.addressOf(index));
-  for (const [name, group] of Object.entries(GROUPS)) saveGroup(arena, name, group, columns);
+  for (const [name, group] of groupsOf(options.worlds)) saveGroup(arena, name, group, columns);
   for (const [name, [array, type]] of Object.entries(RESULTS))
     columns[`returned.${name}`] = toColumn(type, arena.arrays[array]);
   const body = {
     fingerprint: FINGERPRINT,
     contract: CONTRACT,
+    extension_interfaces: stampsOf(extensionsIn(options.worlds)),
     ...options,
     reward_components: rewardComponents,
     columns,
@@ -104,10 +118,21 @@ export function readSnapshot(bytes: Uint8Array): Snapshot {
       observe: observe ?? undefined,
       rewardComponents: reward_components,
     };
-    return { options: resolveOptions(options as BatchOptions), columns };
+    const resolved = resolveOptions(options as BatchOptions);
+    requireSameStamps(body.extension_interfaces, extensionsIn(resolved.worlds), "the snapshot");
+    return { options: resolved, saved: resolved.worlds, columns };
   } catch (error) {
     throw error instanceof ConfigError ? damaged(FORMAT, error.message) : error;
   }
+}
+
+/** Turns on those of `added` that a world lacks. What it has stays as it is. */
+export function withMoreExtensions(snapshot: Snapshot, added: Extensions): Snapshot {
+  const worlds = snapshot.saved.map((world) => ({
+    ...world,
+    extensions: extensionsSchema.parse(extensionsIn([world]).length > 0 ? { ...added, ...world.extensions } : added),
+  }));
+  return { ...snapshot, options: { ...snapshot.options, worlds } };
 }
 
 function fromColumn(columns: Columns, name: string, type: ColumnType, length: number): Column {
@@ -120,7 +145,7 @@ function fromColumn(columns: Columns, name: string, type: ColumnType, length: nu
   return new Type(new Uint8Array(column.data).buffer);
 }
 
-function loadGroup(arena: Arena, groupName: string, group: Group, columns: Columns): void {
+function loadGroup(arena: Arena, groupName: string, group: Group, { columns, saved }: Snapshot): void {
   const counts = fromColumn(columns, groupName, "i32", arena.options.envs) as Int32Array;
   const total = counts.reduce((sum, count) => sum + Math.abs(count), 0);
   const sources = Object.entries(group.fields).map(([fieldName, field]) => {
@@ -134,7 +159,11 @@ function loadGroup(arena: Arena, groupName: string, group: Group, columns: Colum
   });
   let row = 0;
   counts.forEach((count, index) => {
-    const slot = arena.slot(index);
+    let slot = arena.slot(index);
+    if (saved !== arena.options.worlds && groupName in INNER_GROUPS) {
+      const { extensions } = saved[index % saved.length] as World;
+      slot = { ...slot, world: { ...slot.world, config: { ...slot.world.config, extensions } } };
+    }
     group.resize?.(slot, count);
     if (count !== group.count(slot))
       throw damaged(FORMAT, `slot ${index} has ${count} of ${groupName}, expected ${group.count(slot)}`);
@@ -152,10 +181,21 @@ function loadGroup(arena: Arena, groupName: string, group: Group, columns: Colum
 }
 
 /** Fills a new arena that was laid out from the snapshot's options. */
-export function loadSnapshot(arena: Arena, { columns, options }: Snapshot): void {
-  for (const [name, group] of Object.entries(GROUPS)) loadGroup(arena, name, group, columns);
+export function loadSnapshot(arena: Arena, snapshot: Snapshot): void {
+  const { columns, options, saved } = snapshot;
+  const { kernel, heap, batch } = arena;
+  for (const [name, group] of groupsOf(saved)) loadGroup(arena, name, group, snapshot);
   for (const [name, [array, type]] of Object.entries(RESULTS)) {
     arena.arrays[array].set(fromColumn(columns, `returned.${name}`, type, arena.arrays[array].length));
   }
-  arena.kernel.adoptSlots(arena.batch, options.envs);
+  kernel.adoptSlots(batch, options.envs);
+  const bitsIn = (world: World) => bitsOf(extensionsIn([world]));
+  const newborn = options.worlds.map((world, index) => bitsIn(world) & ~bitsIn(saved[index] as World));
+  for (let index = 0; index < options.envs; index++) {
+    const [slot, bits] = [arena.addressOf(index), newborn[index % newborn.length]];
+    if (!bits) continue;
+    kernel.beginExtensions(slot, arena.rowOf(index).byteOffset, bits, 1);
+    heap.write(slot, Slot.episodesLived, heap.read(slot, Slot.episodesLived) || 1);
+  }
+  kernel.publishSlots(batch, options.envs);
 }

@@ -3,7 +3,8 @@
 import type { StartState } from "../config/start.js";
 import { ConfigError, type KeyPath } from "../errors.js";
 import type { SlotHandle } from "./arena.js";
-import { GROUPS, type Group } from "./fields.js";
+import type { Group } from "./field-types.js";
+import { GROUPS } from "./fields.js";
 import { Slot, Start } from "./generated/layout.js";
 
 /** `pathOf` says where in the config a record's field was given. */

@@ -1,8 +1,10 @@
 // One slot's named fields, as a plain object.
 
 import type { SlotHandle } from "./arena.js";
-import { type Fields, GROUPS, type Group, type ValuesOf } from "./fields.js";
+import type { Fields, Group, ValuesOf } from "./field-types.js";
+import { GROUPS } from "./fields.js";
 import { Slot } from "./generated/layout.js";
+import { INNER_GROUPS } from "./inner-fields.js";
 
 export type SlotState = ReturnType<typeof readState>;
 
@@ -42,6 +44,14 @@ export function readState(slot: SlotHandle) {
       motor: one(GROUPS.motor_stream),
       delay: one(GROUPS.delay_stream),
     },
+    episodes_lived: one(INNER_GROUPS.life)?.episodes_lived ?? null,
+    /** In the form of `aversion.initial`. */
+    aversions: all(INNER_GROUPS.aversions).flatMap((entries, index) =>
+      (["collision", "strike"] as const)
+        .filter((mode) => entries[mode] > 0)
+        .map((mode) => ({ identity: profiles[index]?.name ?? "", mode, value: entries[mode] })),
+    ),
+    control: one(INNER_GROUPS.control),
     pending_actions: all(GROUPS.pending_actions).map(({ action }) => action),
     pending_percepts: all(GROUPS.pending_percepts),
   };

@@ -4,6 +4,7 @@ import { type GameMap, TERRAIN } from "../config/map.js";
 import { keysOf } from "../config/parsing.js";
 import { PREDATOR_PRESETS } from "../config/presets.js";
 import { type SingleWorld, singleWorldsOf, type World } from "../config/world.js";
+import { installExtensions } from "./extensions.js";
 import * as layout from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 import type { Kernel } from "./kernel.js";
@@ -28,7 +29,19 @@ export interface InstalledWorld {
 }
 
 function flatten(world: SingleWorld): Record<string, number | boolean> {
-  const { rules, map, predators, reward, noise, perception, thresholds, memory_ttl, start: _start, ...sizes } = world;
+  const {
+    rules,
+    map,
+    predators,
+    reward,
+    noise,
+    perception,
+    thresholds,
+    memory_ttl,
+    start: _start,
+    extensions: _extensions,
+    ...sizes
+  } = world;
   // Deep sleep only comes at night, so the rules never read the daytime rate.
   const { sleep_debt_deep_day: _, ...rates } = reward;
   const noiseValues = Object.entries(noise).flatMap(([section, values]) =>
@@ -92,7 +105,7 @@ export class WorldInstaller {
 
   #installPlain(config: SingleWorld): InstalledWorld {
     const { heap, kernel } = this;
-    const address = heap.create(layout.World, flatten(config));
+    const address = heap.create(layout.World, { ...flatten(config), ...installExtensions(heap, config) });
     heap.write(address, layout.World.profiles, this.#installProfiles(address, config));
     kernel.deriveNumbers(address);
     this.#installTables(address, config);

@@ -1,14 +1,23 @@
 // Who acts in an episode. Scripted policies and brains all plug into an arena the same way.
 
+import { extensionsOf } from "../brain/architecture.js";
 import { decodeBrain } from "../brain/file.js";
 import { readThought, type Thought } from "../brain/thought.js";
 import { LANES, Wiring } from "../brain/wiring.js";
+import { extensionsBehind, lifetimeIn, withExtensions } from "../config/extensions.js";
+import type { World } from "../config/world.js";
 import type { Arena } from "../engine/arena.js";
 import { Brain, Policy, PolicyKind } from "../engine/generated/layout.js";
 import { installLesion } from "../engine/lesion.js";
-import type { SignalName } from "../registry/signals.js";
+import type { ExtensionName } from "../registry/extensions.js";
+import type { AnySignalName } from "../registry/index.js";
 
-export const SCRIPTED = ["stay", "random", "forager"] as const;
+export const SCRIPTED = ["stay", "random", "forager", "wary_forager", "driven"] as const;
+
+/** Those that any trained policy is set beside. */
+export const BASELINES = ["stay", "random", "forager"] as const;
+
+const SCRIPTS_READ: Record<string, string[]> = { wary_forager: ["aversion"], driven: ["control"] };
 
 /** The files that policies run, each under its SHA-256. */
 export type Models = Record<string, Uint8Array>;
@@ -18,7 +27,7 @@ export interface Agent {
   policy: string;
   model: string | null;
   /** What it cannot sense. */
-  lesion: readonly SignalName[];
+  lesion: readonly AnySignalName[];
   /** Multiplies the strength of a brain's reflexes. */
   reflexes: number;
 }
@@ -29,6 +38,23 @@ export const scripted = (policy: (typeof SCRIPTED)[number]): Agent => ({
   lesion: [],
   reflexes: 0,
 });
+
+/** An agent in its world. */
+export type Subject = Agent & { world: World };
+
+const extensionsRead = new WeakMap<Uint8Array, ExtensionName[]>();
+
+/** The world with every extension on that the agent reads. */
+export function worldFor({ policy, model, lesion }: Agent, models: Models, world: World): World {
+  const bytes = models[model ?? ""];
+  if (bytes && !extensionsRead.has(bytes))
+    extensionsRead.set(bytes, extensionsOf(decodeBrain(bytes, policy).architecture));
+  const own = bytes ? (extensionsRead.get(bytes) ?? []) : extensionsBehind(SCRIPTS_READ[policy] ?? []);
+  return withExtensions(world, [...own, ...extensionsBehind(lesion)]);
+}
+
+/** How many episodes of a seed in a row share what was learned in them. */
+export const lifetimeOf = ({ world }: Subject): number => lifetimeIn(world);
 
 /** Episodes to play at once. Networks need many, and scripts are fastest with one, since its branches repeat. */
 export const lanesFor = ({ model }: Agent) => (model === null ? 1 : LANES);

@@ -1,5 +1,6 @@
 import { ConfigError, didYouMean, quote } from "../errors.js";
 import { CONTRACT, FINGERPRINT } from "./contract.js";
+import { EXTENSION_INTERFACES, type ExtensionName, INNER_SIGNALS, type InnerSignalName } from "./extensions.js";
 import { ACTIONS, INTERFACES } from "./interfaces.js";
 import { describeSignal, SIGNALS, type SignalName } from "./signals.js";
 
@@ -23,16 +24,30 @@ const REWARD_COMPONENTS = [
   "death_penalty",
 ] as const;
 
+export type AnySignalName = SignalName | InnerSignalName;
+
+const ALL_SIGNALS: AnySignalName[] = [...SIGNALS, ...INNER_SIGNALS.map(({ name }) => name)];
+const MEANINGS = new Map<string, AnySignalName[]>([
+  ...ALL_SIGNALS.map((name): [string, AnySignalName[]] => [name, [name]]),
+  ...INTERFACES.map(({ name, signals }): [string, AnySignalName[]] => [name, signals.map((signal) => signal.name)]),
+  ...EXTENSION_INTERFACES.map(({ name, signals }): [string, AnySignalName[]] => [name, signals as AnySignalName[]]),
+]);
+
 /** The signals that a list of interfaces and signals stands for, end to end. Repeats are kept. */
-function signalsOf(names: readonly string[]): SignalName[] {
+function signalsOf(names: readonly string[]): AnySignalName[] {
   return names.flatMap((name, index) => {
-    const signals = INTERFACES.find((entry) => entry.name === name)?.signals.map((signal) => signal.name);
-    const found = signals ?? SIGNALS.find((signal) => signal === name);
+    const found = MEANINGS.get(name);
     if (found) return found;
-    const known = [...INTERFACES.map((entry) => entry.name), ...SIGNALS];
-    throw new ConfigError([index], `expected an interface or a signal, got ${quote(name)}; ${didYouMean(name, known)}`);
+    const hint = didYouMean(name, [...MEANINGS.keys()]);
+    throw new ConfigError([index], `expected an interface or a signal, got ${quote(name)}; ${hint}`);
   });
 }
+
+/** The base signals, and then those of some extensions. */
+export const signalsWith = (extensions: readonly ExtensionName[]): AnySignalName[] => [
+  ...SIGNALS,
+  ...INNER_SIGNALS.filter(({ extension }) => extensions.includes(extension)).map(({ name }) => name),
+];
 
 export const registry = Object.freeze({
   schemaVersion: CONTRACT.schema_version,
@@ -47,7 +62,9 @@ export const registry = Object.freeze({
   interfaces: Object.freeze(INTERFACES),
   /** Each signal's range, meaning and source, and what it leaks. */
   audit: Object.freeze(SIGNALS.map(describeSignal)),
+  /** These stand outside the fingerprint. As columns, their signals follow the base ones. */
+  extensions: Object.freeze({ signals: INNER_SIGNALS, interfaces: EXTENSION_INTERFACES }),
   signalsOf,
   /** As `signalsOf`, but giving positions in a full row. */
-  columnsOf: (names: readonly string[]): number[] => signalsOf(names).map((signal) => SIGNALS.indexOf(signal)),
+  columnsOf: (names: readonly string[]): number[] => signalsOf(names).map((signal) => ALL_SIGNALS.indexOf(signal)),
 });

@@ -13,7 +13,7 @@ import { scoreScenarios } from "./play.js";
 import { type Scenario, scenarioFileSchema } from "./scenario.js";
 
 /** In an order that lets each build on the last. The first has only the measures that every file may use. */
-const SHIPPED = ["measures", "core", "long_run", "repaired"];
+const SHIPPED = ["measures", "core", "long_run", "repaired", "candidates"];
 
 /** `earlier` are the scenarios that one may be based on. Gives the file's measures too. */
 function readScenarios(path: string, earlier: readonly Scenario[], common: Scenario["measures"], tryOut: boolean) {

@@ -7,7 +7,7 @@ import { buildFor } from "../engine/kernel.js";
 import { loadKernel } from "../engine/node/load.js";
 import { beneath, movedBeneath } from "../errors.js";
 import { momentsOf } from "../experiment/moments.js";
-import { type Agent, AgentInstaller, type InstalledAgent, type Models } from "../policy/agent.js";
+import { type Agent, AgentInstaller, type InstalledAgent, type Models, worldFor } from "../policy/agent.js";
 import { Judge } from "./judge.js";
 import type { Scenario } from "./scenario.js";
 import { Transcript } from "./transcript.js";
@@ -30,7 +30,7 @@ function record(arena: Arena, agent: InstalledAgent, world: number, seeds: Uint3
   const { heap, kernel, batch, arrays } = arena;
   const { address } = arena.worlds[world] as (typeof arena.worlds)[number];
   for (const [lane, seed] of seeds.entries())
-    heap.fill(arena.addressOf(lane), Slot, { world: address, seed, episode: 0 });
+    heap.fill(arena.addressOf(lane), Slot, { world: address, seed, episode: 0, episodesLived: 0 });
   arrays.actions.fill(1);
   kernel.resetSlots(batch, 0, seeds.length);
   let lanes = [...seeds.keys()];
@@ -91,7 +91,7 @@ export function scoreScenarios(
   models: Models,
   seeds: Uint32Array,
 ): ScenarioScore[] {
-  const worlds = scenarios.map(({ world }) => world);
+  const worlds = scenarios.map(({ world }) => worldFor(agent, models, world));
   const options = { envs: LANES, worlds, autoreset: "disabled", observe: null, rewardComponents: false } as const;
   const arena = new Arena(loadKernel(buildFor(worlds, false)), options, (index, error) => {
     throw movedBeneath(["scenarios", scenarios[index]?.name ?? "", "world"], error);

@@ -2,9 +2,11 @@
 
 import type { Thought } from "../brain/thought.js";
 import type { SlotHandle } from "../engine/arena.js";
-import { GROUPS, type Group } from "../engine/fields.js";
+import type { Group } from "../engine/field-types.js";
+import { GROUPS } from "../engine/fields.js";
 import { Cell, Slot, Terrain, View } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
+import { ConfigError } from "../errors.js";
 import { registry } from "../registry/index.js";
 
 export type Value = number | boolean | string;
@@ -53,6 +55,22 @@ const STATE: Record<string, (slot: SlotHandle) => Value> = {
   traces_predator: isFilled(GROUPS.predator_trace),
 };
 
+type Reader = [name: string, read: Variable["read"]];
+
+const SIGNALS = [
+  ...registry.signals.map((name, column): Reader => [name, ({ row }) => row[column] as number]),
+  ...registry.extensions.signals.map(
+    ({ name, extension }, column): Reader => [
+      name,
+      ({ slot: { heap, kernel, world, address } }) => {
+        if (!world.config.extensions[extension])
+          throw new ConfigError(["world"], `expected extensions.${extension}, for ${name}`);
+        return heap.read(kernel.innerOf(address) >>> 0, { offset: 4 * column, type: "f32" });
+      },
+    ],
+  ),
+];
+
 const now = (step: number) => step;
 const before = (step: number) => step - 1;
 const STATE_TIMES = {
@@ -72,9 +90,7 @@ const FIXED = new Map([
     ),
   ),
   ...Object.entries({ "observed.": now, "input.": before }).flatMap(([prefix, at]) =>
-    registry.signals.map((name, column) =>
-      entry(prefix + name, { series: `signal ${name}`, read: ({ row }) => row[column] as number, at }),
-    ),
+    SIGNALS.map(([name, read]) => entry(prefix + name, { series: `signal ${name}`, read, at })),
   ),
   ...(["valence", "dominant"] as const).map((name) =>
     entry(`brain.${name}`, { series: name, read: ({ thought }) => thought()?.[name] ?? "none", at: now }),

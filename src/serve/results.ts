@@ -39,6 +39,11 @@ export class Results {
       ...(rewardComponents.length > 0 && {
         reward_components: place(rewardComponents, "float32", rewardComponents.length / envs),
       }),
+      ...Object.fromEntries(
+        Object.entries(env.extensions).flatMap(([name, rows]) =>
+          rows.length > 0 ? [[name, place(rows, "float32", rows.length / envs)]] : [],
+        ),
+      ),
       terminated: place(terminated, "bool"),
       truncated: place(truncated, "bool"),
     };

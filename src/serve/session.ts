@@ -24,7 +24,12 @@ const CONFIG_BYTES = 2 ** 25;
 const NETWORK_BYTES = 2 ** 27;
 const SNAPSHOT_BYTES = 2 ** 31 - 1;
 
-const inspectSchema = section({ what: choice(["state", "perception", "fields", "render"]), slot: whole(0, 2 ** 24) });
+const RANGES = [...registry.audit, ...registry.extensions.signals];
+
+const inspectSchema = section({
+  what: choice(["state", "perception", "fields", "render", "events"]),
+  slot: whole(0, 2 ** 24),
+});
 
 const sha256 = (secret: string) => createHash("sha256").update(secret).digest();
 
@@ -89,7 +94,9 @@ export class Session {
       throw new SalticidError("INCOMPATIBLE", `this server speaks protocol ${PROTOCOL_VERSION}, got ${protocol}`);
     this.greeted = true;
     const { fingerprint, actions, rewardComponents } = registry;
-    const interfaces = Object.fromEntries(registry.interfaces.map(({ name }) => [name, registry.signalsOf([name])]));
+    const interfaces = Object.fromEntries(
+      [...registry.interfaces, ...registry.extensions.interfaces].map(({ name }) => [name, registry.signalsOf([name])]),
+    );
     return jsonFrame({
       protocol,
       salticid: VERSION,
@@ -111,7 +118,7 @@ export class Session {
     }
     const { results } = this.#open;
     const { envs, threads, autoreset, observe, signals, worlds } = env;
-    const ranges = signals.map((name) => registry.audit[registry.signals.indexOf(name)]);
+    const ranges = registry.columnsOf(signals).map((column) => RANGES[column]);
     return jsonFrame({
       envs,
       threads,
@@ -146,7 +153,7 @@ export class Session {
     if (type === Request.snapshot) return { type: Reply.bytes, payload: [env.snapshot()] };
     if (type === Request.inspect) {
       const { what, slot } = parse(inspectSchema, parseJson(payload));
-      return jsonFrame(env[what](slot));
+      return jsonFrame(what === "events" ? env.takeEvents() : env[what](slot));
     }
     if (type === Request.step) env.step(payload);
     else if (type === Request.reset) env.reset(parseJson(payload) as ResetOptions);

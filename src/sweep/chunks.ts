@@ -6,6 +6,7 @@
 
 import { countSeeds } from "../config/seeds.js";
 import { quote, SalticidError } from "../errors.js";
+import { lifetimeOf } from "../policy/agent.js";
 import type { Plan } from "./plan/plan.js";
 
 /** From `first` up to, but not including, `end`. */
@@ -42,6 +43,9 @@ export const ticksPerEpisode = ({ conditions, models }: Plan) =>
 /** Writing a step out takes about this many times as long as playing it. */
 export const RECORDING_COST = 16;
 
+/** A life is never split, and so neither is a seed that has any. */
+const hasLives = ({ conditions }: Plan) => conditions.some((condition) => lifetimeOf(condition) > 1);
+
 export function chunkSizeFor(plan: Plan, transitions = false): number {
   const ticks = ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1);
   const budget = Math.min(MOST_TICKS, Math.max(FEWEST_TICKS, (episodesOf(plan) * ticks) / WANTED_CHUNKS));
@@ -51,7 +55,8 @@ export function chunkSizeFor(plan: Plan, transitions = false): number {
     MOST_ROWS / plan.conditions.length,
   );
   const size = Math.max(1, Math.floor(wanted), Math.ceil(episodesOf(plan) / MOST_CHUNKS));
-  return size >= plan.episodes ? size - (size % plan.episodes) : size;
+  if (size >= plan.episodes) return size - (size % plan.episodes);
+  return hasLives(plan) ? plan.episodes : size;
 }
 
 export function parseShard(text: string): Shard {
@@ -64,10 +69,11 @@ export function parseShard(text: string): Shard {
 export function spanOf(plan: Plan, shard: Shard | null): Span {
   const total = episodesOf(plan);
   if (!shard) return { first: 0, end: total };
-  if (shard.count > total)
+  const [most, each] = hasLives(plan) ? [countSeeds(plan.seeds), "seed"] : [total, "episode"];
+  if (shard.count > most)
     throw new SalticidError(
       "BAD_ARGUMENT",
-      `shard: expected at most ${total} shards, one for each episode, got ${shard.count}`,
+      `shard: expected at most ${most} shards, one for each ${each}, got ${shard.count}`,
     );
   const grain = countSeeds(plan.seeds) >= shard.count ? plan.episodes : 1;
   const boundary = (index: number) => grain * Number((BigInt(total / grain) * BigInt(index)) / BigInt(shard.count));

@@ -1,29 +1,43 @@
 // Plays episodes under a plan's conditions, on one thread.
 
-import type { World } from "../config/world.js";
 import { Arena } from "../engine/arena.js";
 import { Run } from "../engine/generated/layout.js";
 import type { ArrayType } from "../engine/heap.js";
 import { type Build, buildFor } from "../engine/kernel.js";
-import { type Agent, AgentInstaller, lanesFor, type Models } from "../policy/agent.js";
+import { AgentInstaller, lanesFor, lifetimeOf, type Models, type Subject } from "../policy/agent.js";
 import { COLUMN_NAMES, COLUMNS, mapColumns, newRows, type Rows } from "./rows.js";
 
-type Condition = Agent & { world: World };
-
 const STEPS_PER_CALL = 2048;
-/** Episodes handed to the kernel at once. */
-const CAPACITY = 4096;
+
+type Episodes = Pick<Rows, "seed" | "episode">;
+
+/** Puts in front of each episode those of its life that are missing there. `places` says where the given ones went. */
+function withWholeLives({ seed, episode }: Episodes, lifetime: number): Episodes & { places: number[] } {
+  const [seeds, episodes]: [number[], number[]] = [[], []];
+  const places = Array.from(seed, (own, row) => {
+    const wanted = episode[row] as number;
+    const last = seeds.at(-1) === own ? (episodes.at(-1) as number) : wanted;
+    const birth = wanted - (wanted % lifetime);
+    for (let next = last < wanted ? Math.max(birth, last + 1) : birth; next <= wanted; next++) {
+      seeds.push(own);
+      episodes.push(next);
+    }
+    return seeds.length - 1;
+  });
+  return { seed: Uint32Array.from(seeds), episode: Uint32Array.from(episodes), places };
+}
 
 /** An arena, for all the conditions that need one build of the kernel. */
 class Stage {
   readonly #arena: Arena;
   readonly #agents: AgentInstaller;
   readonly #run: number;
-  readonly #columns: Rows;
+  #columns = newRows(0);
+  #lived = new Uint32Array();
 
   constructor(
     module: WebAssembly.Module,
-    conditions: readonly Condition[],
+    conditions: readonly Subject[],
     models: Models,
     onBadWorld: (index: number, error: unknown) => never,
   ) {
@@ -36,28 +50,41 @@ class Stage {
     );
     const { heap, batch } = this.#arena;
     this.#agents = new AgentInstaller(this.#arena, models);
-    this.#columns = mapColumns((name) => heap.array(COLUMNS[name] as ArrayType<Rows["seed"]>, CAPACITY));
     this.#run = heap.create(Run, { batch, rowOfLane: heap.allocate(4 * envs) });
-    for (const name of COLUMN_NAMES) heap.write(this.#run, Run[name], this.#columns[name].byteOffset);
   }
 
-  /** Gives a function that plays the episodes named in some rows, and fills in their results. */
-  prepare(index: number, condition: Condition): (rows: Rows, first: number, end: number) => void {
+  /** Gives a function that plays some episodes, and puts their results into `rows` from `first` on. */
+  prepare(index: number, condition: Subject): (episodes: Episodes, rows: Rows, first: number) => void {
     const { heap, kernel } = this.#arena;
     const world = this.#arena.worlds[index]?.address ?? 0;
     const policy = this.#agents.install(condition).address;
-    const lanes = lanesFor(condition);
-    return (rows, first, end) => {
-      for (let row = first; row < end; row += CAPACITY) {
-        const count = Math.min(CAPACITY, end - row);
-        this.#columns.seed.set(rows.seed.subarray(row, row + count));
-        this.#columns.episode.set(rows.episode.subarray(row, row + count));
-        heap.fill(this.#run, Run, { world, policy, lanes, nextRow: 0, endRow: count });
-        kernel.startRun(this.#run);
-        while (kernel.continueRun(this.#run, Math.ceil(STEPS_PER_CALL / lanes)) > 0);
-        for (const name of COLUMN_NAMES) rows[name].set(this.#columns[name].subarray(0, count), row);
+    const [lanes, lifetime] = [lanesFor(condition), lifetimeOf(condition)];
+    return (given, rows, first) => {
+      const lives = lifetime > 1 ? withWholeLives(given, lifetime) : undefined;
+      const { seed, episode } = lives ?? given;
+      const columns = this.#reserve(seed.length);
+      columns.seed.set(seed);
+      columns.episode.set(episode);
+      if (lives) this.#lived.set(lives.episode.map((number) => number % lifetime));
+      else this.#lived.fill(0, 0, seed.length);
+      heap.fill(this.#run, Run, { world, policy, lanes, nextRow: 0, endRow: seed.length });
+      kernel.startRun(this.#run);
+      while (kernel.continueRun(this.#run, Math.ceil(STEPS_PER_CALL / lanes)) > 0);
+      for (const name of COLUMN_NAMES) {
+        const column = columns[name];
+        rows[name].set(lives?.places.map((row) => column[row] as number) ?? column.subarray(0, seed.length), first);
       }
     };
+  }
+
+  #reserve(rows: number): Rows {
+    if (rows <= this.#lived.length) return this.#columns;
+    const { heap } = this.#arena;
+    this.#lived = heap.array(Uint32Array, 2 * rows);
+    this.#columns = mapColumns((name) => heap.array(COLUMNS[name] as ArrayType<Rows["seed"]>, 2 * rows));
+    heap.write(this.#run, Run.lived, this.#lived.byteOffset);
+    for (const name of COLUMN_NAMES) heap.write(this.#run, Run[name], this.#columns[name].byteOffset);
+    return this.#columns;
   }
 }
 
@@ -66,7 +93,7 @@ export class Player {
 
   /** `onBadWorld` hears of a condition whose world the kernel refuses, by its index. */
   constructor(
-    { conditions, models }: { conditions: readonly Condition[]; models: Models },
+    { conditions, models }: { conditions: readonly Subject[]; models: Models },
     load: (build: Build) => WebAssembly.Module,
     onBadWorld = (_: number, error: unknown): never => {
       throw error;
@@ -88,14 +115,10 @@ export class Player {
   }
 
   /** Plays the same episodes under every condition. */
-  play({ seed, episode }: Pick<Rows, "seed" | "episode">): Rows {
-    const rows = newRows(seed.length * this.#players.length);
-    this.#players.forEach((play, condition) => {
-      const first = condition * seed.length;
-      rows.seed.set(seed, first);
-      rows.episode.set(episode, first);
-      play(rows, first, first + seed.length);
-    });
+  play(episodes: Episodes): Rows {
+    const { length } = episodes.seed;
+    const rows = newRows(length * this.#players.length);
+    for (const [condition, play] of this.#players.entries()) play(episodes, rows, condition * length);
     return rows;
   }
 }

@@ -49,8 +49,6 @@ export function prepareRound({ arena: { heap }, address, wiring }: Gym, recipe: 
     round,
     lastStep: ppo.horizon,
     rewardScale: REWARD_SCALE,
-    biteCost: ppo.bite_cost,
-    deathCost: ppo.death_cost,
     discount: ppo.discount,
     gaeLambda: ppo.gae_lambda,
     dropout: isMonolith(brain) ? 0 : brain.dropout,

@@ -1,9 +1,10 @@
 // What to train, where, and how: as users write it, and resolved.
 
 import * as z from "zod";
-import { checkArchitecture } from "../brain/architecture.js";
+import { checkArchitecture, extensionsOf } from "../brain/architecture.js";
 import { architectureOf, type Design, type DesignConfig, designSchema, VARIANTS } from "../brain/design.js";
 import { LANES } from "../brain/wiring.js";
+import { withExtensions } from "../config/extensions.js";
 import { LIMITS } from "../config/limits.js";
 import { seedsOfPool } from "../config/map-pool.js";
 import { type Change, withValue } from "../config/overrides.js";
@@ -31,15 +32,13 @@ export const PPO_KEYS = {
     .describe(`A multiple of ${LANES * LEARNERS} that divides a round`),
   epochs: whole(1, 100).default(2).describe("Passes over each round"),
   learning_rate: real(0, 1).default(0.005).describe("Adam's; it falls to 0 by the end"),
-  discount: real(0, 1).default(0.98),
-  gae_lambda: real(0, 1).default(0.9),
-  bite_cost: real(0, 1e4).default(0).describe("Taken from the reward for each bite, in training only"),
-  death_cost: real(0, 1e4).default(0).describe("The same, for dying"),
+  discount: real(0, 1).default(0.98).describe("Of later rewards, for each step"),
+  gae_lambda: real(0, 1).default(0.9).describe("For the advantages"),
   pass_reward: real(0, 1e4)
     .default(30)
     .describe("For passing a curriculum's scenario, if it is no longer than `horizon`"),
-  clip: real(0, 10).default(0.2),
-  entropy: real(0, 10).default(0.01).describe("The bonus's weight; it falls to 0 by the end"),
+  clip: real(0, 10).default(0.2).describe("Of the probability ratio"),
+  entropy: real(0, 10).default(0.04).describe("The bonus's weight; it falls to 0 by the end"),
   reflex_fade: real(0.001, 1e9).default(0.2).describe("The share of training by which reflexes have faded out"),
   critic: list(whole(1, LIMITS.layerUnits), 0, 8, "widths").default([48, 24]).describe("The critic's hidden widths"),
 };
@@ -155,12 +154,13 @@ export function resolveRecipe(config: unknown, { resolveWorld, shelf }: Lookups)
   });
   const model = init && beneath(["init", "file"], () => shelf.find(init.file).model);
   if (model === null) throw new ConfigError(["init", "file"], `expected a brain, got the script ${init?.file}`);
+  const equip = (own: World) => withExtensions(own, extensionsOf(architectureOf(brain)));
   const scenarios = beneath(["curriculum"], () => findScenarios([curriculum].flat(), shelf.folder));
   const recipe: Recipe = {
     ...given,
     brain,
-    worlds: beneath(["world"], () => resolveWorlds(world, resolveWorld)),
-    curriculum: scenarios,
+    worlds: beneath(["world"], () => resolveWorlds(world, resolveWorld)).map(equip),
+    curriculum: scenarios.map((scenario) => ({ ...scenario, world: equip(scenario.world) })),
     init: model ? { model, modules: init?.modules ?? null } : null,
   };
   const needed = practiceWorlds(recipe).length;

@@ -16,6 +16,7 @@ from .errors import CallOrderError
 World = Mapping[str, Any]
 
 ACTION_COUNT = 9
+EXTENSIONS = ("aversion", "control", "a5")
 VALID_ACTIONS = bytes(range(ACTION_COUNT))
 LARGEST_SEED = 2**32 - 1
 #: Up to this many slots for each thread, a step ends sooner than a sleeper could be woken.
@@ -94,6 +95,9 @@ class Batch:
             block = self.connection.block = memoryview(bytearray(size))
         for name, array in layout["arrays"].items():
             setattr(self, name, np.ndarray(array["shape"], array["dtype"], block, array["offset"]))
+        self.extensions: dict[str, NDArray[np.float32]] = {
+            name: getattr(self, name) for name in EXTENSIONS if name in layout["arrays"]
+        }
         rows = np.frombuffer(block[endings:], np.uint8).reshape(self.size, stride)
         self.ended_returns = rows.view(np.float64)[:, 0]
         self.ended_lengths, self.ended_slots = rows.view(np.int32)[:, 2:4].T

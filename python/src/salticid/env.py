@@ -2,6 +2,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 
 from .base import METADATA, Observation, Spiders, check_options
 from .batch import check_seed
@@ -45,6 +46,15 @@ class SpiderEnv(gymnasium.Env[Observation, Any]):
     def observation(self) -> Observation:
         """The last one returned; after a snapshot is restored, the one to act on."""
         return self._spiders.observation(self._spiders.batch.observations[0])
+
+    @property
+    def extensions(self) -> dict[str, NDArray[np.float32]]:
+        """The signals of each extension that is on."""
+        return {name: rows[0].copy() for name, rows in self._spiders.batch.extensions.items()}
+
+    def take_events(self) -> dict[str, Any]:
+        """Aversion's `events` since the last call, and how many were `dropped`."""
+        return dict(self._spiders.batch.inspect("events", 0))
 
     def render(self) -> Any:
         return self._spiders.frame(0, self.render_mode)

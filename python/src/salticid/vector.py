@@ -112,6 +112,15 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         """The last ones returned; after a snapshot is restored, the ones to act on."""
         return self._spiders.observation(self._batch.observations, self.copy)
 
+    @property
+    def extensions(self) -> dict[str, NDArray[np.float32]]:
+        """For each extension that is on, a row of its signals for each slot."""
+        return {name: rows.copy() if self.copy else rows for name, rows in self._batch.extensions.items()}
+
+    def take_events(self) -> dict[str, Any]:
+        """Aversion's `events` since the last call, and how many were `dropped`."""
+        return dict(self._batch.inspect("events", 0))
+
     def render(self) -> tuple[Any, ...] | None:
         return None if self.render_mode is None else tuple(self.render_slot(slot) for slot in range(self.num_envs))
 

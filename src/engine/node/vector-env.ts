@@ -1,11 +1,12 @@
 import { availableParallelism } from "node:os";
+import { type ExtensionsConfig, extensionsSchema } from "../../config/extensions.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { parse, section } from "../../config/parsing.js";
 import { Arena } from "../arena.js";
 import { Batch, type Job } from "../batch.js";
 import { buildFor } from "../kernel.js";
 import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema } from "../options.js";
-import { loadSnapshot, readSnapshot } from "../snapshot.js";
+import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
 import { Crew } from "./crew.js";
 import { loadKernel } from "./load.js";
 import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
@@ -13,6 +14,11 @@ import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from ".
 export interface ThreadOptions {
   /** Counts the calling thread. The default suits the batch and the machine. */
   threads?: number;
+}
+
+export interface RestoreOptions extends ThreadOptions {
+  /** Extensions to add. Those that the snapshot lacks start newborn. */
+  extensions?: ExtensionsConfig;
 }
 
 export type VectorEnvOptions = BatchOptions & ThreadOptions;
@@ -64,9 +70,12 @@ export class VectorEnv extends Batch {
   }
 
   /** Carries on from `snapshot()`, with the options that the batch had. */
-  static async restore(bytes: Uint8Array, options: ThreadOptions = {}, mirror?: Mirror): Promise<VectorEnv> {
-    const { threads } = parse(section({ threads: threadsSchema }), options);
-    const snapshot = readSnapshot(bytes);
+  static async restore(bytes: Uint8Array, options: RestoreOptions = {}, mirror?: Mirror): Promise<VectorEnv> {
+    const { threads, extensions } = parse(
+      section({ threads: threadsSchema, extensions: extensionsSchema.optional() }),
+      options,
+    );
+    const snapshot = extensions ? withMoreExtensions(readSnapshot(bytes), extensions) : readSnapshot(bytes);
     const arena = layOut(snapshot.options);
     loadSnapshot(arena, snapshot);
     return new VectorEnv(arena, await assembleTeam(arena, threads, mirror), true);

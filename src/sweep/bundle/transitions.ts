@@ -4,19 +4,20 @@
 // holds the final observation alone.
 
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import { extensionsIn, withExtensions } from "../../config/extensions.js";
+import type { World } from "../../config/world.js";
 import { Arena } from "../../engine/arena.js";
-import { Slot } from "../../engine/generated/layout.js";
 import { buildFor } from "../../engine/kernel.js";
 import { loadKernel } from "../../engine/node/load.js";
-import { AgentInstaller, type InstalledAgent } from "../../policy/agent.js";
-import { registry } from "../../registry/index.js";
+import { AgentInstaller } from "../../policy/agent.js";
+import { Soloist } from "../../policy/soloist.js";
+import { registry, signalsWith } from "../../registry/index.js";
 import type { Plan } from "../plan/plan.js";
 import type { Rows } from "../rows.js";
 import { schemaOf, type TableColumn } from "./table.js";
 
 /** Rows held at once, however long an episode is. */
 const GROUP_ROWS = 16_384;
-const WIDTH = registry.signals.length;
 
 class Group {
   count = 0;
@@ -29,22 +30,26 @@ class Group {
   readonly terminated = new Array<boolean | null>(GROUP_ROWS);
   readonly truncated = new Array<boolean | null>(GROUP_ROWS);
   /** Row by row. */
-  readonly signals = new Float32Array(GROUP_ROWS * WIDTH);
+  readonly signals: Float32Array;
+
+  constructor(readonly names: readonly string[]) {
+    this.signals = new Float32Array(GROUP_ROWS * names.length);
+  }
 
   /** Empties the group. */
   take(): TableColumn[] {
-    const { count, signals } = this;
-    const columns = registry.signals.map(() => new Float32Array(count));
+    const { count, signals, names } = this;
+    const columns = names.map(() => new Float32Array(count));
     // A few rows at a time stay in the cache while all their columns are picked out.
     for (let first = 0; first < count; first += 64) {
       columns.forEach((values, column) => {
         for (let row = first; row < first + 64 && row < count; row++)
-          values[row] = signals[row * WIDTH + column] as number;
+          values[row] = signals[row * names.length + column] as number;
       });
     }
     this.count = 0;
     const own = (
-      name: Exclude<keyof Group, "count" | "take" | "signals">,
+      name: Exclude<keyof Group, "count" | "take" | "signals" | "names">,
       type: TableColumn["type"],
       optional = false,
     ): TableColumn => ({
@@ -58,9 +63,7 @@ class Group {
       own("seed", "unsigned"),
       own("episode", "unsigned"),
       own("step", "whole"),
-      ...registry.signals.map(
-        (name, column): TableColumn => ({ name, type: "single", data: columns[column] as Float32Array }),
-      ),
+      ...names.map((name, column): TableColumn => ({ name, type: "single", data: columns[column] as Float32Array })),
       own("action", "whole", true),
       own("reward", "single", true),
       own("terminated", "flag", true),
@@ -71,20 +74,26 @@ class Group {
 
 export class Recorder {
   readonly #arena: Arena;
-  readonly #policies: InstalledAgent[];
-  readonly #group = new Group();
+  readonly #soloists: Soloist[];
+  readonly #group: Group;
 
   constructor(private readonly plan: Plan) {
-    const worlds = plan.conditions.map(({ world }) => world);
+    // Every row has every column, so an extension that one condition has is on for all.
+    const extensions = extensionsIn(plan.conditions.map(({ world }) => world));
+    const worlds = plan.conditions.map(({ world }) => withExtensions(world, extensions));
+    const names = signalsWith(extensions);
+    this.#group = new Group(names);
     this.#arena = new Arena(loadKernel(buildFor(worlds, false)), {
       envs: 1,
       worlds,
       autoreset: "disabled",
-      observe: null,
+      observe: names,
       rewardComponents: false,
     });
     const agents = new AgentInstaller(this.#arena, plan.models);
-    this.#policies = plan.conditions.map((condition) => agents.install(condition));
+    this.#soloists = plan.conditions.map(
+      (condition, index) => new Soloist(this.#arena, index, { ...condition, world: worlds[index] as World }, agents),
+    );
   }
 
   /** A Parquet file, piece by piece. Each piece is overwritten by the next. */
@@ -111,26 +120,22 @@ export class Recorder {
   }
 
   *#groupsOf({ seed: seeds, episode: episodes }: Pick<Rows, "seed" | "episode">): Generator<TableColumn[]> {
-    const { heap, kernel, batch, arrays, worlds } = this.#arena;
+    const { arrays } = this.#arena;
     const group = this.#group;
     for (const [index, { name }] of this.plan.conditions.entries()) {
+      const soloist = this.#soloists[index] as Soloist;
       for (const [at, seed] of seeds.entries()) {
         const episode = episodes[at] as number;
-        heap.fill(this.#arena.addressOf(0), Slot, { world: worlds[index]?.address ?? 0, seed, episode });
-        arrays.actions[0] = 1;
-        kernel.resetSlots(batch, 0, 1);
+        soloist.start(seed, episode, at > 0 && seeds[at - 1] === seed);
         for (let step = 0, isLast = false; !isLast; step++) {
           const row = group.count++;
-          isLast = arrays.terminated[0] === 1 || arrays.truncated[0] === 1;
+          isLast = soloist.finished;
           group.condition[row] = name;
           group.seed[row] = seed;
           group.episode[row] = episode;
           group.step[row] = step;
-          group.signals.set(arrays.percepts, row * WIDTH);
-          if (!isLast) {
-            this.#policies[index]?.decide(1);
-            kernel.stepSlots(batch, 0, 1);
-          }
+          group.signals.set(arrays.observations, row * group.names.length);
+          if (!isLast) soloist.step();
           group.action[row] = isLast ? null : (arrays.actions[0] as number);
           group.reward[row] = isLast ? null : (arrays.rewards[0] as number);
           group.terminated[row] = isLast ? null : arrays.terminated[0] === 1;

@@ -8,7 +8,7 @@ import { isRecord, parse, respell, section } from "../../config/parsing.js";
 import { countSeeds, parseSeeds, type Range } from "../../config/seeds.js";
 import { WORLD_KEYS, type World } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
-import type { Agent, Models } from "../../policy/agent.js";
+import { type Agent, lifetimeOf, type Models, worldFor } from "../../policy/agent.js";
 import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, VARIANT, variantAxis } from "./axes.js";
 import { AGENT_KEYS, planSchema } from "./schema.js";
 
@@ -117,11 +117,17 @@ export function resolvePlan(
     try {
       const agent = resolveAgent({ policy, reflexes, lesion }, shelf);
       const name = nameOf(axes, labels) || agent.policy;
-      return { name, labels, ...agent, world: resolveWorld(world), control: control === index ? null : control };
+      const own = worldFor(agent, shelf.models, resolveWorld(world));
+      return { name, labels, ...agent, world: own, control: control === index ? null : control };
     } catch (error) {
       return blameChanges(changesOf(cell), nameOf(axes, labels), error);
     }
   });
+
+  if (given.episodes > LIMITS.lifeEpisodes && conditions.some((condition) => lifetimeOf(condition) > 1)) {
+    const problem = `expected at most ${LIMITS.lifeEpisodes} where learning carries over, got ${given.episodes}`;
+    throw new ConfigError(["episodes"], problem);
+  }
 
   const summaries = axes.map(({ key, levels }) => ({ key, labels: levels.map(({ label }) => label) }));
   return {

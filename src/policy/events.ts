@@ -1,5 +1,6 @@
 // What happened in a step, told from the state before and after it.
 
+import type { AversionEvent } from "../engine/extensions.js";
 import type { SlotState } from "../engine/state.js";
 
 export interface EpisodeEvent {
@@ -14,9 +15,11 @@ export interface EpisodeEvent {
     | "nightfall"
     | "dawn"
     | "death"
-    | "survived";
-  /** The new sleep phase, a predator's position in the list and its new mode, or the cause of death. */
+    | "survived"
+    | AversionEvent["type"];
+  /** The new sleep phase, a predator's position in the list and its new mode, the cause of death, or an identity. */
   detail?: string;
+  aversion?: AversionEvent;
 }
 
 const COUNTED = {
