@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 
 import gymnasium
@@ -8,6 +9,9 @@ from salticid.host import host_command
 
 SPIDER = "salticid/Spider-v0"
 NOISY = {"noise": "medium", "predators": ["visual_hunter", "olfactory_hunter"], "max_ticks": 40}
+
+# A shell that starts the tests in the background has them, and their children, ignore Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def cli(*arguments):
