@@ -4,13 +4,31 @@ export type { StudyConfig } from "./ablate/study.js";
 export type { Thought } from "./brain/thought.js";
 export { LIMITS as limits } from "./config/limits.js";
 export type { PredatorProfile, World, WorldConfig } from "./config/world.js";
+export type { ImportOptions, ImportResult } from "./connectome/import/import.js";
+export type { ClaimResult, ClaimStudy } from "./connectome/node/claim.js";
+export type { ExperimentConfig } from "./connectome/node/experiment.js";
+export type { ExperimentOptions, ExperimentResult } from "./connectome/node/run.js";
 export type { AversionEvent } from "./engine/extensions.js";
 export type { PerceptionCategories, SenseFields } from "./engine/inspection.js";
 export { VectorEnv, type VectorEnvOptions } from "./engine/node/vector-env.js";
 export type { AutoresetMode, ResetOptions } from "./engine/options.js";
 export type { SlotState } from "./engine/state.js";
 export { type ErrorCode, SalticidError } from "./errors.js";
-export { ablate, estimate, evaluate, merge, replay, report, scenarios, sweep, train, verify } from "./lazy.js";
+export {
+  ablate,
+  estimate,
+  evaluate,
+  importConnectome,
+  merge,
+  replay,
+  report,
+  runExperiment,
+  scenarios,
+  sweep,
+  testClaim,
+  train,
+  verify,
+} from "./lazy.js";
 export type { Frame } from "./policy/playback.js";
 export { registry } from "./registry/index.js";
 export type { ScenarioOptions, ScenarioResult } from "./scenario/scenarios.js";

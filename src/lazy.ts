@@ -41,3 +41,16 @@ export const scenarios: typeof import("./scenario/scenarios.js").scenarios = asy
 /** Trains variants of a brain over several seeds, and compares them. */
 export const ablate: typeof import("./ablate/ablate.js").ablate = async (...parameters) =>
   (await import("./ablate/ablate.js")).ablate(...parameters);
+
+/** Makes a snapshot of a connectome from its published tables. */
+export const importConnectome: typeof import("./connectome/import/import.js").importConnectome = async (
+  ...parameters
+) => (await import("./connectome/import/import.js")).importConnectome(...parameters);
+
+/** Drives a spiking network, lesions it, and compares each lesion with the intact run. */
+export const runExperiment: typeof import("./connectome/node/run.js").runExperiment = async (...parameters) =>
+  (await import("./connectome/node/run.js")).runExperiment(...parameters);
+
+/** Runs a learning circuit in the spider beside its four controls. */
+export const testClaim: typeof import("./connectome/node/claim.js").testClaim = async (...parameters) =>
+  (await import("./connectome/node/claim.js")).testClaim(...parameters);

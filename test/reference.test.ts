@@ -10,6 +10,7 @@ import { MAPS } from "../dist/config/maps.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "../dist/config/presets.js";
 import { REWARD_PRESETS } from "../dist/config/rewards.js";
 import { WORLD_KEYS } from "../dist/config/world.js";
+import { PARAMETER_KEYS } from "../dist/connectome/parameters.js";
 import { planJsonSchema } from "../dist/sweep/plan/schema.js";
 import { PPO_KEYS, RECIPE_KEYS } from "../dist/train/recipe.js";
 
@@ -146,6 +147,8 @@ test("docs/brains.md", () => {
     ppo: keyTable(PPO_KEYS),
   });
 });
+
+test("docs/connectomes.md", () => expectBlocks("docs/connectomes.md", { parameters: keyTable(PARAMETER_KEYS) }));
 
 test("plan.schema.json", () =>
   expect(`${JSON.stringify(planJsonSchema(), null, 1)}\n`).toMatchFileSnapshot("../plan.schema.json"));

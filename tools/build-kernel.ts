@@ -27,6 +27,7 @@ function hashSources(): string {
 async function compile(target: string): Promise<void> {
   const command = [
     "node_modules/assemblyscript/bin/asc.js",
+    target === "spiking" ? "assembly/connectome/index.ts" : "assembly/index.ts",
     "--target",
     target,
     "--transform",
@@ -41,7 +42,12 @@ async function compile(target: string): Promise<void> {
 }
 
 const stamp = `${hashSources()} ${process.argv.slice(2).join(" ")}`;
-const outputs = [STAMP, "src/engine/generated/layout.ts", ...Object.values(targets).map(({ outFile }) => outFile)];
+const outputs = [
+  STAMP,
+  "src/engine/generated/layout.ts",
+  "src/engine/generated/spiking.ts",
+  ...Object.values(targets).map(({ outFile }) => outFile),
+];
 if (!outputs.every((file) => existsSync(file)) || readFileSync(STAMP, "utf8") !== stamp) {
   rmSync(STAMP, { force: true });
   await Promise.all(Object.keys(targets).map(compile));

@@ -21,7 +21,11 @@ export default class KernelTransform {
   }
 
   afterCompile(): void {
-    // Every build has the same layout, and the full one has every record.
-    if (this.program.options.globalAliases?.get("WITH_REWARD_COMPONENTS") === "1") writeLayoutFile(this.program);
+    const { program } = this;
+    const spiking = "assembly/connectome/index";
+    if (program.filesByName.has(spiking)) writeLayoutFile(program, spiking, "src/engine/generated/spiking.ts");
+    // Every build of the world has the same layout, and the full one has every record.
+    else if (program.options.globalAliases?.get("WITH_REWARD_COMPONENTS") === "1")
+      writeLayoutFile(program, "assembly/index", "src/engine/generated/layout.ts");
   }
 }

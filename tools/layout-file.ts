@@ -11,8 +11,6 @@ import {
   PropertyPrototype,
 } from "assemblyscript";
 
-const LAYOUT_FILE = "src/engine/generated/layout.ts";
-
 function describeRecord(record: Class): string {
   const fields = [...(record.members?.values() ?? [])]
     .filter((member) => member instanceof PropertyPrototype)
@@ -40,7 +38,7 @@ function describeExport([name, element]: [string, object]): string {
   return `  ${name}(${parameters.join(", ")}): number;\n`;
 }
 
-export function writeLayoutFile(program: Program): void {
+export function writeLayoutFile(program: Program, entry: string, path: string): void {
   const files = [...program.filesByName.values()].filter(({ source }) => !source.isLibrary);
   const declarations = files.flatMap((file) =>
     [...(file.members?.values() ?? [])]
@@ -51,10 +49,10 @@ export function writeLayoutFile(program: Program): void {
         return instance instanceof Class ? describeRecord(instance) : [];
       }),
   );
-  const exports = [...(program.filesByName.get("assembly/index")?.exports ?? [])].map(describeExport);
-  mkdirSync(dirname(LAYOUT_FILE), { recursive: true });
+  const exports = [...(program.filesByName.get(entry)?.exports ?? [])].map(describeExport);
+  mkdirSync(dirname(path), { recursive: true });
   writeFileSync(
-    LAYOUT_FILE,
+    path,
     `// Generated from assembly/ by the build. Do not edit.\n\n${declarations.join("\n")}\nexport interface Exports {\n${exports.join("")}}\n`,
   );
 }

@@ -11,7 +11,7 @@ import { beginPressures, feelPressures } from "./pressures";
 
 /** After a reset. A slot that has lived no episodes, or all of a life's, starts a new life. */
 export function beginEpisode(slot: Slot, world: World, row: Percept): void {
-  if (slot.episodesLived == world.inner.lifetime) slot.episodesLived = 0;
+  if (world.inner.lifetime > 0) slot.episodesLived %= world.inner.lifetime;
   beginExtensions(slot, row, world.extensions, slot.episodesLived == 0);
   slot.episodesLived = max(slot.episodesLived, slot.episodesLived + 1);
 }

@@ -21,6 +21,8 @@ export enum PolicyKind {
   wary_forager,
   driven,
   brain,
+  /** The host fills in the actions. */
+  outside,
 }
 
 @unmanaged
@@ -49,7 +51,7 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
     if (policy.kind == PolicyKind.brain) {
       perceive(policy.brain, policy.sheet, index, row, slot);
       lanes = index + 1;
-    } else
+    } else if (policy.kind != PolicyKind.outside)
       batch.actions.set(index, u8(choose(policy.kind, policy.states + usize(index) * policyStateBytes(), slot, row)));
   }
   if (lanes == 0) return;

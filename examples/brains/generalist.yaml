@@ -9,3 +9,4 @@ world:
   - { <<: *short, map: exposed_feeding_ground, food_count: 2 }
   - { <<: *short, map: exposed_feeding_ground, predators: [visual_hunter, olfactory_hunter] }
 validation_episodes: 240
+ppo: { entropy: 0.08 }

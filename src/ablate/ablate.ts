@@ -7,7 +7,6 @@ import { claimFolder } from "../checkpoint/folder.js";
 import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, spelling } from "../config/parsing.js";
-import { loadKernel } from "../engine/node/load.js";
 import { differenceBetween } from "../experiment/difference.js";
 import type { Models } from "../policy/agent.js";
 import { BEST_BRAIN, shippedFile } from "../policy/node/shelf.js";
@@ -147,7 +146,7 @@ export async function ablate(
     const subjects = new Subjects(study, (variant, run) => join(folderOf(variant, run), BEST_BRAIN));
     const plan = holdoutPlan(subjects);
     const summary = await runSweep(
-      { plan, player: new Player(plan, loadKernel) },
+      { plan, player: new Player(plan) },
       { out: join(out, HOLDOUT_FOLDER), threads, signal },
     );
     const result = conclude(subjects, summary);

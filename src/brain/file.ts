@@ -1,8 +1,8 @@
 // A brain as a safetensors file. docs/brains.md has the format.
 
-import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod";
+import { sha256 } from "#sha256";
 import { parse } from "../config/parsing.js";
 import { beneath, messageOf, quote, SalticidError } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";

@@ -1,8 +1,8 @@
 // The container of a saved file: a signature, a MessagePack body, and the SHA-256 of both.
 
 import { decode, encode } from "@msgpack/msgpack";
-import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
+import { sha256 } from "#sha256";
 import { messageOf, quote, SalticidError } from "../errors.js";
 
 export interface Format {
@@ -16,6 +16,8 @@ const VERSION_BYTES = 4;
 
 const signatureOf = ({ kind }: Format) => utf8ToBytes(`salticid ${kind}\n`);
 const startsWith = (bytes: Uint8Array, start: Uint8Array) => start.every((byte, index) => bytes[index] === byte);
+
+export const hasSignature = (format: Format, bytes: Uint8Array) => startsWith(bytes, signatureOf(format));
 
 export const damaged = ({ kind }: Format, problem: string) =>
   new SalticidError("BAD_FILE", `the ${kind} is damaged: ${problem}`);

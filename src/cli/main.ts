@@ -14,17 +14,19 @@ const program = new Command("salticid")
   .exitOverride()
   .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "salticid:")) });
 
-/** `name.js`, beside this file, exports the command's `run`. */
+/** `name.js` or `group-name.js`, beside this file, exports the command's `run`. */
 function command(usage: string, description: string, ...examples: string[]): Command {
-  return program
-    .command(usage)
+  const group = program.commands.find((known) => usage.startsWith(`${known.name()} `));
+  const prefix = group ? `${group.name()}-` : "";
+  return (group ?? program)
+    .command(usage.slice(prefix.length))
     .description(description)
     .addHelpText("after", `\nExample:\n${examples.map((example) => `  salticid ${example}`).join("\n")}`)
     .action(async function (this: Command) {
       // A reader such as `head` may leave early. Serve's pipe must keep blocking, which touching it here would undo.
       if (this.name() !== "serve")
         process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
-      const { run } = await import(`./${this.name()}.js`);
+      const { run } = await import(`./${prefix}${this.name()}.js`);
       await run(...this.processedArgs, this.opts());
     });
 }
@@ -36,7 +38,7 @@ const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
 const POLICY = [
   "--policy <name>",
-  "stay, random, forager, wary_forager, driven, trained, or a policy's file (default: forager)",
+  "stay, random, forager, wary_forager, driven, trained, circuit, or a policy's file (default: forager)",
 ] as const;
 const REFLEXES = ["--reflexes <scale>", "give a brain its reflexes back, at this strength (default: 0)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
@@ -156,6 +158,46 @@ command(
   .option("--set <key=value>", "change one value of the study or its world; may be repeated", collect)
   .option(...THREADS);
 
+program
+  .command("connectome")
+  .description("Import a connectome, run it as a spiking network, or test a claim about it.");
+
+command(
+  "connectome import <edges>",
+  "Make a snapshot from tables in CSV, plain text, Parquet or Feather.",
+  "connectome import connections.csv.gz --neurons neurons.csv.gz --out fly.connectome",
+)
+  .requiredOption("--out <file>", "the new snapshot")
+  .option("--neurons <file>", "a table of the neurons; any further ones add labels", collect)
+  .option("--signs <rule>", "what transmitters mean: conservative or shiu (default: conservative)")
+  .option("--sign <label=values:sign>", "override some neurons' sign, such as class=APL:-1; may be repeated", collect)
+  .option("--unknown-sign <sign>", "for neurons whose transmitter decides nothing (default: 0)")
+  .option("--min-count <n>", "leave out pairs with fewer synapses (default: 1, or 5 for MaleCNS)")
+  .option("--drop-unknown", "leave out edges of neurons that are not listed, instead of refusing them")
+  .option("--sums <file>", "check the tables against this list of SHA-256 sums")
+  .option("--dataset <name>", "recorded with every result")
+  .option("--licence <name>", "recorded with every result");
+
+command(
+  "connectome run <file>",
+  "Run an experiment: drive a network, lesion it, and compare. The file is YAML or JSON, gzipped or not.",
+  "connectome run examples/connectome/tiny.yaml --out tiny",
+)
+  .option("--snapshot <file>", "the graph, if the file names none or another")
+  .option("--set <key=value>", "change one value of the experiment; may be repeated", collect)
+  .option("--spikes", "with --json, print every spike and the last voltages")
+  .option(...THREADS)
+  .option(...OUT);
+
+command(
+  "connectome claim <mapping> [study]",
+  "Run a learning circuit in the spider beside its four controls, and say whether a behavioural claim is allowed.",
+  "connectome claim circuit --seeds 0..7",
+)
+  .option("--seeds <ranges>", "a life under each condition for each (default: 0..7)")
+  .option("--set <key=value>", "change one value of the study; may be repeated", collect)
+  .option(...THREADS);
+
 command(
   "interfaces [name]",
   "Print the registry, or one interface's signals.",
@@ -178,7 +220,8 @@ command("serve", "Feed an outside trainer, through standard input and output or 
   .option("--host <address>", "listen there; any but loopback needs a token in SALTICID_TOKEN (default: 127.0.0.1)")
   .option("--shared-fd <n>", "with pipes, put results in the open file that has this descriptor");
 
-for (const each of program.commands) each.option("--json", "print one JSON document");
+for (const each of program.commands.flatMap((top) => (top.commands.length > 0 ? top.commands : top)))
+  each.option("--json", "print one JSON document");
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USER_ERROR;

@@ -22,6 +22,12 @@ export const sweepGauge: Gauge<Progress> = ({ episodes, totalEpisodes, playedEpi
   resuming: playedEpisodes === 0,
 });
 
+export const trialGauge: Gauge<{ trials: number; totalTrials: number }> = ({ trials, totalTrials }) => ({
+  done: trials,
+  total: totalTrials,
+  note: `${trials}/${totalTrials}`,
+});
+
 async function startBar<P>(gauge: Gauge<P>): Promise<{ show(progress: P): void; stop(): void }> {
   const { SingleBar, Presets } = await import("cli-progress");
   const bar = new SingleBar(

@@ -17,6 +17,8 @@ export const LIMITS = {
   /** One kernel's address space. */
   memoryBytes: 2 ** 32,
   textFileBytes: 16 * 2 ** 20,
+  /** JSON, once it is unzipped. */
+  jsonFileBytes: 256 * 2 ** 20,
   layers: 64,
   layerUnits: 8192,
   weights: 2 ** 24,
@@ -27,6 +29,19 @@ export const LIMITS = {
   /** Of one seed of a sweep, where anything carries over between them. */
   lifeEpisodes: 2 ** 20,
   scenarioEpisodes: 100_000,
+  neurons: 2 ** 24,
+  edges: 2 ** 27,
+  /** Written out as populations. */
+  circuitEdges: 2 ** 22,
+  /** In one edge. */
+  synapses: 2 ** 31 - 1,
+  /** In one trial or episode of a spiking network. */
+  spikingSteps: 2 * 10 ** 9,
+  /** In a delay, a refractory period or a time constant. */
+  synapticSteps: 50_000,
+  trials: 100_000,
+  /** Between two checkpoints, or printed. */
+  spikesAtOnce: 2 ** 25,
   conditions: 10_000,
   /** Over all of a sweep's conditions. */
   episodes: 10 ** 11,

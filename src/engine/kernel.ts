@@ -6,8 +6,8 @@ import { ConfigError } from "../errors.js";
 import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
-/** The targets of asconfig.json. They are built from one source, and give the same results. */
-export const BUILDS = ["lone", "quiet", "noisy", "inner", "full"] as const;
+/** The targets of asconfig.json. All but the last are the world, built from one source, and give the same results. */
+export const BUILDS = ["lone", "quiet", "noisy", "inner", "full", "spiking"] as const;
 export type Build = (typeof BUILDS)[number];
 
 export type Kernel = Exports;

@@ -51,22 +51,22 @@ function percentile(sorted: Float64Array, share: number): number {
 let resampled = { count: 0, picks: new Uint16Array() };
 
 /** The same for every sample of a size, so they are drawn once. */
-function picksFor(count: number): Uint16Array {
-  if (resampled.count !== count) {
+function picksFor(count: number, resamples: number): Uint16Array {
+  if (resampled.count !== count || resampled.picks.length !== resamples * count) {
     const random = mersenne(BOOTSTRAP_SEED);
-    resampled = { count, picks: new Uint16Array(RESAMPLES * count).map(() => uniformInt(random, 0, count - 1)) };
+    resampled = { count, picks: new Uint16Array(resamples * count).map(() => uniformInt(random, 0, count - 1)) };
   }
   return resampled.picks;
 }
 
 /** For a mean of up to 65,536 values, by a seeded percentile bootstrap. NaN marks a missing value. */
-export function bootstrapInterval(sample: Float64Array): Interval {
+export function bootstrapInterval(sample: Float64Array, resamples = RESAMPLES): Interval {
   const values = sample.filter((value) => !Number.isNaN(value));
   const count = values.length;
   if (count < 2) return [Number.NaN, Number.NaN];
-  const picks = picksFor(count);
-  const means = new Float64Array(RESAMPLES);
-  for (let resample = 0; resample < RESAMPLES; resample++) {
+  const picks = picksFor(count, resamples);
+  const means = new Float64Array(resamples);
+  for (let resample = 0; resample < resamples; resample++) {
     let sum = 0;
     for (let pick = resample * count; pick < (resample + 1) * count; pick++)
       sum += values[picks[pick] as number] as number;

@@ -6,11 +6,14 @@ import { readThought, type Thought } from "../brain/thought.js";
 import { LANES, Wiring } from "../brain/wiring.js";
 import { extensionsBehind, lifetimeIn, withExtensions } from "../config/extensions.js";
 import type { World } from "../config/world.js";
+import { Body } from "../connectome/body.js";
+import { decodePolicy, isSpiking, type SpikingPolicy } from "../connectome/policy-file.js";
 import type { Arena } from "../engine/arena.js";
 import { Brain, Policy, PolicyKind } from "../engine/generated/layout.js";
 import { installLesion } from "../engine/lesion.js";
 import type { ExtensionName } from "../registry/extensions.js";
 import type { AnySignalName } from "../registry/index.js";
+import { embody } from "./embodiment.js";
 
 export const SCRIPTED = ["stay", "random", "forager", "wary_forager", "driven"] as const;
 
@@ -42,26 +45,35 @@ export const scripted = (policy: (typeof SCRIPTED)[number]): Agent => ({
 /** An agent in its world. */
 export type Subject = Agent & { world: World };
 
+export function spikingIn({ model }: Pick<Agent, "model">, models: Models): SpikingPolicy | undefined {
+  const bytes = models[model ?? ""];
+  return bytes && isSpiking(bytes) ? decodePolicy(bytes) : undefined;
+}
+
 const extensionsRead = new WeakMap<Uint8Array, ExtensionName[]>();
 
 /** The world with every extension on that the agent reads. */
 export function worldFor({ policy, model, lesion }: Agent, models: Models, world: World): World {
   const bytes = models[model ?? ""];
-  if (bytes && !extensionsRead.has(bytes))
+  if (bytes && !isSpiking(bytes) && !extensionsRead.has(bytes))
     extensionsRead.set(bytes, extensionsOf(decodeBrain(bytes, policy).architecture));
   const own = bytes ? (extensionsRead.get(bytes) ?? []) : extensionsBehind(SCRIPTS_READ[policy] ?? []);
   return withExtensions(world, [...own, ...extensionsBehind(lesion)]);
 }
 
 /** How many episodes of a seed in a row share what was learned in them. */
-export const lifetimeOf = ({ world }: Subject): number => lifetimeIn(world);
+export const lifetimeOf = (subject: Subject, models: Models): number =>
+  spikingIn(subject, models)?.anatomy ? Number.POSITIVE_INFINITY : lifetimeIn(subject.world);
 
 /** Episodes to play at once. Networks need many, and scripts are fastest with one, since its branches repeat. */
-export const lanesFor = ({ model }: Agent) => (model === null ? 1 : LANES);
+export const lanesFor = (agent: Agent, models: Models) =>
+  agent.model === null || spikingIn(agent, models) ? 1 : LANES;
 
 export interface InstalledAgent {
   /** Of the kernel's Policy record. */
   address: number;
+  /** For a spiking policy, which the kernel cannot run alone. */
+  body?: Body | undefined;
   /** Fills in the actions of the arena's first `count` slots. */
   decide(count: number): void;
   /** What lay behind a slot's last action, if a brain chose it. */
@@ -71,11 +83,12 @@ export interface InstalledAgent {
 /** Agents take turns with an arena of at most `LANES` slots, and so share what they can. */
 export class AgentInstaller {
   readonly #states: number;
+  readonly #bodies = new Map<SpikingPolicy, Body>();
   readonly #brains = new Map<string, { wiring: Wiring; sheet: Float32Array }>();
 
   constructor(
     private readonly arena: Arena,
-    private readonly models: Models,
+    readonly models: Models,
   ) {
     this.#states = arena.heap.allocate(arena.options.envs * arena.kernel.policyStateBytes());
   }
@@ -83,9 +96,13 @@ export class AgentInstaller {
   install(agent: Agent): InstalledAgent {
     const { heap, kernel, batch } = this.arena;
     const { policy, model, lesion } = agent;
-    const brain = model === null ? undefined : this.#brainOf(model, agent);
+    const spiking = spikingIn(agent, this.models);
+    if (spiking && !this.#bodies.has(spiking)) this.#bodies.set(spiking, new Body(spiking));
+    const body = spiking && this.#bodies.get(spiking);
+    const act = body && embody(this.arena, body);
+    const brain = model === null || body ? undefined : this.#brainOf(model, agent);
     const address = heap.create(Policy, {
-      kind: brain ? PolicyKind.brain : PolicyKind[policy as (typeof SCRIPTED)[number]],
+      kind: brain ? PolicyKind.brain : body ? PolicyKind.outside : PolicyKind[policy as (typeof SCRIPTED)[number]],
       states: this.#states,
       brain: brain?.wiring.address ?? 0,
       sheet: brain?.sheet.byteOffset ?? 0,
@@ -93,7 +110,11 @@ export class AgentInstaller {
     });
     return {
       address,
-      decide: (count) => void kernel.decide(address, batch, count),
+      body,
+      decide(count) {
+        kernel.decide(address, batch, count);
+        act?.();
+      },
       thoughtOf: (slot) => brain && readThought(brain.wiring, brain.sheet, slot),
     };
   }

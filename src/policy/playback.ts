@@ -1,7 +1,9 @@
 // One episode as frames, for replays and the viewer. Nothing here needs Node.
 
+import { loadKernel } from "#kernels";
 import type { Thought } from "../brain/thought.js";
 import { extensionsIn } from "../config/extensions.js";
+import type { Activity } from "../connectome/body.js";
 import { Arena } from "../engine/arena.js";
 import { draw } from "../engine/drawing.js";
 import { EventCollector } from "../engine/extensions.js";
@@ -29,6 +31,8 @@ export interface Frame {
   state: Omit<SlotState, "streams" | "pending_percepts">;
   /** How a brain came to its choice, from the frame before. */
   brain: Thought | null;
+  /** What a spiking policy did in coming to it. */
+  activity: Activity | null;
   /** With the control extension, the pressures in words. */
   felt: string | null;
   /** With it too, and in the last frame only. */
@@ -49,12 +53,11 @@ export class Playback {
   #diagnostician = new Diagnostician();
   #before: SlotState | undefined;
 
-  /** `module` is the kernel's full build. */
-  constructor(module: WebAssembly.Module, subject: Subject, models: Models) {
+  constructor(subject: Subject, models: Models) {
     const world = structuredClone(subject.world);
     if (world.extensions.aversion) world.extensions.aversion.events = EVENT_ROOM;
     const observe = signalsWith(extensionsIn([world]));
-    this.#arena = new Arena(module, {
+    this.#arena = new Arena(loadKernel("full"), {
       envs: 1,
       worlds: [world],
       autoreset: "disabled",
@@ -67,6 +70,7 @@ export class Playback {
 
   start(seed: number, episode: number): Frame {
     this.#soloist.start(seed, episode);
+    this.#soloist.agent.body?.watch();
     this.#diagnostician = new Diagnostician();
     this.#before = undefined;
     return this.#frame();
@@ -109,6 +113,7 @@ export class Playback {
       signals,
       state,
       brain: (before && this.#soloist.agent.thoughtOf(0)) ?? null,
+      activity: (before && this.#soloist.agent.body?.activity) ?? null,
       felt: feelings ? inWords(feelings) : null,
       diagnoses: feelings && this.#soloist.finished ? this.#diagnostician.diagnoses : null,
       drawing: draw(slot.world.config, after),

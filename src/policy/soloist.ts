@@ -16,7 +16,7 @@ export class Soloist {
     installer: AgentInstaller,
   ) {
     this.agent = installer.install(subject);
-    this.#lifetime = lifetimeOf(subject);
+    this.#lifetime = lifetimeOf(subject, installer.models);
   }
 
   get finished(): boolean {

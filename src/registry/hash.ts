@@ -1,5 +1,5 @@
-import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+import { sha256 } from "#sha256";
 
 /** JSON with sorted keys and no spaces, so that equal values have equal text. */
 export function canonicalJson(value: unknown): string {

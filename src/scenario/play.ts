@@ -59,8 +59,9 @@ function score(
   const judge = new Judge(scenario);
   const applicable = judge.checksFor(Boolean(agent.thoughtOf(0)?.valence));
   const results: { passed: string[]; measures: Record<string, number> }[] = [];
-  for (let first = 0; first < seeds.length; first += LANES) {
-    for (const episode of record(arena, agent, world, seeds.subarray(first, first + LANES), judge)) {
+  const lanes = agent.body ? 1 : LANES;
+  for (let first = 0; first < seeds.length; first += lanes) {
+    for (const episode of record(arena, agent, world, seeds.subarray(first, first + lanes), judge)) {
       results.push({
         passed: applicable.filter((check) => judge.checks[check]?.(episode)),
         measures: Object.fromEntries(Object.entries(judge.reported).map(([key, measure]) => [key, measure(episode)])),

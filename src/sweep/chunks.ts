@@ -6,7 +6,7 @@
 
 import { countSeeds } from "../config/seeds.js";
 import { quote, SalticidError } from "../errors.js";
-import { lifetimeOf } from "../policy/agent.js";
+import { lifetimeOf, spikingIn } from "../policy/agent.js";
 import type { Plan } from "./plan/plan.js";
 
 /** From `first` up to, but not including, `end`. */
@@ -32,19 +32,22 @@ export const episodesOf = (plan: Plan) => countSeeds(plan.seeds) * plan.episodes
 
 /** Running this much of a model takes about as long as a step of the world. */
 const MODEL_BYTES_PER_TICK = 16_000;
+const TICKS_PER_SPIKING_STEP = 4;
 
 /** The most that one episode can cost over all the conditions, in steps of the world. */
 export const ticksPerEpisode = ({ conditions, models }: Plan) =>
-  conditions.reduce(
-    (sum, { world, model }) => sum + world.max_ticks * (1 + (models[model ?? ""]?.length ?? 0) / MODEL_BYTES_PER_TICK),
-    0,
-  );
+  conditions.reduce((sum, { world, model }) => {
+    const ofModel = (models[model ?? ""]?.length ?? 0) / MODEL_BYTES_PER_TICK;
+    return (
+      sum + world.max_ticks * (1 + ofModel + TICKS_PER_SPIKING_STEP * (spikingIn({ model }, models)?.window_steps ?? 0))
+    );
+  }, 0);
 
 /** Writing a step out takes about this many times as long as playing it. */
 export const RECORDING_COST = 16;
 
 /** A life is never split, and so neither is a seed that has any. */
-const hasLives = ({ conditions }: Plan) => conditions.some((condition) => lifetimeOf(condition) > 1);
+const hasLives = ({ conditions, models }: Plan) => conditions.some((condition) => lifetimeOf(condition, models) > 1);
 
 export function chunkSizeFor(plan: Plan, transitions = false): number {
   const ticks = ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1);

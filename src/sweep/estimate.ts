@@ -2,7 +2,6 @@
 
 import { availableParallelism } from "node:os";
 import { Outcome } from "../engine/generated/layout.js";
-import { loadKernel } from "../engine/node/load.js";
 import { encodeParquet } from "./bundle/table.js";
 import { chunkSizeFor, episodesIn, parseShard, spanOf, ticksPerEpisode } from "./chunks.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
@@ -41,7 +40,7 @@ export function estimatePlan(plan: Plan, options: Pick<SweepOptions, "threads" |
   const each = Math.ceil(SAMPLED_TICKS / ticksPerEpisode({ ...plan, conditions }));
   const sample = episodesIn(plan, { first: span.first, end: Math.min(span.end, span.first + Math.min(each, 4096)) });
 
-  const player = new Player({ conditions, models: plan.models }, loadKernel);
+  const player = new Player({ conditions, models: plan.models });
   player.play(sample);
   const started = performance.now();
   const rows = player.play(sample);

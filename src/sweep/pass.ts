@@ -2,15 +2,15 @@
 
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { runTasks } from "../engine/node/pool.js";
 import type { Charter } from "./bundle/plan-file.js";
 import type { BundleWriter } from "./bundle/writer.js";
 import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
 import type { Player } from "./player.js";
-import { runTasks } from "./pool.js";
 import { joinRows, type Rows } from "./rows.js";
 import { BOOTSTRAP_ROWS, type Summary, summarise } from "./summary.js";
 import { addTally, type Tally } from "./tally.js";
-import type { Task, TaskResult } from "./task.js";
+import { type Task, type TaskResult, TaskRunner } from "./task.js";
 
 export interface Progress {
   /** Over all conditions. */
@@ -99,7 +99,9 @@ export async function makePass(
   }
 
   async function* absorbAll(): AsyncGenerator<string> {
-    for await (const result of runTasks(plan, tasks(), { workers, signal, player })) {
+    const here = new TaskRunner(plan, player);
+    const work = { runner: new URL("./task.js", import.meta.url), setting: plan };
+    for await (const result of runTasks(work, tasks(), { workers, signal, runner: (task) => here.run(task) })) {
       absorb(result);
       if (result.csv) yield result.csv;
     }

@@ -1,9 +1,10 @@
 // Plays episodes under a plan's conditions, on one thread.
 
+import { loadKernel } from "#kernels";
 import { Arena } from "../engine/arena.js";
 import { Run } from "../engine/generated/layout.js";
 import type { ArrayType } from "../engine/heap.js";
-import { type Build, buildFor } from "../engine/kernel.js";
+import { buildFor } from "../engine/kernel.js";
 import { AgentInstaller, lanesFor, lifetimeOf, type Models, type Subject } from "../policy/agent.js";
 import { COLUMN_NAMES, COLUMNS, mapColumns, newRows, type Rows } from "./rows.js";
 
@@ -31,6 +32,7 @@ function withWholeLives({ seed, episode }: Episodes, lifetime: number): Episodes
 class Stage {
   readonly #arena: Arena;
   readonly #agents: AgentInstaller;
+  readonly #models: Models;
   readonly #run: number;
   #columns = newRows(0);
   #lived = new Uint32Array();
@@ -42,13 +44,14 @@ class Stage {
     onBadWorld: (index: number, error: unknown) => never,
   ) {
     const worlds = conditions.map(({ world }) => world);
-    const envs = Math.max(...conditions.map(lanesFor));
+    const envs = Math.max(...conditions.map((condition) => lanesFor(condition, models)));
     this.#arena = new Arena(
       module,
       { envs, worlds, autoreset: "disabled", observe: null, rewardComponents: false },
       onBadWorld,
     );
     const { heap, batch } = this.#arena;
+    this.#models = models;
     this.#agents = new AgentInstaller(this.#arena, models);
     this.#run = heap.create(Run, { batch, rowOfLane: heap.allocate(4 * envs) });
   }
@@ -57,8 +60,9 @@ class Stage {
   prepare(index: number, condition: Subject): (episodes: Episodes, rows: Rows, first: number) => void {
     const { heap, kernel } = this.#arena;
     const world = this.#arena.worlds[index]?.address ?? 0;
-    const policy = this.#agents.install(condition).address;
-    const [lanes, lifetime] = [lanesFor(condition), lifetimeOf(condition)];
+    const agent = this.#agents.install(condition);
+    const policy = agent.address;
+    const [lanes, lifetime] = [lanesFor(condition, this.#models), lifetimeOf(condition, this.#models)];
     return (given, rows, first) => {
       const lives = lifetime > 1 ? withWholeLives(given, lifetime) : undefined;
       const { seed, episode } = lives ?? given;
@@ -69,7 +73,8 @@ class Stage {
       else this.#lived.fill(0, 0, seed.length);
       heap.fill(this.#run, Run, { world, policy, lanes, nextRow: 0, endRow: seed.length });
       kernel.startRun(this.#run);
-      while (kernel.continueRun(this.#run, Math.ceil(STEPS_PER_CALL / lanes)) > 0);
+      do if (agent.body) agent.decide(1);
+      while (kernel.continueRun(this.#run, agent.body ? 1 : Math.ceil(STEPS_PER_CALL / lanes)) > 0);
       for (const name of COLUMN_NAMES) {
         const column = columns[name];
         rows[name].set(lives?.places.map((row) => column[row] as number) ?? column.subarray(0, seed.length), first);
@@ -94,7 +99,6 @@ export class Player {
   /** `onBadWorld` hears of a condition whose world the kernel refuses, by its index. */
   constructor(
     { conditions, models }: { conditions: readonly Subject[]; models: Models },
-    load: (build: Build) => WebAssembly.Module,
     onBadWorld = (_: number, error: unknown): never => {
       throw error;
     },
@@ -104,7 +108,7 @@ export class Player {
       const members = [...conditions.entries()].filter(([index]) => builds[index] === build);
       const blame = (member: number, error: unknown) => onBadWorld(members[member]?.[0] ?? 0, error);
       const stage = new Stage(
-        load(build),
+        loadKernel(build),
         members.map(([, condition]) => condition),
         models,
         blame,

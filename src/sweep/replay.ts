@@ -4,7 +4,6 @@ import { statSync } from "node:fs";
 import { LIMITS } from "../config/limits.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, text, whole } from "../config/parsing.js";
-import { loadKernel } from "../engine/node/load.js";
 import { ConfigError, didYouMean, quote } from "../errors.js";
 import { type Frame, Playback } from "../policy/playback.js";
 import { Bundle, PLAN_FILE } from "./bundle/bundle.js";
@@ -50,7 +49,7 @@ export async function openPlan(source: PlanSource, changes: readonly Change[] = 
 
 export function* playFrames(plan: Plan, options: ReplayOptions): Generator<Frame> {
   const { seed, episode, condition } = parse(optionsSchema, options);
-  const playback = new Playback(loadKernel("full"), findCondition(plan, condition), plan.models);
+  const playback = new Playback(findCondition(plan, condition), plan.models);
   let frame = playback.start(seed, episode);
   for (yield frame; frame.state.outcome === "running"; yield frame) frame = playback.step();
 }

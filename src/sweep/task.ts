@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { type FileRecord, recordOf, recordOfFile, writeWhole } from "../checkpoint/files.js";
-import { loadKernel } from "../engine/node/load.js";
+import type { Runner } from "../engine/node/pool.js";
 import { SalticidError } from "../errors.js";
 import type { Part } from "./bundle/bundle.js";
 import type { Recorder } from "./bundle/transitions.js";
@@ -84,7 +84,7 @@ export class TaskRunner {
   }
 
   #play(episodes: Pick<Rows, "seed" | "episode">): Rows {
-    this.#player ??= new Player(this.plan, loadKernel);
+    this.#player ??= new Player(this.plan);
     return this.#player.play(episodes);
   }
 
@@ -133,4 +133,9 @@ export class TaskRunner {
     }
     return again.seed.length;
   }
+}
+
+export default function chunkRunner(plan: Plan): Runner<Task, TaskResult> {
+  const runner = new TaskRunner(plan);
+  return (task) => runner.run(task);
 }

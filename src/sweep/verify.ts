@@ -8,6 +8,7 @@ import { parse, section, whole } from "../config/parsing.js";
 import { SalticidError } from "../errors.js";
 import { differenceBetween } from "../experiment/difference.js";
 import { Bundle, findChangedFiles, MANIFEST_FILE, partName, readManifest, SUMMARY_FILE } from "./bundle/bundle.js";
+import { holdsSpikes } from "./bundle/kinds.js";
 import type { Span } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
 import { RUN_OPTIONS } from "./sweep.js";
@@ -45,6 +46,11 @@ export async function verify(given: string, options: VerifyOptions = {}): Promis
     result.files = Object.keys(manifest.files).length + 1;
     result.problems = [...(await findChangedFiles(folder, manifest)).values()];
     if (result.problems.length > 0) return result;
+
+    if (holdsSpikes(folder)) {
+      Object.assign(result, await (await import("../connectome/node/folder.js")).replayResults(folder, options));
+      return { ...result, ok: result.problems.length === 0 };
+    }
 
     const bundle = await Bundle.open(folder, []);
     const share = sample === "all" ? 1 : sample / manifest.episodes;

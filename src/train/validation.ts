@@ -1,6 +1,5 @@
 // Judges a brain in training, on episodes that are kept for that.
 
-import { loadKernel } from "../engine/node/load.js";
 import { momentsOf } from "../experiment/moments.js";
 import { meanSuccess, scoreScenarios } from "../scenario/play.js";
 import { Player } from "../sweep/player.js";
@@ -17,7 +16,7 @@ export function validate(brain: Uint8Array, { worlds, curriculum, validation_epi
   const agent = { policy: "the brain in training", model: "brain", lesion: [], reflexes: 0 };
   const conditions = worlds.map((world) => ({ ...agent, world: unseen(world, "validation") }));
   const seeds = (length: number) => Uint32Array.from({ length }, (_, index) => FIRST_SEED.validation + index);
-  const rows = new Player({ conditions, models }, loadKernel).play({
+  const rows = new Player({ conditions, models }).play({
     seed: seeds(validation_episodes),
     episode: new Uint32Array(validation_episodes),
   });

@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
 from .base import METADATA, Spiders, check_options
@@ -41,7 +42,7 @@ class SpiderVecEnv(VecEnv):
         self.reset_infos = [{} for _ in range(self.num_envs)]
         return self._spiders.observation(self._spiders.batch.observations)
 
-    def step_async(self, actions: np.ndarray) -> None:
+    def step_async(self, actions: NDArray[Any]) -> None:
         self._spiders.batch.send(actions)
 
     def step_wait(self) -> VecEnvStepReturn:
@@ -60,7 +61,7 @@ class SpiderVecEnv(VecEnv):
             info["TimeLimit.truncated"] = bool(batch.truncated[slot])
         return spiders.observation(batch.observations), batch.rewards.copy(), dones, infos
 
-    def get_images(self) -> Sequence[np.ndarray | None]:
+    def get_images(self) -> Sequence[NDArray[Any] | None]:
         return [np.asarray(self._spiders.frame(slot, "rgb_array")) for slot in range(self.num_envs)]
 
     def state(self, slot: int) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 // YAML and JSON files, and where in one a mistake lies.
 
 import { dirname } from "node:path";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { type KeyPath, messageOf, SalticidError } from "../../errors.js";
+import { LIMITS } from "../limits.js";
 import { spelling } from "../parsing.js";
 import { readTextFile } from "./text-file.js";
 
@@ -34,15 +35,33 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-/** JSON is YAML too, so one parser reads both. */
+/** In characters. The YAML parser is a hundred times slower than JSON's. */
+const LARGE_JSON = 2 ** 17;
+
+/** JSON is YAML too, so one parser reads both. Only a large JSON file does without it, and so without lines. */
 export function readConfigFile(path: string): ConfigFile {
+  const isJson = /\.json(\.gz)?$/i.test(path);
+  const text = readTextFile(path, isJson ? LIMITS.jsonFileBytes : LIMITS.textFileBytes).replace(/\r\n?/g, "\n");
+  if (isJson && text.length > LARGE_JSON) {
+    try {
+      return { value: JSON.parse(text), folder: dirname(path), placeOf: () => path };
+    } catch (cause) {
+      throw new SalticidError("BAD_FILE", `${path}: not valid JSON: ${messageOf(cause)}`, { cause });
+    }
+  }
   const lineCounter = new LineCounter();
-  const text = readTextFile(path).replace(/\r\n?/g, "\n");
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "silent" });
   const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
   const [error] = [...document.errors, ...document.warnings];
   if (error) throw new SalticidError("BAD_FILE", `${at(error.pos[0])}: not valid YAML or JSON: ${error.message}`);
   try {
+    // A neuron's id has more digits than a number holds.
+    visit(document, {
+      Scalar(_, node) {
+        if (typeof node.value === "number" && node.value > Number.MAX_SAFE_INTEGER && /^\d+$/.test(node.source ?? ""))
+          node.value = node.source;
+      },
+    });
     return {
       value: document.toJS({ maxAliasCount: 10_000 }),
       folder: dirname(path),

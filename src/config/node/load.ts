@@ -6,7 +6,7 @@ import { ConfigError, type KeyPath, SalticidError } from "../../errors.js";
 import { type Change, overlap } from "../overrides.js";
 
 /** The keys whose values may be paths. */
-const FILE_KEYS = ["map", "policy", "file", "curriculum"];
+const FILE_KEYS = ["map", "policy", "file", "curriculum", "snapshot"];
 
 const withoutHeading = (path: KeyPath) => (path[0] === "world" ? path.slice(1) : path);
 

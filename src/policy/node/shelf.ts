@@ -1,21 +1,27 @@
 // Turns the name of a policy into the policy, reading its file if it has one.
 
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Brain, decodeBrain } from "../../brain/file.js";
 import { recordOf } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
 import { spelling } from "../../config/parsing.js";
+import { isSpiking } from "../../connectome/policy-file.js";
 import { ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
-import { type Agent, type Models, SCRIPTED } from "../agent.js";
+import { type Agent, type Models, SCRIPTED, spikingIn } from "../agent.js";
 
 /** What a training run's folder stands for. */
 export const BEST_BRAIN = "best.safetensors";
 
 export const shippedFile = (name: string) => fileURLToPath(new URL(`../../../data/${name}`, import.meta.url));
 
-const SHIPPED: Record<string, string> = { trained: "trained.safetensors" };
+const SHIPPED: Record<string, string> = { trained: "trained.safetensors", circuit: "circuits/spider.yaml" };
+
+/** Only a mapping needs YAML, and names are looked up where nothing can be awaited. */
+const loadMappings = (): typeof import("../../connectome/node/mapping.js") =>
+  createRequire(import.meta.url)("../../connectome/node/mapping.js");
 
 export class Shelf {
   readonly models: Models = {};
@@ -27,18 +33,19 @@ export class Shelf {
   find(name: string): Pick<Agent, "policy" | "model"> {
     const plain = spelling(name);
     if (SCRIPTED.some((known) => known === plain)) return { policy: plain, model: null };
-    if (Object.hasOwn(SHIPPED, plain))
-      return { policy: plain, model: this.#read(shippedFile(SHIPPED[plain] as string)) };
+    if (Object.hasOwn(SHIPPED, plain)) return this.#agent(plain, shippedFile(SHIPPED[plain] as string));
     const path = isAbsolute(name) ? name : join(this.folder, name);
     if (name !== "" && existsSync(path))
-      return { policy: name, model: this.#read(statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path) };
+      return this.#agent(name, statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path);
     const known = [...SCRIPTED, ...Object.keys(SHIPPED)];
     const hint = /[./\\]/.test(name) ? "there is no such file" : didYouMean(name, known);
     throw new ConfigError([], `expected one of ${known.join(", ")} or a policy's file, got ${quote(name)}; ${hint}`);
   }
 
   brainOf({ policy, model }: Pick<Agent, "policy" | "model">): Brain | undefined {
-    return model === null ? undefined : decodeBrain(this.models[model] as Uint8Array, policy);
+    return model === null || spikingIn({ model }, this.models)
+      ? undefined
+      : decodeBrain(this.models[model] as Uint8Array, policy);
   }
 
   /** Gives the key of the bytes among `models`. */
@@ -48,6 +55,12 @@ export class Shelf {
     return sha256;
   }
 
+  /** The label stays with the policy's name in every result. */
+  #agent(name: string, path: string): Pick<Agent, "policy" | "model"> {
+    const model = this.#read(path);
+    return { policy: spikingIn({ model }, this.models)?.arbitrary ? `${name} (arbitrary-mapping)` : name, model };
+  }
+
   #read(path: string): string {
     const known = this.#hashes.get(path);
     if (known) return known;
@@ -55,8 +68,8 @@ export class Shelf {
     if (size === undefined) throw new ConfigError([], `${path}: no such file`);
     if (size > LIMITS.modelBytes)
       throw new SalticidError("BAD_FILE", `${path}: expected at most ${LIMITS.modelBytes} bytes, got ${size}`);
-    const bytes = readFileSync(path);
-    decodeBrain(bytes, path);
+    const bytes = /\.(ya?ml|json)$/i.test(path) ? loadMappings().compileMapping(path) : readFileSync(path);
+    if (!isSpiking(bytes)) decodeBrain(bytes, path);
     const hash = this.add(bytes);
     this.#hashes.set(path, hash);
     return hash;

@@ -6,6 +6,7 @@ import { recordOf, recordOfFile } from "../../checkpoint/files.js";
 import { messageOf, SalticidError } from "../../errors.js";
 import { chunksOf, type Span, spanOf } from "../chunks.js";
 import type { Summary } from "../summary.js";
+import { holdsSpikes } from "./kinds.js";
 import { decodeManifest, type Manifest } from "./manifest.js";
 import { type Charter, decodePlanFile } from "./plan-file.js";
 
@@ -56,9 +57,10 @@ export function readManifest(folder: string): Manifest {
     throw new SalticidError("BAD_FILE", `${folder}: no such folder`);
   const path = join(folder, MANIFEST_FILE);
   if (existsSync(path)) return readAs(path, decodeManifest);
-  const reason = existsSync(join(folder, PLAN_FILE))
-    ? "the sweep is unfinished; run its command again"
-    : "this is not a sweep's folder";
+  const reason =
+    existsSync(join(folder, PLAN_FILE)) || holdsSpikes(folder)
+      ? "the work is unfinished; run its command again"
+      : "this is not a sweep's folder";
   throw new SalticidError("BAD_FILE", `${path} is missing: ${reason}`);
 }
 
@@ -78,7 +80,7 @@ export async function findChangedFiles(
   // Whoever reads a folder as one table would get a stray file's rows too. They skip hidden files.
   for (const table of names
     ? []
-    : [PARTS_FOLDER, TRANSITIONS_FOLDER].filter((name) => existsSync(join(folder, name)))) {
+    : [PARTS_FOLDER, TRANSITIONS_FOLDER, "spikes"].filter((name) => existsSync(join(folder, name)))) {
     const present = readdirSync(join(folder, table)).flatMap((name) =>
       name.startsWith(".") ? [] : `${table}/${name}`,
     );

@@ -26,13 +26,15 @@ const essentials = z.looseObject({
   digest: z.string(),
   runs: z.array(z.looseObject({ salticid: z.string(), node: z.string(), kernel_sha256: z.string() })),
   files: z.record(
-    z.string().regex(/^(episodes\/|transitions\/)?\w[\w.-]*$/),
+    z.string().regex(/^(episodes\/|transitions\/|spikes\/)?\w[\w.-]*$/),
     z.object({ bytes: z.number(), sha256: z.string() }),
   ),
 });
 
 /** The manifest vouches for itself too: its last key is the hash of the text that it would have without it. */
-export function encodeManifest(manifest: Manifest): string {
+export function encodeManifest(
+  manifest: Pick<Manifest, "version" | "digest" | "runs" | "files"> & { format: string },
+): string {
   const checksum = recordOf(JSON.stringify(manifest, null, 1)).sha256;
   return `${JSON.stringify({ ...manifest, checksum }, null, 1)}\n`;
 }

@@ -14,6 +14,7 @@ const DIGEST_KEY = "salticid.digest";
 const TYPES = {
   text: { type: "BYTE_ARRAY", converted_type: "UTF8" },
   unsigned: { type: "INT32", converted_type: "UINT_32" },
+  id: { type: "INT64", converted_type: "UINT_64" },
   whole: { type: "INT32" },
   real: { type: "DOUBLE" },
   single: { type: "FLOAT" },

@@ -4,7 +4,6 @@ import { loadConfig } from "../../config/node/load.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withValue } from "../../config/overrides.js";
 import { isRecord } from "../../config/parsing.js";
-import { loadKernel } from "../../engine/node/load.js";
 import { Shelf } from "../../policy/node/shelf.js";
 import { Player } from "../player.js";
 import { type Plan, resolvePlan } from "./plan.js";
@@ -36,5 +35,5 @@ export const loadPlan = (source: PlanSource = {}, flags: readonly Change[] = [])
       lookupsIn(folder),
       changes.filter((change) => !isOfPlan(change)),
     );
-    return { plan, player: new Player(plan, loadKernel, blame) };
+    return { plan, player: new Player(plan, blame) };
   });

@@ -124,7 +124,7 @@ export function resolvePlan(
     }
   });
 
-  if (given.episodes > LIMITS.lifeEpisodes && conditions.some((condition) => lifetimeOf(condition) > 1)) {
+  if (given.episodes > LIMITS.lifeEpisodes && conditions.some((condition) => lifetimeOf(condition, shelf.models) > 1)) {
     const problem = `expected at most ${LIMITS.lifeEpisodes} where learning carries over, got ${given.episodes}`;
     throw new ConfigError(["episodes"], problem);
   }

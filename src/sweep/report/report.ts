@@ -6,6 +6,7 @@ import { bundleIn, readStudyResult } from "../../ablate/results.js";
 import { writeWhole } from "../../checkpoint/files.js";
 import { SalticidError } from "../../errors.js";
 import { Bundle } from "../bundle/bundle.js";
+import { holdsSpikes } from "../bundle/kinds.js";
 import { formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
 import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
@@ -138,19 +139,9 @@ a sample of it again. The world is that of BIONG, by Thales Matheus.</p>
 ${table(["", ""], Object.entries(facts), "facts")}`;
 }
 
-/** Writes the page, by default to report.html in the bundle's folder, and gives its path. */
-export async function report(
-  folder: string,
-  { out = join(folder, "report.html") }: { out?: string | undefined } = {},
-): Promise<string> {
+async function sweepPage(folder: string): Promise<{ title: string; body: Html }> {
   const bundle = await Bundle.open(bundleIn(folder));
   const study = readStudyResult(folder);
-  if (existsSync(out) && !readFileSync(out).includes(MARK)) {
-    throw new SalticidError(
-      "BAD_ARGUMENT",
-      `${out} exists and is not a report; expected a new file, or an earlier report to replace`,
-    );
-  }
   const { plan } = bundle.charter;
   const summary = bundle.readSummary();
   const { conditions } = summary;
@@ -158,12 +149,28 @@ export async function report(
   const design = plan.axes
     .map(({ key, labels }) => `${labels.length} ${key === VARIANT ? "named variants" : `values of ${shortKey(key)}`}`)
     .join(" × ");
-  const body = html`${new Html(MARK)}<h1>${title}</h1>
+  const body = html`<h1>${title}</h1>
 <p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
 ${study && (await (await import("../../ablate/section.js")).studySection(study))}${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
 ${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
-  await writeWhole(out, page(title, body));
+  return { title, body };
+}
+
+/** Writes the page, by default to report.html in the bundle's folder, and gives its path. */
+export async function report(
+  folder: string,
+  { out = join(folder, "report.html") }: { out?: string | undefined } = {},
+): Promise<string> {
+  if (existsSync(out) && !readFileSync(out).includes(MARK)) {
+    throw new SalticidError(
+      "BAD_ARGUMENT",
+      `${out} exists and is not a report; expected a new file, or an earlier report to replace`,
+    );
+  }
+  const draw = holdsSpikes(folder) ? (await import("../../connectome/node/report.js")).experimentPage : sweepPage;
+  const { title, body } = await draw(folder);
+  await writeWhole(out, page(title, html`${new Html(MARK)}${body}`));
   return out;
 }

@@ -1,0 +1,49 @@
+import { LIMITS } from "../config/limits.js";
+import { type ImportOptions, importConnectome } from "../connectome/import/import.js";
+import { ConfigError, quote } from "../errors.js";
+import { formatCount } from "../sweep/format.js";
+import { wholeFlag } from "./flags.js";
+import { printJson } from "./output.js";
+
+interface Flags extends Omit<ImportOptions, "edges" | "overrides" | "minCount" | "unknownSign"> {
+  sign?: string[];
+  minCount?: string;
+  unknownSign?: string;
+  json?: boolean;
+}
+
+function parseOverride(text: string) {
+  const [, label, values, sign] = /^(\w+)=(.+):([+-]?[01])$/.exec(text) ?? [];
+  if (!label || !values)
+    throw new ConfigError(["--sign"], `expected label=values:sign, such as class=APL:-1, got ${quote(text)}`);
+  return { neurons: { [label]: values.split(",") }, sign: Number(sign) };
+}
+
+export async function run(
+  edges: string,
+  { sign = [], minCount, unknownSign = "0", json, ...rest }: Flags,
+): Promise<void> {
+  const result = await importConnectome({
+    edges,
+    ...rest,
+    overrides: sign.map(parseOverride),
+    unknownSign: Number(unknownSign),
+    minCount: wholeFlag("min-count", minCount, 1, LIMITS.synapses),
+  });
+  if (json) return printJson(result);
+  const [neurons, count, synapses, unsigned] = [
+    result.neurons,
+    result.edges,
+    result.synapses,
+    result.unsigned_edges,
+  ].map(formatCount);
+  console.log(
+    `${neurons} neurons, ${count} edges and ${synapses} synapses. ${unsigned} edges have no known sign, and carry nothing.`,
+  );
+  const { electrical = 0, unknown_neuron = 0 } = result.provenance.rows as Record<string, number>;
+  if (electrical + unknown_neuron > 0)
+    console.log(
+      `Left out: ${formatCount(electrical)} rows of gap junctions, and ${formatCount(unknown_neuron)} with a neuron that is not listed.`,
+    );
+  console.log(`The snapshot is ${result.out}; digest ${result.digest}`);
+}

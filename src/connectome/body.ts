@@ -1,0 +1,99 @@
+// A spiking network in the spider's body. One tick is one window, and only signals and contact reach it.
+
+import { LIMITS } from "../config/limits.js";
+import { SalticidError } from "../errors.js";
+import { registry } from "../registry/index.js";
+import { Mushroom } from "./mushroom.js";
+import { type Lesion, Network, NO_LESION, type Spikes } from "./network.js";
+import { USUAL_HERTZ } from "./parameters.js";
+import { CHANNELS, type SpikingPolicy } from "./policy-file.js";
+import { union } from "./selector.js";
+
+const STAY = registry.actions.indexOf("STAY");
+
+/** What the network did in one window. */
+export interface Activity {
+  neurons: number;
+  window_steps: number;
+  /** Steps count from the window's start. */
+  spikes: { step: number[]; neuron: number[] };
+  /** For each action, its population's spikes per neuron. */
+  votes: number[];
+}
+
+export class Body {
+  readonly network: Network;
+  readonly mushroom: Mushroom | undefined;
+  /** Off for evaluation. */
+  learns = true;
+  /** Kept up only once it has been asked for by `watch`. */
+  activity: Activity | undefined;
+  readonly #channels: { column: number; sign: number; neurons: Int32Array }[];
+
+  constructor(
+    readonly policy: SpikingPolicy,
+    private readonly lesion: Lesion = NO_LESION,
+  ) {
+    const { graph, parameters, inputs, anatomy, window_steps } = policy;
+    this.network = new Network(
+      graph,
+      parameters,
+      union([...Object.values(inputs), anatomy?.reward ?? [], anatomy?.punishment ?? []]),
+    );
+    this.mushroom = anatomy ? new Mushroom(this.network, anatomy, window_steps * parameters.dt_ms) : undefined;
+    this.#channels = [...CHANNELS].flatMap(([name, channel]) =>
+      inputs[name] ? { ...channel, neurons: Int32Array.from(inputs[name]) } : [],
+    );
+  }
+
+  watch(): void {
+    const { graph, window_steps } = this.policy;
+    this.activity = { neurons: graph.ids.length, window_steps, spikes: { step: [], neuron: [] }, votes: [] };
+  }
+
+  /** Voltages and spikes under way never outlast an episode. What was learned does, unless it is `newborn`. */
+  beginEpisode(seed: number, episode: number, newborn: boolean): void {
+    if (newborn) {
+      this.network.lesion(this.lesion);
+      this.mushroom?.begin();
+    }
+    this.network.rest(seed, episode);
+  }
+
+  /** `contact` says what the last tick brought. */
+  act(row: Float32Array, contact: { ate: boolean; bitten: boolean }): number {
+    const { network, mushroom } = this;
+    const { anatomy, outputs, window_steps } = this.policy;
+    const start = network.step;
+    if (start + window_steps > LIMITS.spikingSteps)
+      throw new SalticidError(
+        "BAD_CONFIG",
+        `expected an episode of at most ${LIMITS.spikingSteps} of the network's steps; lower max_ticks`,
+      );
+    network.chances.fill(0);
+    for (const { column, sign, neurons } of this.#channels) {
+      const value = sign * (row[column] as number);
+      if (value > 0) network.drive(neurons, USUAL_HERTZ * Math.min(1, value));
+    }
+    const recruited = [...((contact.ate && anatomy?.reward) || []), ...((contact.bitten && anatomy?.punishment) || [])];
+    network.drive(Int32Array.from(recruited), USUAL_HERTZ);
+
+    for (const population of outputs) for (const neuron of population) network.counts[neuron] = 0;
+    const spikes: Activity["spikes"] = { step: [], neuron: [] };
+    const note = ({ step, neuron }: Spikes) => {
+      for (const at of step) spikes.step.push(at - start);
+      for (const index of neuron) spikes.neuron.push(index);
+    };
+    const play = () => network.advance(start + window_steps, this.activity && note);
+    if (mushroom && this.learns) mushroom.window(new Set(recruited), play);
+    else play();
+
+    const votes = outputs.map(
+      (population) =>
+        population.reduce((sum, neuron) => sum + (network.counts[neuron] as number), 0) / population.length || 0,
+    );
+    this.activity &&= { ...this.activity, spikes, votes };
+    const most = Math.max(...votes);
+    return votes.indexOf(most) === votes.lastIndexOf(most) ? votes.indexOf(most) : STAY;
+  }
+}

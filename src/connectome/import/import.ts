@@ -1,0 +1,145 @@
+// Makes a snapshot of a connectome from its published tables.
+
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import * as z from "zod";
+import { recordOfFile, writeWhole } from "../../checkpoint/files.js";
+import { LIMITS } from "../../config/limits.js";
+import { readTextFile } from "../../config/node/text-file.js";
+import { choice, flag, parse, section, text, whole } from "../../config/parsing.js";
+import { beneath, ConfigError, SalticidError } from "../../errors.js";
+import { VERSION } from "../../version.js";
+import { buildGraph, encodeGraph, type Graph, labelAt } from "../graph.js";
+import { select, selectorSchema } from "../selector.js";
+import { MALE_CNS_MIN_COUNT, readEdges } from "./edges.js";
+import { Roster } from "./neurons.js";
+
+const CONSERVATIVE: Record<string, number> = { acetylcholine: 1, ach: 1, gaba: -1, histamine: -1 };
+const AMINES = ["dopamine", "serotonin", "octopamine", "da", "ser", "oct"].map((name) => [name, 1] as const);
+const SIGN_RULES = {
+  conservative: new Map(Object.entries(CONSERVATIVE)),
+  shiu: new Map([...Object.entries({ ...CONSERVATIVE, glutamate: -1, glut: -1 }), ...AMINES]),
+};
+
+const sign = whole(-1, 1);
+
+const optionsSchema = section({
+  edges: text(),
+  /** The first lists the neurons, and the others add labels. */
+  neurons: z.array(text()).default([]),
+  out: text().min(1),
+  signs: choice(["conservative", "shiu"]).default("conservative"),
+  /** For neurons whose transmitter decides nothing. */
+  unknownSign: sign.default(0),
+  /** Later ones win. */
+  overrides: z.array(section({ neurons: selectorSchema, sign })).default([]),
+  minCount: whole(1, LIMITS.synapses).optional(),
+  dropUnknown: flag().default(false),
+  /** A file in the form that sha256sum writes. */
+  sums: text().optional(),
+  dataset: text().optional(),
+  licence: text().optional(),
+});
+
+export type ImportOptions = z.input<typeof optionsSchema>;
+
+export interface ImportResult {
+  out: string;
+  bytes: number;
+  digest: string;
+  neurons: number;
+  edges: number;
+  synapses: number;
+  /** These are kept, and carry nothing. */
+  unsigned_edges: number;
+  provenance: Graph["provenance"];
+}
+
+async function hashSources(paths: readonly string[], sums: string | undefined) {
+  const lines = sums === undefined ? [] : [...readTextFile(sums).matchAll(/^\s*([\da-f]{64})\s+\*?(.+?)\s*$/gim)];
+  const sources = [];
+  for (const path of paths) {
+    if (!existsSync(path)) throw new SalticidError("BAD_FILE", `${path}: no such file`);
+    const [file, record] = [basename(path), await recordOfFile(path)];
+    const listed = lines
+      .filter(([, , name]) => name?.split(/[\\/]/).at(-1) === file)
+      .map(([, sum]) => sum?.toLowerCase());
+    if (sums !== undefined && !listed.includes(record.sha256))
+      throw new SalticidError(
+        "BAD_FILE",
+        `${path} has the SHA-256 ${record.sha256}, and ${sums} expects ${listed[0] ?? "no file of that name"}`,
+      );
+    sources.push({ file, ...record });
+  }
+  return sources;
+}
+
+/** A tie leaves it unknown. */
+function commonest(votes: Map<string, number> | undefined): string {
+  const [first, second] = [...(votes ?? [])].sort(([, a], [, b]) => b - a);
+  return first && first[1] !== second?.[1] ? first[0] : "";
+}
+
+async function assemble(options: z.output<typeof optionsSchema>): Promise<Graph> {
+  const { edges, neurons: neuronFiles, out: _, sums, dataset, licence, ...settings } = options;
+  const sources = await hashSources([edges, ...neuronFiles], sums);
+  const roster = new Roster();
+  for (const [index, path] of neuronFiles.entries()) await roster.read(path, index === 0);
+  const minCount = settings.minCount ?? (roster.isMaleCns ? MALE_CNS_MIN_COUNT : 1);
+  const dropUnknown = settings.dropUnknown || roster.isMaleCns;
+  const { list, hasSigns, rows, votes } = await readEdges(edges, roster, { minCount, dropUnknown });
+  if (list.pre.length === 0) throw new SalticidError("BAD_FILE", `${edges}: expected at least one edge, got none`);
+  if (!roster.labels.transmitter && votes.length > 0) roster.labels.transmitter = Array.from(votes, commonest);
+
+  const { indexOf, ...neurons } = roster.sorted();
+  const signOf = Int8Array.from(
+    neurons.ids.keys(),
+    (neuron) =>
+      SIGN_RULES[settings.signs].get(labelAt(neurons, "transmitter", neuron).toLowerCase()) ?? settings.unknownSign,
+  );
+  const isOverridden = new Uint8Array(signOf.length);
+  settings.overrides.forEach((override, at) => {
+    for (const neuron of beneath(["overrides", at], () => select(neurons, override.neurons))) {
+      signOf[neuron] = override.sign;
+      isOverridden[neuron] = 1;
+    }
+  });
+  for (let edge = 0; edge < list.pre.length; edge++) {
+    const source = indexOf[list.pre[edge] as number] as number;
+    list.pre[edge] = source;
+    list.post[edge] = indexOf[list.post[edge] as number] as number;
+    list.sign[edge] =
+      hasSigns && !isOverridden[source] ? list.sign[edge] || settings.unknownSign : (signOf[source] as number);
+  }
+  const provenance = {
+    dataset: dataset ?? null,
+    licence: licence ?? null,
+    sources,
+    sums_checked: sums !== undefined,
+    sign_rule: hasSigns ? "given" : settings.signs,
+    unknown_sign: settings.unknownSign,
+    overrides: settings.overrides,
+    min_count: minCount,
+    rows,
+    salticid: VERSION,
+  };
+  return buildGraph({ ...neurons, provenance }, list, minCount);
+}
+
+export async function importConnectome(given: ImportOptions): Promise<ImportResult> {
+  const options = parse(optionsSchema, given);
+  const { out } = options;
+  if (existsSync(out)) throw new ConfigError(["out"], `expected a new file, got ${out}, which exists`);
+  const graph = await assemble(options);
+  const { bytes } = await writeWhole(out, encodeGraph(graph));
+  return {
+    out,
+    bytes,
+    digest: graph.digest,
+    neurons: graph.ids.length,
+    edges: graph.targets.length,
+    synapses: graph.counts.reduce((sum, count) => sum + count, 0),
+    unsigned_edges: graph.signs.reduce((sum, own) => sum + Number(own === 0), 0),
+    provenance: graph.provenance,
+  };
+}

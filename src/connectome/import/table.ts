@@ -1,0 +1,176 @@
+// Streams the rows of a table: delimited text, gzipped or not, Parquet, or Feather.
+
+import { createReadStream, statSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { pipeline, Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import Papa from "papaparse";
+import { spelling } from "../../config/parsing.js";
+import { messageOf, quote, SalticidError } from "../../errors.js";
+
+/** A mistake in the row under way. */
+export class RowError extends Error {}
+
+export interface Reading {
+  /** The positions in a row that are looked at. */
+  columns: number[];
+  take(row: unknown[]): void;
+}
+
+export interface Reader {
+  /** Such as "a column of ids". */
+  expects: string;
+  /** `header` is in small letters. Gives nothing if it is not this table's. */
+  begin(header: string[]): Reading | undefined;
+  /** The header of a text whose first row is this one, if that is data. */
+  impliedBy?(row: string[]): string[] | undefined;
+}
+
+const DELIMITERS = [",", "\t", ";", "|", " "];
+/** A title and blank rows may stand above the header. */
+const HEADER_LINES = 50;
+const CHUNK_BYTES = 2 ** 16;
+const LONGEST_ROW = 2 ** 22;
+
+/** Says where the row under way is. */
+type Cursor = { place: string; row: number };
+
+function lacksHeader({ expects }: Reader, header: string): never {
+  throw new Error(`expected ${expects}, got ${quote(header)}`);
+}
+
+async function* textOf(path: string, gzipped: boolean): AsyncGenerator<string> {
+  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (const bytes of gzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file) {
+    decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? "utf-8");
+    yield decoder.decode(bytes, { stream: true });
+  }
+}
+
+async function readText(path: string, gzipped: boolean, reader: Reader, cursor: Cursor): Promise<void> {
+  let start = "";
+  for await (start of textOf(path, gzipped)) break;
+  const lines = start.split(/\r\n?|\n/, HEADER_LINES);
+  const cellsOf = (row: string[], delimiter: string) => (delimiter === " " ? row.filter(Boolean) : row);
+  const attempts = lines.flatMap((line, index) =>
+    DELIMITERS.map((delimiter) => ({
+      index,
+      delimiter,
+      row: cellsOf(Papa.parse<string[]>(line, { delimiter }).data[0] ?? [], delimiter),
+    })),
+  );
+  let found: { delimiter: string; skipped: number; reading: Reading } | undefined;
+  for (const { index, delimiter, row } of attempts) {
+    const implied = reader.impliedBy?.(row);
+    // As many cells above the data are a header that we do not know, in an order that we cannot guess.
+    const isHeading = (above: (typeof attempts)[number]) =>
+      above.index < index &&
+      above.delimiter === delimiter &&
+      above.row.filter(Boolean).length === row.length &&
+      !above.row[0]?.startsWith("#");
+    if (implied && attempts.some(isHeading)) break;
+    const reading = reader.begin(implied ?? row.map(spelling));
+    if (!reading) continue;
+    found = { delimiter, skipped: implied ? index : index + 1, reading };
+    break;
+  }
+  const { delimiter, skipped, reading } = found ?? lacksHeader(reader, lines.find((line) => line.trim()) ?? "");
+  const text = Readable.from(textOf(path, gzipped));
+  cursor.place = `${path}:`;
+  let chunksWithoutRows = 0;
+  await new Promise<void>((complete, error) => {
+    const chunk = ({ data, errors }: Papa.ParseResult<string[]>) => {
+      chunksWithoutRows = data.length > 0 ? 0 : chunksWithoutRows + 1;
+      const broken = errors.find(({ row = 0 }) => row < data.length);
+      for (const [at, row] of data.entries()) {
+        if (++cursor.row <= skipped || row[0]?.startsWith("#") || !row.some((cell) => cell.trim())) continue;
+        if (at === broken?.row) throw new RowError(broken.message);
+        reading.take(cellsOf(row, delimiter));
+      }
+      if (chunksWithoutRows * CHUNK_BYTES > LONGEST_ROW)
+        throw new RowError("the next row never ends; is a quote left open?");
+    };
+    Papa.parse<string[]>(text, { delimiter, chunk, error, complete: () => complete() });
+  }).finally(() => text.destroy());
+}
+
+/** `columnAt` gives one column of some rows. */
+function takeRows(
+  { columns, take }: Reading,
+  count: number,
+  columnAt: (position: number) => ArrayLike<unknown>,
+  cursor: Cursor,
+): void {
+  const values = columns.map(columnAt);
+  const row: unknown[] = [];
+  for (let at = 0; at < count; at++) {
+    for (let index = 0; index < columns.length; index++) row[columns[index] as number] = values[index]?.[at];
+    cursor.row++;
+    take(row);
+  }
+}
+
+async function readParquet(path: string, reader: Reader, cursor: Cursor): Promise<void> {
+  const [parquet, { compressors }] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
+  const file = await parquet.asyncBufferFromFile(path);
+  const metadata = await parquet.parquetMetadataAsync(file);
+  const names = parquet.parquetSchema(metadata).children.map(({ element }) => element.name);
+  const reading = reader.begin(names.map(spelling)) ?? lacksHeader(reader, names.join());
+  const columns = reading.columns.map((position) => names[position] as string);
+  const scan = await parquet.parquetScan({ file, metadata, compressors, columns });
+  for (const { rowStart, rowEnd } of scan.ranges) {
+    const values = new Map<number, ArrayLike<unknown>>();
+    for (const position of reading.columns)
+      values.set(position, await scan.readColumn({ column: names[position] as string, rowStart, rowEnd }));
+    takeRows(reading, rowEnd - rowStart, (position) => values.get(position) ?? [], cursor);
+  }
+}
+
+async function readFeather(path: string, reader: Reader, cursor: Cursor): Promise<void> {
+  const [arrow, lz4, zstd] = await Promise.all([import("apache-arrow"), import("lz4js"), import("fzstd")]);
+  // The copies start on a boundary that suits any type.
+  arrow.compressionRegistry.set(arrow.CompressionType.LZ4_FRAME, {
+    decode: (bytes) => lz4.default.decompress(bytes).slice(),
+  });
+  arrow.compressionRegistry.set(arrow.CompressionType.ZSTD, { decode: (bytes) => zstd.decompress(bytes).slice() });
+  const file = await open(path);
+  try {
+    const batches = await (await arrow.RecordBatchReader.from(file)).open();
+    const names = batches.schema.fields.map(({ name }) => name);
+    const reading = reader.begin(names.map(spelling)) ?? lacksHeader(reader, names.join());
+    for await (const batch of batches) {
+      const columnAt = (position: number) => {
+        const column = batch.getChildAt(position);
+        return column?.nullCount === 0 ? column.toArray() : [...(column ?? [])];
+      };
+      takeRows(reading, batch.numRows, columnAt, cursor);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+export async function readTable(path: string, reader: Reader): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new SalticidError("BAD_FILE", `${path}: no such file`);
+  const cursor = { place: `${path}, row `, row: 0 };
+  try {
+    const signature = (await createReadStream(path, { end: 5, encoding: "latin1" }).toArray()).join("");
+    if (signature.startsWith("PAR1")) await readParquet(path, reader, cursor);
+    else if (signature === "ARROW1") await readFeather(path, reader, cursor);
+    else if (signature.startsWith("PK\x03\x04"))
+      throw new Error("it is a spreadsheet or a zip archive; expected CSV, Parquet or Feather");
+    else await readText(path, signature.startsWith("\x1f\x8b"), reader, cursor);
+  } catch (cause) {
+    const place = cause instanceof RowError ? cursor.place + cursor.row : path;
+    throw new SalticidError("BAD_FILE", `${place}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** The position of the first of some names that a header has, or −1. */
+export const columnOf = (header: readonly string[], names: readonly string[]) =>
+  header.indexOf(names.find((name) => header.includes(name)) ?? "\0");
+
+export const textIn = (cell: unknown): string => (typeof cell === "string" ? cell.trim() : String(cell ?? ""));

@@ -1,0 +1,249 @@
+// A graph in the spiking kernel, with its state.
+
+import { loadKernel } from "#kernels";
+import * as layout from "../engine/generated/spiking.js";
+import { Heap } from "../engine/heap.js";
+import { type Graph, positionAbove, sourceOf } from "./graph.js";
+import type { Parameters, SimpleParameters } from "./parameters.js";
+
+/** Parallel lists, sorted by step and then by neuron. */
+export interface Spikes {
+  step: Int32Array;
+  neuron: Int32Array;
+}
+
+/** Sorted by step. Only the simple model's have currents. */
+export interface Kicks extends Spikes {
+  current?: Float64Array;
+}
+
+export interface Lesion {
+  /** These still spike, to no effect. */
+  silence: Int32Array;
+  /** These never spike. */
+  ablate: Int32Array;
+  edges: Int32Array;
+  /** The multiplier of each of those. */
+  factors: Float64Array;
+}
+
+export const NO_LESION: Lesion = {
+  silence: new Int32Array(),
+  ablate: new Int32Array(),
+  edges: new Int32Array(),
+  factors: new Float64Array(),
+};
+
+/** All that changes as a network runs. */
+export interface NetworkState {
+  step: number;
+  /** Five numbers for each neuron that has had any input: its index, v − rest, g, and the steps `since` and `opensAt`. */
+  neurons: Float64Array;
+  /** The spikes of each step that is still within the delay, by that step modulo (delay + 1). */
+  volleys: number[][];
+}
+
+/** After this many time constants, what is left of any voltage is below the last bit of one at rest. */
+const FORGOTTEN_AFTER = 45;
+/** V8 only swaps in optimised code between calls. */
+const STEPS_PER_CALL = 50;
+const STATE_FIELDS = [layout.Neuron.lift, layout.Neuron.g, layout.Neuron.since, layout.Neuron.opensAt];
+
+function shiuFields(heap: Heap, parameters: Parameters) {
+  const { dt_ms: dt, tau_membrane_ms: membrane, tau_synapse_ms: synapse, rest_mv } = parameters;
+  const longestDecay = Math.ceil((FORGOTTEN_AFTER * Math.max(membrane, synapse)) / dt);
+  const decays = heap.array(Float64Array, 3 * (longestDecay + 1));
+  let peakCoupling = 0;
+  for (let steps = 0; steps < longestDecay; steps++) {
+    const [ofLift, ofG] = [Math.exp((-steps * dt) / membrane), Math.exp((-steps * dt) / synapse)];
+    const coupling = ((ofLift - ofG) * synapse) / (membrane - synapse);
+    heap.fill(decays.byteOffset + steps * layout.Decay.$bytes, layout.Decay, { ofLift, ofG, coupling });
+    peakCoupling = Math.max(peakCoupling, coupling);
+  }
+  return {
+    threshold: parameters.threshold_mv - rest_mv,
+    reset: parameters.reset_mv - rest_mv,
+    synapse: parameters.synapse_mv,
+    kick: parameters.kick_mv,
+    delay: Math.round(parameters.delay_ms / dt),
+    decays: decays.byteOffset,
+    longestDecay,
+    peakCoupling,
+  };
+}
+
+const simpleFields = (heap: Heap, parameters: SimpleParameters) => ({
+  threshold: parameters.threshold_mv,
+  reset: parameters.reset_mv,
+  rest: parameters.rest_mv,
+  synapse: parameters.synaptic_scale,
+  leak: parameters.dt_ms / parameters.tau_ms,
+  delay: 1,
+  decays: heap.create(layout.Decay, { ofLift: 1 }),
+});
+
+export class Network {
+  readonly heap = new Heap();
+  readonly kernel: layout.Exports;
+  /** Each neuron's spikes, for as long as nobody clears them. */
+  readonly counts: Int32Array;
+  /** The kernel's own copy of the edges. */
+  readonly wiring: Int32Array[];
+  /** For each driven neuron, the chance of a kick in each step. */
+  readonly chances: Float64Array;
+  readonly #address: number;
+  readonly #neurons: number;
+  readonly #log: Spikes;
+  readonly #volleys: Int32Array;
+  readonly #volleySizes: Int32Array;
+  readonly #multipliers = new Map<number, Float64Array>();
+  readonly #kicks = new Map<Kicks, object>();
+  #listed: Kicks | undefined;
+  #voltages: Float64Array | undefined;
+
+  /** `driven` neurons have no refractory period. */
+  constructor(
+    readonly graph: Graph,
+    readonly parameters: Parameters | SimpleParameters,
+    readonly driven: Int32Array,
+  ) {
+    const { heap } = this;
+    const { length } = graph.ids;
+    const instance = new WebAssembly.Instance(loadKernel("spiking"), { env: { memory: heap.memory } });
+    this.kernel = instance.exports as unknown as layout.Exports;
+    const model = "tau_ms" in parameters ? simpleFields(heap, parameters) : shiuFields(heap, parameters);
+    const wholes = (count: number) => heap.array(Int32Array, count);
+    const [targets, synapses] = [wholes(graph.targets.length), wholes(graph.targets.length)];
+    targets.set(graph.targets);
+    for (let edge = 0; edge < synapses.length; edge++)
+      synapses[edge] = (graph.signs[edge] as number) * (graph.counts[edge] as number);
+    this.wiring = [targets, synapses];
+    this.counts = wholes(length);
+    this.chances = heap.array(Float64Array, driven.length);
+    this.#neurons = heap.allocate(length * layout.Neuron.$bytes);
+    this.#log = { step: wholes(length + 2 ** 16), neuron: wholes(length + 2 ** 16) };
+    this.#volleys = wholes((model.delay + 1) * length);
+    this.#volleySizes = wholes(model.delay + 1);
+    this.#address = heap.create(layout.Network, {
+      ...model,
+      neuronCount: length,
+      neurons: this.#neurons,
+      firstEdges: heap.store(graph.firstEdges),
+      targets: targets.byteOffset,
+      synapses: synapses.byteOffset,
+      watched: heap.allocate(length),
+      watchedGroups: heap.allocate(64 + Math.ceil(length / 64)) + 64,
+      volleys: this.#volleys.byteOffset,
+      volleySizes: this.#volleySizes.byteOffset,
+      driven: heap.store(driven),
+      chances: this.chances.byteOffset,
+      drivenCount: driven.length,
+      counts: this.counts.byteOffset,
+      logSteps: this.#log.step.byteOffset,
+      logNeurons: this.#log.neuron.byteOffset,
+      logCapacity: this.#log.step.length,
+    });
+    const refractory = "tau_ms" in parameters ? 0 : Math.round(parameters.refractory_ms / parameters.dt_ms);
+    for (let neuron = 0; neuron < length; neuron++) heap.write(this.#at(neuron), layout.Neuron.refractory, refractory);
+    for (const neuron of driven) heap.write(this.#at(neuron), layout.Neuron.refractory, 0);
+  }
+
+  get step(): number {
+    return this.heap.read(this.#address, layout.Network.step);
+  }
+
+  /** Replaces any earlier lesion, and anything learned. Follow it with `rest`. */
+  lesion({ silence, ablate, edges, factors }: Lesion): void {
+    const { heap } = this;
+    for (const [field, neurons] of [
+      [layout.Neuron.silenced, silence],
+      [layout.Neuron.ablated, ablate],
+    ] as const) {
+      for (let neuron = 0; neuron < this.counts.length; neuron++) heap.write(this.#at(neuron), field, 0);
+      for (const neuron of neurons) heap.write(this.#at(neuron), field, 1);
+    }
+    for (const own of this.#multipliers.values()) own.fill(1);
+    for (const [at, edge] of edges.entries()) (this.multiplierOf(edge)[0] as number) *= factors[at] as number;
+  }
+
+  /** A view that starts at the edge's own. */
+  multiplierOf(edge: number): Float64Array {
+    const source = sourceOf(this.graph, edge);
+    const [first = 0, end = 0] = this.graph.firstEdges.subarray(source, source + 2);
+    const own = this.#multipliers.get(source) ?? this.heap.array(Float64Array, end - first).fill(1);
+    this.#multipliers.set(source, own);
+    this.heap.write(this.#at(source), layout.Neuron.multipliers, own.byteOffset);
+    return own.subarray(edge - first);
+  }
+
+  /** Starts from step 0, with no drive. */
+  rest(seed: number, trial: number, kicks?: Kicks): void {
+    const { heap } = this;
+    if (kicks && !this.#kicks.has(kicks)) {
+      const [kickSteps, kickNeurons] = [heap.store(kicks.step), heap.store(kicks.neuron)];
+      const kickCurrents = kicks.current ? heap.store(kicks.current) : 0;
+      this.#kicks.set(kicks, { kickSteps, kickNeurons, kickCurrents, kickCount: kicks.step.length });
+    }
+    this.#listed = kicks;
+    heap.fill(this.#address, layout.Network, { seed, trial, kickCount: 0, ...(kicks && this.#kicks.get(kicks)) });
+    this.chances.fill(0);
+    this.kernel.rest(this.#address);
+  }
+
+  /** Raises some of the driven neurons to at least that rate. */
+  drive(neurons: Int32Array, hertz: number): void {
+    for (const neuron of neurons) {
+      const at = positionAbove(this.driven, neuron) - 1;
+      this.chances[at] = Math.max(this.chances[at] as number, (hertz * this.parameters.dt_ms) / 1000);
+    }
+  }
+
+  /** Plays up to, but not including, the step `end`. What `onSpikes` is given is overwritten afterwards. */
+  advance(end: number, onSpikes?: (spikes: Spikes) => void): void {
+    const { heap, kernel } = this;
+    const advance = "tau_ms" in this.parameters ? kernel.advanceSimply : kernel.advance;
+    while (this.step < end) {
+      heap.write(this.#address, layout.Network.logCount, 0);
+      advance(this.#address, Math.min(end, this.step + STEPS_PER_CALL));
+      const count = heap.read(this.#address, layout.Network.logCount);
+      if (count > 0)
+        onSpikes?.({ step: this.#log.step.subarray(0, count), neuron: this.#log.neuron.subarray(0, count) });
+    }
+  }
+
+  voltages(): { v_mv: number[]; g_mv: number[] } {
+    const { length } = this.counts;
+    this.#voltages ??= this.heap.array(Float64Array, 2 * length);
+    const [lifts, gs] = [this.#voltages.subarray(0, length), this.#voltages.subarray(length)];
+    this.kernel.readVoltages(this.#address, lifts.byteOffset, gs.byteOffset);
+    const rest = "tau_ms" in this.parameters ? 0 : this.parameters.rest_mv;
+    return { v_mv: Array.from(lifts, (lift) => rest + lift), g_mv: Array.from(gs) };
+  }
+
+  save(): NetworkState {
+    const neurons: number[] = [];
+    for (let neuron = 0; neuron < this.counts.length; neuron++)
+      if (this.heap.read(this.#at(neuron), layout.Neuron.since) >= 0)
+        neurons.push(neuron, ...STATE_FIELDS.map((field) => this.heap.read(this.#at(neuron), field)));
+    const volleys = Array.from(this.#volleySizes, (size, at) => [
+      ...this.#volleys.subarray(at * this.counts.length).subarray(0, size),
+    ]);
+    return { step: this.step, neurons: Float64Array.from(neurons), volleys };
+  }
+
+  /** Follows `rest`. */
+  load({ step, neurons, volleys }: NetworkState): void {
+    const { heap } = this;
+    for (let at = 0; at < neurons.length; at += 1 + STATE_FIELDS.length)
+      for (const [index, field] of STATE_FIELDS.entries())
+        heap.write(this.#at(neurons[at] as number), field, neurons[at + 1 + index] as number);
+    for (const [at, volley] of volleys.entries()) this.#volleys.set(volley, at * this.counts.length);
+    this.#volleySizes.set(volleys.map(({ length }) => length));
+    heap.fill(this.#address, layout.Network, { step, nextKick: positionAbove(this.#listed?.step ?? [], step - 1) });
+    this.kernel.watchAll(this.#address);
+  }
+
+  #at(neuron: number): number {
+    return this.#neurons + neuron * layout.Neuron.$bytes;
+  }
+}

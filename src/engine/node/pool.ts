@@ -1,0 +1,110 @@
+// Runs tasks side by side, and hands their results back in order.
+
+import { setImmediate } from "node:timers/promises";
+import { messageOf, SalticidError } from "../../errors.js";
+import type { Reply } from "./pool-worker.js";
+
+export type Runner<Task, Result> = (task: Task) => Promise<Result>;
+
+/** The module `runner` exports by default a function that is given the `setting`, and makes a `Runner`. */
+export interface Work {
+  runner: URL | string;
+  setting: unknown;
+}
+
+export interface Workforce<Task, Result> {
+  /** 0 keeps the work on the calling thread. */
+  workers: number;
+  signal?: AbortSignal | undefined;
+  /** One that is already made, for the calling thread. */
+  runner?: Runner<Task, Result> | undefined;
+}
+
+export const startRunner = async <Task, Result>(
+  { runner, setting }: Work,
+  signal?: AbortSignal,
+): Promise<Runner<Task, Result>> => (await import(String(runner))).default(setting, signal);
+
+export interface Pool<Task, Result> {
+  run: Runner<Task, Result>;
+  close(): Promise<void>;
+}
+
+export async function openPool<Task, Result>(work: Work, workers: number): Promise<Pool<Task, Result>> {
+  const { Piscina } = await import("piscina");
+  const pool = new Piscina<Task, Reply<Result>>({
+    filename: new URL("./pool-worker.js", import.meta.url).href,
+    workerData: { ...work, runner: String(work.runner) },
+    execArgv: [],
+    minThreads: workers,
+    maxThreads: workers,
+  });
+  // A thread that cannot even start leaves its tasks waiting, unless the pool is destroyed.
+  let crash: unknown;
+  pool.on("error", (error) => {
+    crash = error;
+    void pool.destroy();
+  });
+  const run = async (task: Task) => {
+    const reply = await pool.run(task).catch((error) => {
+      throw new SalticidError("WORKER_FAILED", `a worker thread failed: ${messageOf(crash ?? error)}`, {
+        cause: crash ?? error,
+      });
+    });
+    if ("code" in reply) throw new SalticidError(reply.code, reply.message);
+    return reply.result;
+  };
+  return { run, close: () => pool.destroy() };
+}
+
+/** Keeps up to `window()` tasks under way. The first failure ends it, wherever in the order that falls. */
+export async function* inOrder<Task, Result>(
+  tasks: Iterable<Task>,
+  run: Runner<Task, Result>,
+  window: () => number,
+  signal?: AbortSignal,
+): AsyncGenerator<Result> {
+  const failure = new AbortController();
+  const ended = signal ? AbortSignal.any([signal, failure.signal]) : failure.signal;
+  const pending: Promise<Result | undefined>[] = [];
+  const start = (task: Task) => run(task).catch((error) => void failure.abort(error));
+  const oldest = () =>
+    new Promise<Result>((resolve, reject) => {
+      const stop = () => reject(ended.reason);
+      ended.throwIfAborted();
+      ended.addEventListener("abort", stop);
+      void pending.shift()?.then((result) => {
+        ended.removeEventListener("abort", stop);
+        resolve(result as Result);
+      });
+    });
+  for (const task of tasks) {
+    ended.throwIfAborted();
+    pending.push(start(task));
+    while (pending.length > window()) yield await oldest();
+  }
+  while (pending.length > 0) yield await oldest();
+}
+
+export async function* runTasks<Task, Result>(
+  work: Work,
+  tasks: Iterable<Task>,
+  workforce: Workforce<Task, Result>,
+): AsyncGenerator<Result> {
+  const { workers, signal } = workforce;
+  if (workers > 0) {
+    const pool = await openPool<Task, Result>(work, workers);
+    try {
+      // Enough to keep every worker busy, and few enough to keep memory flat.
+      return yield* inOrder(tasks, pool.run, () => 2 * workers, signal);
+    } finally {
+      await pool.close();
+    }
+  }
+  const run = workforce.runner ?? (await startRunner<Task, Result>(work, signal));
+  for (const task of tasks) {
+    await setImmediate();
+    signal?.throwIfAborted();
+    yield await run(task);
+  }
+}
