@@ -1,4 +1,4 @@
-export type { AblateOptions } from "./ablate/ablate.js";
+export type { AblateOptions } from "./ablate/errands.js";
 export type { StudyResult } from "./ablate/results.js";
 export type { StudyConfig } from "./ablate/study.js";
 export type { Thought } from "./brain/thought.js";
@@ -28,8 +28,10 @@ export {
   testClaim,
   train,
   verify,
+  work,
 } from "./lazy.js";
 export type { Frame } from "./policy/playback.js";
+export type { WorkerOptions } from "./queue/worker.js";
 export { registry } from "./registry/index.js";
 export type { ScenarioOptions, ScenarioResult } from "./scenario/scenarios.js";
 export type { SweepEstimate } from "./sweep/estimate.js";

@@ -54,3 +54,7 @@ export const runExperiment: typeof import("./connectome/node/run.js").runExperim
 /** Runs a learning circuit in the spider beside its four controls. */
 export const testClaim: typeof import("./connectome/node/claim.js").testClaim = async (...parameters) =>
   (await import("./connectome/node/claim.js")).testClaim(...parameters);
+
+/** Takes jobs from a queue until its signal aborts. */
+export const work: typeof import("./queue/worker.js").work = async (...parameters) =>
+  (await import("./queue/worker.js")).work(...parameters);

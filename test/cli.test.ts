@@ -58,5 +58,7 @@ test("bench times real steps", () => {
 });
 
 test.each(readdirSync("examples/studies"))("the study %s runs", (name) => {
-  expect(cliJson("sweep", `examples/studies/${name}`, "--seeds", "0..4").conditions.at(-1).effects.return.n).toBe(5);
+  expect(
+    cliJson("sweep", `examples/studies/${name}`, "--episodes=1", "--seeds", "0..4").conditions.at(-1).effects.return.n,
+  ).toBe(5);
 });

@@ -8,61 +8,23 @@ import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, spelling } from "../config/parsing.js";
 import { differenceBetween } from "../experiment/difference.js";
-import type { Models } from "../policy/agent.js";
 import { BEST_BRAIN, shippedFile } from "../policy/node/shelf.js";
 import { damagedFile } from "../sweep/bundle/bundle.js";
 import { lookupsIn } from "../sweep/plan/load.js";
 import { Player } from "../sweep/player.js";
 import type { Summary } from "../sweep/summary.js";
-import { folderSchema, RUN_OPTIONS, runSweep } from "../sweep/sweep.js";
-import { applyChanges, type Recipe } from "../train/recipe.js";
+import { checkQueue, folderSchema, QUEUE_OPTIONS, RUN_OPTIONS, runSweep } from "../sweep/sweep.js";
+import { applyChanges } from "../train/recipe.js";
 import { TrainingRun } from "../train/run.js";
-import { runTraining, type TrainOptions } from "../train/train.js";
 import { testAdmission } from "./admission.js";
 import { successUnderNoise, testClaims } from "./claims.js";
 import { compareVariants, holdoutMeans, holdoutPlan } from "./comparison.js";
+import { type AblateOptions, trainAll } from "./errands.js";
 import { matrixOf } from "./noise.js";
 import { runProbes } from "./probes.js";
 import { HOLDOUT_FOLDER, RESULTS_FILE, STUDY_FILE, type StudyResult } from "./results.js";
 import { resolveStudy, STUDY_KEYS, type Study, type StudyConfig, trainedIn } from "./study.js";
 import { meanOf, Subjects } from "./subjects.js";
-
-export interface StudyProgress {
-  /** Over all the runs. */
-  steps: number;
-  totalSteps: number;
-  /** Such as "drop_sleep_center, run 1". */
-  training: string;
-}
-
-export interface AblateOptions extends Omit<TrainOptions, "onProgress"> {
-  onProgress?: ((progress: StudyProgress) => void) | undefined;
-}
-
-/** One brain to train. */
-export interface Errand {
-  name: string;
-  recipe: Recipe;
-  out: string;
-}
-
-async function trainHere(
-  errands: readonly Errand[],
-  models: Models,
-  { onProgress, ...options }: AblateOptions,
-): Promise<void> {
-  const totalSteps = errands.reduce((sum, { recipe }) => sum + recipe.steps, 0);
-  let done = 0;
-  for (const { name, recipe, out } of errands) {
-    await runTraining(new TrainingRun(recipe, models), {
-      ...options,
-      out,
-      onProgress: ({ steps }) =>
-        onProgress?.({ steps: done + Math.min(steps, recipe.steps), totalSteps, training: name }),
-    });
-    done += recipe.steps;
-  }
-}
 
 function conclude(subjects: Subjects, summary: Summary): StudyResult {
   const { title, runs, analyses, variants } = subjects.study;
@@ -110,7 +72,10 @@ export async function ablate(
   options: AblateOptions,
   flags: readonly Change[] = [],
 ): Promise<StudyResult> {
-  const { out, threads, signal } = parse(section({ ...RUN_OPTIONS, out: folderSchema }), options);
+  const { out, threads, signal, queue } = parse(
+    section({ ...RUN_OPTIONS, ...QUEUE_OPTIONS, out: folderSchema }),
+    options,
+  );
   const shipped = typeof source === "string" && /^\w+$/.test(source) && shippedFile(`studies/${spelling(source)}.yaml`);
   const { study, models } = await loadConfig(
     shipped && existsSync(shipped) ? shipped : source,
@@ -123,6 +88,7 @@ export async function ablate(
       return { study: resolved, models: lookups.shelf.models };
     },
   );
+  await checkQueue(queue);
   const path = join(out, STUDY_FILE);
   const isOurs = (name: string) => name === STUDY_FILE || name === RESULTS_FILE;
   const { release } = claimFolder(out, {
@@ -141,13 +107,13 @@ export async function ablate(
         out: folderOf(name, run),
       })),
     );
-    await trainHere(errands, models, options);
+    await trainAll(errands, models, options);
 
     const subjects = new Subjects(study, (variant, run) => join(folderOf(variant, run), BEST_BRAIN));
     const plan = holdoutPlan(subjects);
     const summary = await runSweep(
       { plan, player: new Player(plan) },
-      { out: join(out, HOLDOUT_FOLDER), threads, signal },
+      { out: join(out, HOLDOUT_FOLDER), threads, signal, queue, onNotice: options.onNotice },
     );
     const result = conclude(subjects, summary);
     await writeWhole(join(out, RESULTS_FILE), `${JSON.stringify(result, null, 1)}\n`);

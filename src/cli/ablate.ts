@@ -1,11 +1,13 @@
-import { ablate, type StudyProgress } from "../ablate/ablate.js";
+import { ablate } from "../ablate/ablate.js";
+import type { StudyProgress } from "../ablate/errands.js";
 import { tablesOf } from "../ablate/tables.js";
-import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
+import { changesOf, queueFlag, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
 import { watched } from "./watch.js";
 
 interface Flags extends WorldFlags {
   out: string;
+  queue?: string | true;
   threads?: string;
   json?: boolean;
 }
@@ -13,7 +15,7 @@ interface Flags extends WorldFlags {
 const gauge = ({ steps, totalSteps, training }: StudyProgress) => ({ done: steps, total: totalSteps, note: training });
 
 export async function run(study: string, flags: Flags): Promise<void> {
-  const options = { out: flags.out, threads: threadsFlag(flags.threads) };
+  const options = { out: flags.out, threads: threadsFlag(flags.threads), ...queueFlag(flags.queue) };
   const changes = await changesOf(flags);
   const result = await watched("interrupted; run the same command to carry on", gauge, (watch) =>
     ablate(study, { ...options, ...watch }, changes),

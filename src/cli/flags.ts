@@ -25,6 +25,14 @@ export function wholeFlag<Given extends string | undefined>(name: string, text: 
 
 export const threadsFlag = (text: string | undefined) => wholeFlag("threads", text, 1, LIMITS.threads);
 
+/** An address in the environment stays out of the list of processes, and its password with it. */
+export function queueFlag(given: string | true | undefined) {
+  const queue = given === true ? process.env.SALTICID_QUEUE : given;
+  if (given === true && !queue)
+    throw new ConfigError(["--queue"], "expected the address of a Redis server, here or in SALTICID_QUEUE");
+  return { queue, onNotice: (notice: string) => console.error(`salticid: ${notice}`) };
+}
+
 async function parseSetting(setting: string): Promise<Change> {
   const [, key, text] = /^([^=]+)=(.+)$/s.exec(setting) ?? [];
   if (!key || !text) throw new ConfigError(["--set"], `expected key=value, such as noise=low, got ${quote(setting)}`);

@@ -8,11 +8,16 @@ import { VERSION } from "../version.js";
 const USER_ERROR = 2;
 const INTERRUPTED = 130;
 
+/** A queue's address can end up in any message, by way of a mistyped flag. */
+const withoutPasswords = (message: string) => message.replace(/(rediss?:\/+)\S*@/gi, "$1");
+
 const program = new Command("salticid")
   .description("A batch simulator of a spider that must eat, sleep and escape predators.")
   .version(VERSION)
   .exitOverride()
-  .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "salticid:")) });
+  .configureOutput({
+    outputError: (message, write) => write(withoutPasswords(message).replace(/^error:/, "salticid:")),
+  });
 
 /** `name.js` or `group-name.js`, beside this file, exports the command's `run`. */
 function command(usage: string, description: string, ...examples: string[]): Command {
@@ -34,6 +39,10 @@ function command(usage: string, description: string, ...examples: string[]): Com
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 const THREADS = ["--threads <n>", "threads to use (default: all cores)"] as const;
 const OUT = ["--out <dir>", "write a bundle there, or finish the one it holds"] as const;
+const QUEUE = [
+  "--queue [address]",
+  "a Redis server whose workers do the work (default address: SALTICID_QUEUE)",
+] as const;
 const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
 const POLICY = [
@@ -52,6 +61,7 @@ const withSweepOptions = (sweep: Command) =>
     .option(...LESION)
     .option(...SET)
     .option(...THREADS)
+    .option(...QUEUE)
     .option(...CSV)
     .option("--shard <k/n>", "play only the kth of n shares, with k from 1");
 
@@ -156,6 +166,7 @@ command(
   .option("--runs <n>", "training seeds for each variant (default: 3)")
   .option("--steps <n>", "steps of the world in each run (default: 5000000)")
   .option("--set <key=value>", "change one value of the study or its world; may be repeated", collect)
+  .option(...QUEUE)
   .option(...THREADS);
 
 program
@@ -199,6 +210,25 @@ command(
   .option(...THREADS);
 
 command(
+  "view [source]",
+  "Watch episodes in a browser. The source is a bundle's folder, a plan or a world.",
+  "view",
+  "view results --export site",
+)
+  .option("--port <n>", "serve on this port of 127.0.0.1 (default: a free one)")
+  .option("--export <dir>", "write static files for any web host, instead of serving")
+  .option(...POLICY)
+  .option(...SET);
+
+command(
+  "worker",
+  "Take sweeps' chunks and studies' training runs from a queue, until interrupted.",
+  "worker --queue redis://host:6379",
+)
+  .option(...QUEUE)
+  .option(...THREADS);
+
+command(
   "interfaces [name]",
   "Print the registry, or one interface's signals.",
   "interfaces",
@@ -227,7 +257,7 @@ function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USER_ERROR;
   if (!(error instanceof Error)) throw error;
   if (!(error instanceof SalticidError || "syscall" in error || error.name === "AbortError")) throw error;
-  console.error(`salticid: ${error.message}`);
+  console.error(`salticid: ${withoutPasswords(error.message)}`);
   if (error.name === "AbortError") return INTERRUPTED;
   return error instanceof SalticidError && error.code === "WORKER_FAILED" ? 1 : USER_ERROR;
 }

@@ -2,12 +2,13 @@ import type { SweepEstimate } from "../sweep/estimate.js";
 import { formatCount } from "../sweep/format.js";
 import { loadPlan } from "../sweep/plan/load.js";
 import { runSweep } from "../sweep/sweep.js";
-import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
+import { changesOf, queueFlag, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatRate, formatSeconds, formatTable, printJson } from "./output.js";
 import { describeSummary } from "./summary.js";
 import { sweepGauge, watched } from "./watch.js";
 
 interface Flags extends WorldFlags {
+  queue?: string | true;
   threads?: string;
   out?: string;
   csv?: boolean;
@@ -40,12 +41,12 @@ export async function run(file: string | undefined, flags: Flags): Promise<void>
 
   const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
   const result = await watched(interruption, sweepGauge, (watch) =>
-    runSweep(loaded, { threads, out, csv, transitions, shard, ...watch }),
+    runSweep(loaded, { threads, out, csv, transitions, shard, ...queueFlag(flags.queue), ...watch }),
   );
   if (json) return printJson(result);
   console.log(describeSummary(result));
   if (result.resumed_episodes < result.episodes) {
-    const threadCount = result.threads === 1 ? "1 thread" : `${result.threads} threads`;
+    const threadCount = flags.queue ? "the queue" : result.threads === 1 ? "1 thread" : `${result.threads} threads`;
     console.log(`${formatSeconds(result.seconds)} on ${threadCount}, ${formatRate(result.steps_per_second)}`);
   }
   if (result.resumed_episodes > 0)

@@ -24,6 +24,8 @@ export const LIMITS = {
   weights: 2 ** 24,
   /** A file that is a policy. */
   modelBytes: 2 ** 30,
+  /** The same on a queue, where it is one of Redis's values. */
+  queueBlobBytes: 2 ** 29,
   /** Kept by a batch until they are taken. */
   events: 2 ** 24,
   /** Of one seed of a sweep, where anything carries over between them. */

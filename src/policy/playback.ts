@@ -7,6 +7,7 @@ import type { Activity } from "../connectome/body.js";
 import { Arena } from "../engine/arena.js";
 import { draw } from "../engine/drawing.js";
 import { EventCollector } from "../engine/extensions.js";
+import { World } from "../engine/generated/layout.js";
 import { type SenseFields, surveySenses } from "../engine/inspection.js";
 import { readState, type SlotState } from "../engine/state.js";
 import { type Diagnosis, Diagnostician } from "../inner/diagnoses.js";
@@ -28,6 +29,8 @@ export interface Frame {
   events: EpisodeEvent[];
   /** The observation, before any lesion, and the signals of any extensions. */
   signals: Record<string, number>;
+  /** How many steps ago those were sensed. */
+  percept_age: number;
   state: Omit<SlotState, "streams" | "pending_percepts">;
   /** How a brain came to its choice, from the frame before. */
   brain: Thought | null;
@@ -82,6 +85,11 @@ export class Playback {
     return this.#frame();
   }
 
+  /** Plays an action without making a frame of it, after which only `fields` is of use. */
+  skip(action: number): void {
+    this.#soloist.step(action);
+  }
+
   fields(): SenseFields {
     return surveySenses(this.#arena.slot(0));
   }
@@ -111,6 +119,7 @@ export class Playback {
         ...aversions.map((aversion) => ({ type: aversion.type, detail: aversion.identity, aversion })),
       ],
       signals,
+      percept_age: Math.min(state.steps, slot.heap.read(slot.world.address, World.delay)),
       state,
       brain: (before && this.#soloist.agent.thoughtOf(0)) ?? null,
       activity: (before && this.#soloist.agent.body?.activity) ?? null,

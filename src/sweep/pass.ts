@@ -3,6 +3,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { runTasks } from "../engine/node/pool.js";
+import type { QueueOptions } from "../queue/coordinator.js";
 import type { Charter } from "./bundle/plan-file.js";
 import type { BundleWriter } from "./bundle/writer.js";
 import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
@@ -29,7 +30,7 @@ export interface RunOptions {
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-export interface PassOptions extends RunOptions {
+export interface PassOptions extends RunOptions, QueueOptions {
   /** Where a chunk's rows come from; by default they are played. */
   sourceOf?: (span: Span) => Pick<Task, "sources" | "heal" | "recheck">;
   writer?: BundleWriter | undefined;
@@ -49,10 +50,8 @@ export interface PassResult {
 /** Less work than this is done before a thread could start. */
 const TICKS_WORTH_A_THREAD = 1.5e6;
 
-export async function makePass(
-  { plan, shard, chunkSize, transitions }: Charter,
-  options: PassOptions,
-): Promise<PassResult> {
+export async function makePass(charter: Charter, options: PassOptions): Promise<PassResult> {
+  const { plan, shard, chunkSize, transitions } = charter;
   const { writer, sourceOf, onProgress, signal, player } = options;
   const whole = spanOf(plan, shard);
   const episodes = whole.end - whole.first;
@@ -101,7 +100,12 @@ export async function makePass(
   async function* absorbAll(): AsyncGenerator<string> {
     const here = new TaskRunner(plan, player);
     const work = { runner: new URL("./task.js", import.meta.url), setting: plan };
-    for await (const result of runTasks(work, tasks(), { workers, signal, runner: (task) => here.run(task) })) {
+    const runner = (task: Task) => here.run(task);
+    const results =
+      options.queue === undefined
+        ? runTasks(work, tasks(), { workers, signal, runner })
+        : (await import("../queue/chunks.js")).runChunksOnQueue(charter, tasks(), runner, options);
+    for await (const result of results) {
       absorb(result);
       if (result.csv) yield result.csv;
     }

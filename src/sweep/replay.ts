@@ -1,6 +1,7 @@
 // Plays one episode of a sweep again, tick by tick.
 
 import { statSync } from "node:fs";
+import { bundleIn } from "../ablate/results.js";
 import { LIMITS } from "../config/limits.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, text, whole } from "../config/parsing.js";
@@ -38,13 +39,15 @@ export function findCondition({ conditions }: Plan, name: string | undefined): C
   );
 }
 
+export const isBundle = (source: unknown): source is string =>
+  typeof source === "string" && statSync(source, { throwIfNoEntry: false })?.isDirectory() === true;
+
 /** A bundle's folder, a plan's file, or a plan. */
 export async function openPlan(source: PlanSource, changes: readonly Change[] = []): Promise<Plan> {
-  const isBundle = typeof source === "string" && statSync(source, { throwIfNoEntry: false })?.isDirectory();
-  if (!isBundle) return (await loadPlan(source, changes)).plan;
+  if (!isBundle(source)) return (await loadPlan(source, changes)).plan;
   const [change] = changes;
   if (change) throw new ConfigError(change.origin, "cannot change a bundle's plan; expected a plan's file, or none");
-  return (await Bundle.open(source, [PLAN_FILE])).charter.plan;
+  return (await Bundle.open(bundleIn(source), [PLAN_FILE])).charter.plan;
 }
 
 export function* playFrames(plan: Plan, options: ReplayOptions): Generator<Frame> {

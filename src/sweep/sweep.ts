@@ -2,12 +2,13 @@ import * as z from "zod";
 import { expecting, flag, parse, section, text } from "../config/parsing.js";
 import { threadsSchema } from "../engine/options.js";
 import { ConfigError } from "../errors.js";
+import type { QueueOptions } from "../queue/coordinator.js";
 import { chunkSizeFor, parseShard, spanOf } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
 import { type LoadedPlan, loadPlan, type PlanSource } from "./plan/load.js";
 import type { Summary } from "./summary.js";
 
-export interface SweepOptions extends RunOptions {
+export interface SweepOptions extends RunOptions, QueueOptions {
   /** A folder for the bundle. If it holds part of this sweep, the rest is added. */
   out?: string | undefined;
   /** Whether the bundle also gets the rows as CSV. */
@@ -34,10 +35,18 @@ export const RUN_OPTIONS = {
   onProgress: z.custom((value) => typeof value === "function", expecting("a function")).optional(),
 };
 
+export const QUEUE_OPTIONS = { queue: text().optional(), onNotice: RUN_OPTIONS.onProgress };
+
+/** So that a queue which cannot be reached is found out before anything is written. */
+export async function checkQueue(address: string | undefined): Promise<void> {
+  if (address !== undefined) (await (await import("../queue/connection.js")).connect(address, 0)).disconnect();
+}
+
 export const folderSchema = text().min(1, expecting("the name of a folder"));
 
 const optionsSchema = section({
   ...RUN_OPTIONS,
+  ...QUEUE_OPTIONS,
   out: folderSchema.optional(),
   csv: flag().optional(),
   transitions: flag().default(false),
@@ -56,6 +65,7 @@ export async function runSweep({ plan, player }: LoadedPlan, options: SweepOptio
   };
   spanOf(plan, charter.shard);
   options.signal?.throwIfAborted();
+  await checkQueue(options.queue);
 
   const started = performance.now();
   const { summary, progress, threads } = out

@@ -25,8 +25,10 @@ export interface Task {
   destination?: string;
   /** Where to write every step, and whether to do so if the file is already there. */
   transitions?: { path: string; replace: boolean };
-  csv?: "with header" | "without header";
-  keepRows?: boolean;
+  /** Which of those two files to hand back instead, for a coordinator to write. */
+  encode?: { rows: boolean; transitions: boolean };
+  csv?: "with header" | "without header" | undefined;
+  keepRows?: boolean | undefined;
 }
 
 export interface TaskResult {
@@ -37,6 +39,7 @@ export interface TaskResult {
   rechecked: number;
   file?: FileRecord;
   transitionsFile?: FileRecord;
+  encoded?: { rows: Uint8Array | undefined; transitions: Uint8Array | undefined };
   csv?: string;
   rows?: Rows;
 }
@@ -55,7 +58,17 @@ export class TaskRunner {
     this.#player = player;
   }
 
-  async run({ span, sources, heal, recheck = 0, destination, transitions, csv, keepRows }: Task): Promise<TaskResult> {
+  async run({
+    span,
+    sources,
+    heal,
+    recheck = 0,
+    destination,
+    transitions,
+    encode,
+    csv,
+    keepRows,
+  }: Task): Promise<TaskResult> {
     const { plan } = this;
     const read = sources && Promise.all(sources.map((part) => this.#read(part)));
     const pieces = await (heal ? read?.catch(() => undefined) : read);
@@ -72,6 +85,13 @@ export class TaskRunner {
       result.file = isThere ? recordOf(bytes) : await writeWhole(destination, bytes);
     }
     if (transitions) result.transitionsFile = await this.#record(span, transitions);
+    if (encode) {
+      const pieces = encode.transitions
+        ? Array.from(await this.#transitionsOf(span), (piece) => piece.slice())
+        : undefined;
+      const table = encode.rows ? (await loadTable()).encodeParquet(rows, plan) : undefined;
+      result.encoded = { rows: table, transitions: pieces && Buffer.concat(pieces) };
+    }
     if (csv) result.csv = (await loadTable()).encodeCsv(rows, plan, csv === "with header");
     if (keepRows) result.rows = rows;
     return result;
@@ -79,8 +99,12 @@ export class TaskRunner {
 
   async #record(span: Span, { path, replace }: NonNullable<Task["transitions"]>): Promise<FileRecord> {
     if (!replace && existsSync(path)) return recordOfFile(path);
+    return writeWhole(path, await this.#transitionsOf(span));
+  }
+
+  async #transitionsOf(span: Span): Promise<Iterable<Uint8Array>> {
     this.#recorder ??= new (await import("./bundle/transitions.js")).Recorder(this.plan);
-    return writeWhole(path, this.#recorder.encode(episodesIn(this.plan, span)));
+    return this.#recorder.encode(episodesIn(this.plan, span));
   }
 
   #play(episodes: Pick<Rows, "seed" | "episode">): Rows {

@@ -19,6 +19,8 @@ export const shippedFile = (name: string) => fileURLToPath(new URL(`../../../dat
 
 const SHIPPED: Record<string, string> = { trained: "trained.safetensors", circuit: "circuits/spider.yaml" };
 
+export const SHIPPED_POLICIES = Object.keys(SHIPPED);
+
 /** Only a mapping needs YAML, and names are looked up where nothing can be awaited. */
 const loadMappings = (): typeof import("../../connectome/node/mapping.js") =>
   createRequire(import.meta.url)("../../connectome/node/mapping.js");
@@ -37,7 +39,7 @@ export class Shelf {
     const path = isAbsolute(name) ? name : join(this.folder, name);
     if (name !== "" && existsSync(path))
       return this.#agent(name, statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path);
-    const known = [...SCRIPTED, ...Object.keys(SHIPPED)];
+    const known = [...SCRIPTED, ...SHIPPED_POLICIES];
     const hint = /[./\\]/.test(name) ? "there is no such file" : didYouMean(name, known);
     throw new ConfigError([], `expected one of ${known.join(", ")} or a policy's file, got ${quote(name)}; ${hint}`);
   }

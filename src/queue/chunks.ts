@@ -1,0 +1,29 @@
+// A sweep's chunks, on a queue. Only the coordinator touches the bundle.
+
+import { writeWhole } from "../checkpoint/files.js";
+import type { Runner } from "../engine/node/pool.js";
+import { type Charter, encodePlanFile } from "../sweep/bundle/plan-file.js";
+import type { Task, TaskResult } from "../sweep/task.js";
+import { type QueueOptions, runOnQueue } from "./coordinator.js";
+import type { ChunkErrand } from "./errand.js";
+
+/** Chunks that an earlier run finished are read back `here`. */
+export function runChunksOnQueue(
+  charter: Charter,
+  tasks: Iterable<Task>,
+  here: Runner<Task, TaskResult>,
+  options: QueueOptions,
+): AsyncGenerator<TaskResult> {
+  const work = { setting: { kind: "chunk", plan: encodePlanFile(charter) } as const, models: charter.plan.models };
+  const perform = async (task: Task, send: (errand: ChunkErrand) => Promise<unknown>) => {
+    if (task.sources) return here(task);
+    const { span, csv, keepRows, destination, transitions } = task;
+    const encode = { rows: destination !== undefined, transitions: transitions !== undefined };
+    const { encoded, ...result } = (await send({ span, csv, keepRows, encode })) as TaskResult;
+    if (transitions && encoded?.transitions)
+      result.transitionsFile = await writeWhole(transitions.path, encoded.transitions);
+    if (destination && encoded?.rows) result.file = await writeWhole(destination, encoded.rows);
+    return result;
+  };
+  return runOnQueue(work, tasks, perform, options);
+}

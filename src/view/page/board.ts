@@ -1,0 +1,182 @@
+// The world from above. What is true is solid; what the spider believes is hollow, and of one colour.
+
+import type { SenseFields } from "../../engine/inspection.js";
+import type { Point } from "../../engine/kinds.js";
+import type { Frame } from "../../policy/playback.js";
+import { COLOURS, penFor } from "./dom.js";
+
+export const OVERLAYS = ["cones", "occluded", "food smell", "predator smell", "beliefs", "traces", "memories"] as const;
+export type Overlay = (typeof OVERLAYS)[number];
+
+const SIDE = 520;
+const GROUND: Record<string, string> = {
+  ".": "#f4f1ea",
+  ":": "#c9d6b8",
+  "=": "#ddd6c4",
+  "#": "#59606a",
+  E: "#e2c9a4",
+  I: "#c7a474",
+  D: "#9c7748",
+};
+const TARGETS = ["food", "shelter", "predator"] as const;
+
+type Pen = CanvasRenderingContext2D;
+
+function disc(pen: Pen, [x, y]: Point, radius: number): void {
+  pen.beginPath();
+  pen.arc(x + 0.5, y + 0.5, radius, 0, 2 * Math.PI);
+}
+
+function path(pen: Pen, ...points: Point[]): void {
+  pen.beginPath();
+  for (const [x, y] of points) pen.lineTo(x + 0.5, y + 0.5);
+}
+
+function caption(pen: Pen, text: string, [x, y]: Point, colour: string): void {
+  pen.save();
+  pen.translate(x + 0.5, y + 0.5);
+  pen.scale(0.01, 0.01);
+  Object.assign(pen, {
+    font: "600 24px system-ui, sans-serif",
+    textAlign: "center",
+    textBaseline: "middle",
+    fillStyle: colour,
+  });
+  pen.fillText(text, 0, 0);
+  pen.restore();
+}
+
+function drawGround(pen: Pen, fields: SenseFields, isNight: boolean, shown: ReadonlySet<Overlay>): void {
+  const gap = fields.terrain.length <= 40 ? 0.015 : 0;
+  fields.terrain.forEach((row, y) => {
+    [...row].forEach((symbol, x) => {
+      const wash = (colour: string, alpha: number) => {
+        Object.assign(pen, { fillStyle: colour, globalAlpha: alpha });
+        if (alpha > 0) pen.fillRect(x + gap, y + gap, 1 - 2 * gap, 1 - 2 * gap);
+      };
+      const zone = fields.visibility[y]?.[x];
+      wash(GROUND[symbol] ?? "", 1);
+      if (isNight) wash("#27386b", 0.3);
+      if (shown.has("cones")) wash(COLOURS.sight, zone === "foveal" ? 0.55 : zone === "peripheral" ? 0.22 : 0);
+      // Each smell is a gauge at one side of the cell, which leaves the ground in view.
+      for (const [target, left] of [
+        ["food", 0.06],
+        ["predator", 0.78],
+      ] as const) {
+        const height = shown.has(`${target} smell`) ? 0.88 * (fields[`${target}_smell`][y]?.[x] ?? 0) : 0;
+        Object.assign(pen, { fillStyle: COLOURS[target], globalAlpha: 0.45 });
+        if (height > 0) pen.fillRect(x + left, y + 0.94 - height, 0.16, height);
+      }
+      if (!shown.has("occluded") || zone !== "occluded") return;
+      Object.assign(pen, { strokeStyle: COLOURS.ink, globalAlpha: 0.4, lineWidth: 0.025 });
+      for (const shift of [-0.4, 0, 0.4]) {
+        path(
+          pen,
+          [x - 0.5 + Math.max(0, shift), y + 0.5 + Math.min(0, shift)],
+          [x + 0.5 + Math.min(0, shift), y - 0.5 + Math.max(0, shift)],
+        );
+        pen.stroke();
+      }
+    });
+  });
+  pen.globalAlpha = 1;
+}
+
+function drawSpider(pen: Pen, [x, y]: Point, [dx, dy]: Point): void {
+  pen.save();
+  pen.translate(x + 0.5, y + 0.5);
+  pen.rotate(Math.atan2(dy, dx));
+  pen.translate(-0.5, -0.5);
+  Object.assign(pen, { fillStyle: COLOURS.ink, strokeStyle: COLOURS.ink, lineWidth: 0.04 });
+  for (const reach of [0.32, 0.12, -0.1, -0.3]) {
+    path(pen, [1.2 * reach, -0.38], [0.7 * reach, -0.24], [0.04, 0], [0.7 * reach, 0.24], [1.2 * reach, 0.38]);
+    pen.stroke();
+  }
+  for (const [along, across, radius] of [
+    [-0.14, 0, 0.17],
+    [0.12, 0, 0.15],
+    [0.2, -0.06, 0.045],
+    [0.2, 0.06, 0.045],
+  ] as const) {
+    if (across !== 0) pen.fillStyle = "white";
+    disc(pen, [along, across], radius);
+    pen.fill();
+  }
+  pen.restore();
+}
+
+function drawTruth(pen: Pen, { state }: Frame): void {
+  pen.fillStyle = COLOURS.food;
+  for (const food of state.food) {
+    disc(pen, food, 0.2);
+    pen.fill();
+  }
+  drawSpider(pen, state.cell, state.heading);
+  for (const {
+    cell: [x, y],
+    mode,
+  } of state.predators) {
+    pen.fillStyle = COLOURS.predator;
+    path(pen, [x, y - 0.4], [x + 0.33, y + 0.14], [x - 0.33, y + 0.14]);
+    pen.fill();
+    caption(pen, mode.slice(0, 6).toLowerCase(), [x, y + 0.32], COLOURS.predator);
+  }
+}
+
+/** Signals give offsets as shares of the map, from the `origin` where they were sensed. */
+function drawBeliefs(
+  pen: Pen,
+  { signals }: Frame,
+  origin: Point,
+  [width, height]: Point,
+  shown: ReadonlySet<Overlay>,
+): void {
+  const value = (name: string) => signals[name] ?? 0;
+  const placeOf = (name: string): Point => [
+    origin[0] + value(`${name}_dx`) * (width - 1),
+    origin[1] + value(`${name}_dy`) * (height - 1),
+  ];
+  const mark = (alpha: number, dashes: number[], outline: () => void) => {
+    Object.assign(pen, { strokeStyle: COLOURS.belief, globalAlpha: alpha, lineWidth: 0.05 });
+    pen.setLineDash(dashes);
+    outline();
+    pen.stroke();
+  };
+  if (shown.has("beliefs")) mark(1, [0.12, 0.08], () => disc(pen, origin, 0.46));
+  for (const target of TARGETS) {
+    if (shown.has("beliefs") && value(`${target}_visible`) > 0) {
+      mark(1, [], () => disc(pen, placeOf(target), 0.36));
+      mark(0.45, [], () => path(pen, origin, placeOf(target)));
+    }
+    const strength = value(`${target}_trace_strength`);
+    if (shown.has("traces") && strength > 0)
+      mark(0.3 + 0.7 * strength, [0.04, 0.07], () => disc(pen, placeOf(`${target}_trace`), 0.29));
+  }
+  for (const target of shown.has("memories") ? [...TARGETS, "escape"] : []) {
+    const [[x, y], age] = [placeOf(`${target}_memory`), value(`${target}_memory_age`)];
+    if (age >= 1) continue;
+    mark(1 - 0.7 * age, [], () => {
+      pen.beginPath();
+      pen.rect(x + 0.06, y + 0.06, 0.88, 0.88);
+    });
+    caption(pen, target, [x, y - 0.28], COLOURS.belief);
+  }
+}
+
+/** `sensedAt` is where the spider stood when this frame's signals were sensed. */
+export function drawBoard(
+  canvas: HTMLCanvasElement,
+  frame: Frame,
+  sensedAt: Point,
+  fields: SenseFields,
+  shown: ReadonlySet<Overlay>,
+): void {
+  const size: Point = [fields.terrain[0]?.length ?? 1, fields.terrain.length];
+  const cell = SIDE / Math.max(...size);
+  const pen = penFor(canvas, size[0] * cell, size[1] * cell);
+  pen.scale(cell, cell);
+  pen.lineJoin = "round";
+  drawGround(pen, fields, frame.state.night, shown);
+  drawTruth(pen, frame);
+  drawBeliefs(pen, frame, sensedAt, size, shown);
+}

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# test/install.sh TARBALL-OR-GIT-URL
+# Installs the package in an empty folder, and uses its command, its typed library and its viewer.
+set -euo pipefail
+tsc=$(realpath "$(dirname "$0")/../node_modules/.bin/tsc")
+folder=$(mktemp -d)
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$folder"' EXIT
+cd "$folder"
+echo '{ "type": "module" }' > package.json
+npm install --no-audit --no-fund --loglevel=error "$1" @types/node@20
+PATH="$folder/node_modules/.bin:$PATH"
+
+test ! -e node_modules/bullmq
+salticid sweep --seeds 0..19999 --policy trained --threads 2 --out results >/dev/null
+salticid verify results
+salticid report results
+salticid sweep --seeds 0 --policy circuit >/dev/null
+(salticid worker --queue redis://127.0.0.1:1 2>&1 || true) | grep -q "npm install bullmq ioredis"
+
+cat > use.ts <<'END'
+import assert from "node:assert";
+import { registry, sweep, VectorEnv } from "salticid";
+
+const env = await VectorEnv.create({ envs: 2048, threads: 2, world: { noise: "low", extensions: { control: {} } } });
+env.reset({ seed: 1 });
+env.step(new Uint8Array(env.envs));
+assert.equal(env.observations.length, 2048 * registry.signals.length);
+await env.close();
+const rate: number | undefined = (await sweep({ seeds: "0..99" })).conditions[0]?.survival_rate;
+assert.ok(rate && rate > 0.7);
+// @ts-expect-error The types know the noise levels.
+await assert.rejects(VectorEnv.create({ world: { noise: "loud" } }));
+END
+"$tsc" --strict --module nodenext --target es2023 --types node use.ts
+node use.js
+
+exec 3< <(exec salticid view results --json)
+viewer=$!
+read -r address <&3
+url=$(node -p 'JSON.parse(process.argv[1]).url' "$address")
+page=$(chromium --headless --no-sandbox --virtual-time-budget=20000 --dump-dom "$url#step=999" 2>/dev/null)
+kill "$viewer"
+grep -q 'data-outcome="survived"' <<<"$page"
+echo "It installs and works on Node $(node --version)."

@@ -1,0 +1,157 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer, request } from "node:http";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { sweep } from "salticid";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { cli, cliJson, contentsOf, fileWith, MAIN, open, scratch, startNode } from "../support";
+
+const browser = await chromium.launch({
+  executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+});
+afterAll(() => browser.close());
+
+async function serve(...args) {
+  const [line] = await once(startNode(MAIN, "view", ...args, "--json").stdout, "data");
+  return JSON.parse(line).url;
+}
+
+async function visit(url) {
+  const page = await browser.newPage();
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(errors).toEqual([]);
+  });
+  await page.goto(url);
+  await page.waitForSelector("#a[data-return], #problem:not(:empty)");
+  return page;
+}
+
+const returnIn = async (page, side = "a") => Number(await page.getAttribute(`#${side}`, "data-return"));
+const soon = (read) => expect.poll(read, { timeout: 20_000 });
+
+test("an episode played in the browser ends with the same return as in Node", async () => {
+  const page = await visit(`${await serve()}#seed=7&speed=60&a.noise=low`);
+  await page.click("#play");
+  await page.waitForSelector("#a:not([data-outcome=running])");
+  expect(await returnIn(page)).toBe(cliJson("replay", "--seed=7", "--set=noise=low").return);
+  await page.click("#back");
+  expect([await page.getAttribute("#a", "data-outcome"), page.url()]).toEqual([
+    "running",
+    expect.stringContaining("step=119"),
+  ]);
+});
+
+test.each([
+  ["trained", "brain", /is in charge.*visual_cortex/s],
+  ["circuit (arbitrary-mapping)", "spikes", /\d+ spikes/],
+  ["driven", "inner", /the drive is to.*appetite/s],
+])("exported to a plain host, %s plays as in Node and shows its insides", async (policy, panel, text) => {
+  const site = scratch();
+  cliJson("view", "--export", site);
+  const host = createServer(({ url }, response) => {
+    const path = join(site, url.replace("/paper/", "") || "index.html");
+    response.writeHead(existsSync(path) ? 200 : 404, {
+      "Content-Type":
+        { js: "text/javascript", css: "text/css", html: "text/html" }[path.split(".").at(-1)] ?? "text/plain",
+    });
+    response.end(existsSync(path) ? readFileSync(path) : "");
+  });
+  onTestFinished(() => host.close());
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  const page = await visit(
+    `http://127.0.0.1:${host.address().port}/paper/#seed=3&episode=1&step=999&a.policy=${policy}`,
+  );
+  expect(await page.evaluate(() => crossOriginIsolated)).toBe(false);
+  expect(await returnIn(page)).toBe(
+    cliJson("replay", "--seed=3", "--episode=1", "--policy", policy.split(" ")[0]).return,
+  );
+  expect(await page.textContent(`#a .${panel}`)).toMatch(text);
+});
+
+test("the keyboard drives the spider, and the link brings it all back", async () => {
+  const page = await visit(`${await serve()}#seed=2`);
+  await page.selectOption("#a select[name=policy]", "you, by keyboard");
+  await page.waitForSelector("text=Arrows move");
+  for (const key of ["ArrowUp", "ArrowUp", "Shift+ArrowLeft", "Space", "ArrowUp"]) await page.keyboard.press(key);
+  const env = await open({ world: { max_ticks: 5 } });
+  env.reset({ seed: 2 });
+  for (const action of [0, 0, 7, 4, 0]) env.step([action]);
+  await soon(() => returnIn(page)).toBe(env.episodeReturns[0]);
+  expect(await returnIn(await visit(page.url()))).toBe(env.episodeReturns[0]);
+});
+
+test("two conditions are marked where they part, and overlays change the board", async () => {
+  const page = await visit(`${await serve()}#seed=5`);
+  await page.check("#compare");
+  await soon(() => page.textContent("#parting")).toBe("they never part");
+  await page.selectOption("#b select[name=lesion]", "smell");
+  const [a, b] = [[], ["--lesion=smell"]].map((flags) => cliJson("replay", "--seed=5", ...flags).frames);
+  const parting = a.findIndex(({ action }, step) => action !== b[step].action);
+  await soon(() => page.textContent("#parting")).toBe(`they part at step ${parting}`);
+  await page.click("#parting");
+  expect([await returnIn(page), await returnIn(page, "b")]).toEqual([a[parting].return, b[parting].return]);
+  const picture = () => page.$eval("#a .board", (canvas) => canvas.toDataURL());
+  for (const overlay of ["cones", "food smell", "beliefs"]) {
+    const before = await picture();
+    await page.click(`input[name="${overlay}"]`);
+    await soon(picture).not.toBe(before);
+  }
+});
+
+test("a bundle's episodes can be jumped to, and its names stay text", async () => {
+  const [out, name] = [scratch(), '<img src=x onerror="document.title=1">'];
+  const plan = {
+    title: name,
+    seeds: "10..29",
+    episodes: 2,
+    policy: "trained",
+    conditions: { [name]: { noise: "high" }, calm: {} },
+  };
+  const { best } = (await sweep(plan, { out })).conditions[0];
+  const page = await visit(await serve(out));
+  await page.click("text=best episode");
+  await soon(() => page.url()).toContain(`seed=${best.seed}`);
+  await page.$eval("#step", (slider) =>
+    Object.assign(slider, { max: 999, value: 999 }).dispatchEvent(new Event("input")),
+  );
+  expect(await returnIn(page)).toBe(best.return);
+  expect([await page.locator("img").count(), await page.textContent("#subject")]).toEqual([
+    0,
+    `${name} · seeds 10..29`,
+  ]);
+  expect(await (await visit(`${page.url()}&b.world=x&compare=on`)).textContent("#problem")).toMatch(
+    /expected one from the menu/,
+  );
+});
+
+test("the server gives out only the viewer, and only under its own name", async () => {
+  const out = scratch();
+  await sweep({ seeds: 0 }, { out });
+  const { port, hostname } = new URL(await serve(out));
+  const statusOf = async (path, host = "localhost") =>
+    (await once(request({ hostname, port, path, headers: { host } }).end(), "response"))[0].resume().statusCode;
+  const paths = ["/", "/main.js", "/../package.json", "/%2e%2e/package.json", "/plan.json", "/constructor"];
+  expect([hostname, ...(await Promise.all(paths.map((path) => statusOf(path))))]).toEqual([
+    "127.0.0.1",
+    200,
+    200,
+    404,
+    404,
+    404,
+    404,
+  ]);
+  expect(await statusOf("/", "elsewhere.example")).toBe(403);
+});
+
+test("an export leaves other files alone", () => {
+  const folder = scratch();
+  fileWith("index.html", "mine", folder);
+  const before = contentsOf(folder);
+  expect([cli("view", "--export", folder).status, contentsOf(folder)]).toEqual([2, before]);
+});
