@@ -38,7 +38,9 @@ exec 3< <(exec salticid view results --json)
 viewer=$!
 read -r address <&3
 url=$(node -p 'JSON.parse(process.argv[1]).url' "$address")
-page=$(chromium --headless --no-sandbox --virtual-time-budget=20000 --dump-dom "$url#step=999" 2>/dev/null)
+flags=(--headless --disable-background-networking --disable-component-update --user-data-dir="$folder/profile")
+if [ "$(id -u)" = 0 ]; then flags+=(--no-sandbox); fi
+page=$(chromium "${flags[@]}" --virtual-time-budget=20000 --dump-dom "$url#step=999" 2>/dev/null)
 kill "$viewer"
 grep -q 'data-outcome="survived"' <<<"$page"
 echo "It installs and works on Node $(node --version)."
