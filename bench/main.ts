@@ -1,19 +1,24 @@
-// npm run bench -- [--only steps|sweeps|start-up|memory] [--baseline PROGRAM]
-// Prints CSV. Nothing else should be running.
+// npm run bench -- [--only SECTION] [--baseline PROGRAM]
+// Prints CSV. Nothing else should be running. Two sections need `chromium` and `redis-server`.
 
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { stringify } from "csv-stringify/sync";
-import { steps } from "./steps.js";
+import { browser, library, queue } from "./features.js";
+import { batches, worlds } from "./steps.js";
 import { memory, startUp, sweeps } from "./sweeps.js";
 
 const { values } = parseArgs({ options: { only: { type: "string", multiple: true }, baseline: { type: "string" } } });
 const scratch = mkdtempSync(join(tmpdir(), "salticid-bench-"));
 const sections = {
-  steps: steps(values.baseline),
-  sweeps: sweeps(scratch),
+  worlds: worlds(scratch, values.baseline),
+  batches: batches(values.baseline),
+  sweeps: sweeps(scratch, values.baseline),
+  library: library(scratch),
+  browser: browser(),
+  queue: queue(scratch),
   "start-up": startUp(),
   memory: memory(scratch),
 };
@@ -23,7 +28,7 @@ try {
   for (const section of values.only ?? Object.keys(sections)) {
     if (!Object.hasOwn(sections, section))
       throw new Error(`expected one of ${Object.keys(sections).join(", ")}, got ${section}`);
-    for (const { name, value, unit, ratio, of } of sections[section as keyof typeof sections]) {
+    for await (const { name, value, unit, ratio, of } of sections[section as keyof typeof sections]) {
       process.stdout.write(stringify([[section, name, Number(value.toPrecision(3)), unit, ratio?.toFixed(2), of]]));
     }
   }

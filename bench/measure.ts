@@ -1,6 +1,6 @@
 // Runs the command in a fresh process, as users do, and measures it.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 
 export interface Figure {
   name: string;
@@ -35,4 +35,16 @@ export const rateOf = (...args: string[]): number => JSON.parse(runCommand(...ar
 export function inTurns(measurements: (() => number)[], best = Math.max, turns = 2): number[] {
   const rounds = Array.from({ length: turns }, () => measurements.map((measure) => measure()));
   return measurements.map((_, index) => best(...rounds.map((round) => round[index] as number)));
+}
+
+/** A rate, and its ratio to another if there is a way to measure that. */
+export function compare(name: string, measure: () => number, of?: string, reference?: () => number): Figure {
+  const [value = 0, other] = inTurns(reference ? [measure, reference] : [measure]);
+  return { name, value, unit: "steps/s", ...(other && { ratio: value / other, of }) };
+}
+
+/** `program` takes --envs, --seconds and --world, and prints its steps_per_second as JSON. */
+export function baselineOf(program: string | undefined, envs: number, world: object): (() => number) | undefined {
+  const args = ["--envs", `${envs}`, "--seconds", "1", "--world", JSON.stringify(world)];
+  return program ? () => JSON.parse(execFileSync(program, args, { encoding: "utf8" })).steps_per_second : undefined;
 }

@@ -1,71 +1,68 @@
-// VectorEnv.step, across batch sizes, threads and worlds.
+// VectorEnv.step, across worlds, batch sizes and threads.
 
-import { execFileSync } from "node:child_process";
-import { type Figure, inTurns, rateOf } from "./measure.js";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { VectorEnv } from "salticid";
+import { baselineOf, compare, type Figure, rateOf } from "./measure.js";
 
 const HUNTERS = ["visual_hunter", "olfactory_hunter"];
+const MAPS = ["side_burrow", "corridor_escape", "two_shelters", "exposed_feeding_ground", "entrance_funnel"];
 
-/** A burrow in scattered clutter, with food anywhere and predators along the top and bottom. */
-function openMap(side: number) {
-  const terrain = Array.from({ length: side }, (_, y) =>
-    Array.from(
-      { length: side },
-      (_, x) => (y === side >> 1 ? "DIE"[x - (side >> 1)] : undefined) ?? ((x * 7 + y * y * 13) % 17 === 0 ? ":" : "."),
-    ).join(""),
-  );
-  const spawn = terrain.map((row, y) =>
-    row
-      .replace(/[IE]/g, "-")
-      .replace(/[.:]/g, y % (side - 1) === 0 ? "b" : "f")
-      .replace("D", "S")
-      .replaceAll("-", "."),
-  );
-  return { terrain, spawn };
+/** Spelt out, since the baseline generates none. */
+async function generatedMap(side: number) {
+  const pooled = await VectorEnv.create({ world: { map: { pool: 0, width: side, height: side } } });
+  pooled.reset();
+  return (await VectorEnv.create({ world: { map: { terrain: pooled.fields(0).terrain } } })).worlds[0]?.map;
 }
 
-const WORLDS: Record<string, object> = {
-  default: {},
-  "medium noise, both hunters": { noise: "medium", predators: HUNTERS },
-  "high noise": { noise: "high" },
-  "biong rules": { rules: "biong" },
-  corridor_escape: { map: "corridor_escape" },
-  "two_shelters, both hunters": { map: "two_shelters", predators: HUNTERS },
-  "5 predators": { predators: Array(5).fill("lizard") },
-  "1 food": { food_count: 1 },
-  "32 foods": { food_count: 32 },
-  "no delay": { perception: { perceptual_delay_ticks: 0 } },
-  "delay 8": { perception: { perceptual_delay_ticks: 8 } },
-  "episodes of 5 ticks": { max_ticks: 5 },
-  "64×64 map, vision 8": { map: openMap(64), vision_range: 8 },
-};
+const delayed = (ticks: number) => ({ perception: { perceptual_delay_ticks: ticks } });
+const lizards = (count: number) => ({ predators: Array(count).fill("lizard") });
 
-/** `baseline` is a program that takes --envs and --world, and prints its steps_per_second as JSON. */
-export function* steps(baseline: string | undefined): Generator<Figure> {
-  const ours = (envs: number, threads: number, world: object) => () =>
-    rateOf(
-      "bench",
-      `--envs=${envs}`,
-      `--threads=${threads}`,
-      "--seconds=1.5",
-      ...Object.entries(world).map(([key, value]) => `--set=${key}=${JSON.stringify(value)}`),
-    );
-  const theirs = (envs: number, world: object) =>
-    baseline
-      ? [
-          () =>
-            JSON.parse(
-              execFileSync(baseline, ["--envs", `${envs}`, "--world", JSON.stringify(world)], { encoding: "utf8" }),
-            ).steps_per_second,
-        ]
-      : [];
-  function compare(name: string, of: string, measurements: (() => number)[]): Figure {
-    const [value = 0, other] = inTurns(measurements);
-    return { name, value, unit: "steps/s", ...(other && { ratio: value / other, of }) };
+const ours =
+  (envs: number, threads: number, ...args: string[]) =>
+  () =>
+    rateOf("bench", `--envs=${envs}`, `--threads=${threads}`, `--seconds=${envs > 1e5 ? 8 : 1}`, ...args);
+
+export async function* worlds(scratch: string, baseline: string | undefined): AsyncGenerator<Figure> {
+  const [small, medium, large] = await Promise.all([32, 128, 256].map(generatedMap));
+  const shared: Record<string, object> = {
+    default: {},
+    ...Object.fromEntries(MAPS.map((map) => [map, { map }])),
+    "generated, 32×32": { map: small },
+    "generated, 128×128": { map: medium },
+    ...Object.fromEntries(["low", "medium", "high"].map((noise) => [`${noise} noise`, { noise }])),
+    "medium noise, both hunters": { noise: "medium", predators: HUNTERS },
+    "biong rules": { rules: "biong" },
+    "biong rules, high noise, 1 food": { rules: "biong", noise: "high", food_count: 1 },
+    "both hunters": { predators: HUNTERS },
+    "5 predators": lizards(5),
+    "8 predators, 32×32": { map: small, ...lizards(8) },
+    "1 food": { food_count: 1 },
+    "32 foods": { food_count: 32 },
+    ...Object.fromEntries([0, 2, 8].map((ticks) => [`delay ${ticks}`, delayed(ticks)])),
+    "delay 8, high noise, 1 food": { ...delayed(8), noise: "high", food_count: 1 },
+    "no sight, high noise, 1 food": { vision_range: 0, noise: "high", food_count: 1 },
+    "episodes of 1 tick": { max_ticks: 1 },
+    "episodes of up to 100,000 ticks": { max_ticks: 100_000 },
+  };
+  const beyondBaseline: Record<string, object> = {
+    "generated, 256×256": { map: large },
+    "a pool of 100 maps": { map: { pool: "0..99" } },
+    "16 predators, 256×12": { map: { pool: 0, width: 256, height: 12 }, ...lizards(16) },
+    "256 foods, 128×128": { map: medium, food_count: 256 },
+    "all extensions": { extensions: { aversion: {}, control: {}, a5: {} } },
+  };
+  const file = join(scratch, "world.json");
+  for (const [name, world] of Object.entries({ ...shared, ...beyondBaseline })) {
+    writeFileSync(file, JSON.stringify(world));
+    const [of, reference] =
+      name in shared ? ["baseline", baselineOf(baseline, 4096, world)] : ["default", ours(4096, 1)];
+    yield compare(name, ours(4096, 1, file), of, reference);
   }
+}
 
-  for (const [name, world] of Object.entries(WORLDS))
-    yield compare(`4,096 envs: ${name}`, "baseline", [ours(4096, 1, world), ...theirs(4096, world)]);
-  for (const envs of [1, 64]) yield compare(`${envs} envs`, "baseline", [ours(envs, 1, {}), ...theirs(envs, {})]);
-  yield compare("1,000,000 envs", "4,096 envs", [ours(1e6, 1, {}), ours(4096, 1, {})]);
-  yield compare("4,096 envs, 2 threads", "1 thread", [ours(4096, 2, {}), ours(4096, 1, {})]);
+export function* batches(baseline: string | undefined): Generator<Figure> {
+  for (const envs of [1, 64]) yield compare(`${envs} envs`, ours(envs, 1), "baseline", baselineOf(baseline, envs, {}));
+  yield compare("1,000,000 envs", ours(1e6, 1), "4,096 envs", ours(4096, 1));
+  yield compare("4,096 envs, 2 threads", ours(4096, 2), "1 thread", ours(4096, 1));
 }

@@ -2,30 +2,34 @@
 
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Figure, inTurns, rateOf, runCommand, runNode } from "./measure.js";
+import { baselineOf, compare, type Figure, inTurns, rateOf, runCommand, runNode } from "./measure.js";
 
-export function* sweeps(scratch: string): Generator<Figure> {
+export function* sweeps(scratch: string, baseline: string | undefined): Generator<Figure> {
   const folder = () => mkdtempSync(join(scratch, "out"));
-  function compare(name: string, of: string, measure: () => number, reference: () => number): Figure {
-    const [value = 0, other = 0] = inTurns([measure, reference]);
-    return { name, value, unit: "steps/s", ratio: value / other, of };
-  }
   const sweep = (...args: string[]) => rateOf("sweep", "--seeds=0..299999", ...args);
   const grid = join(scratch, "grid.yaml");
   writeFileSync(grid, "grid: {day_length: 27..46, night_length: 20..29, food_count: 2..6}");
 
   yield compare(
     "forager sweep, 1 thread",
-    "VectorEnv",
     () => sweep("--threads=1"),
+    "VectorEnv",
     () => rateOf("bench", "--threads=1"),
   );
-  for (const policy of ["--policy=forager", "--policy=random"]) {
+  const policies = { stay: 1e5, random: 2e5, forager: 5e4, wary_forager: 5e4, driven: 5e4, trained: 1e4, circuit: 100 };
+  for (const [policy, seeds] of Object.entries(policies)) {
+    const measure = () => rateOf("sweep", "--threads=1", `--policy=${policy}`, `--seeds=1..${seeds}`);
+    yield compare(`policy ${policy}, 1 thread`, measure, "baseline", baselineOf(baseline, 4096, {}));
+  }
+  const long = () => rateOf("sweep", "--threads=1", "--policy=trained", "--seeds=1..48", "--set=max_ticks=100000");
+  yield compare("policy trained, episodes of 100,000 ticks", long, "baseline", baselineOf(baseline, 4096, {}));
+  for (const policy of ["forager", "random"]) {
+    const flag = `--policy=${policy}`;
     yield compare(
-      `${policy.slice(9)} sweep with --out`,
+      `${policy} sweep with --out`,
+      () => sweep(flag, "--out", folder()),
       "no --out",
-      () => sweep(policy, "--out", folder()),
-      () => sweep(policy),
+      () => sweep(flag),
     );
   }
   const timed = (...args: string[]) => {
@@ -34,11 +38,12 @@ export function* sweeps(scratch: string): Generator<Figure> {
   };
   yield compare(
     "1,000 cells of 300 seeds, whole process",
-    "one cell",
     () => timed(grid, "--seeds=0..299"),
+    "one cell",
     () => timed("--seeds=0..299999"),
   );
-  yield { name: "record", value: rateOf("record", "--seeds=0..19999", "--out", folder()), unit: "steps/s" };
+  yield compare("record", () => rateOf("record", "--seeds=0..9999", "--out", folder()));
+  yield compare("train", () => rateOf("train", "--steps=2e6", "--out", folder()));
 }
 
 export function* startUp(): Generator<Figure> {

@@ -63,6 +63,7 @@ test("Codex's rows are summed over neuropils, and vote on their source's transmi
 test.each([
   ["a BOM and CRLF", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
   ["UTF-16 and tabs", (text) => Buffer.from(`\ufeff${text.replace(/,(?! )/g, "\t")}`, "utf16le")],
+  ["mixed line ends", (text) => text.replace("\n", "\r\n").replace(/\n(?=7)/, "\r")],
   ["semicolons and capitals", (text) => text.replace(/,(?! )/g, ";").replace(/^.*/, (header) => header.toUpperCase())],
   ["a title and blank rows", (text) => `Table 1, as exported\n\n${text.replaceAll("\n", "\n,,\n")}`],
 ])("tables with %s give the same graph", async (_, saved) => {
@@ -74,6 +75,7 @@ test.each([
   [`${EDGES}${A},5,1,1\n`, NEURONS, /edges.csv:6: expected a listed neuron, got "5"/],
   [`${EDGES}\n${A},${B},1,-1\n`, NEURONS, /edges.csv:7: expected the sign 1, which an earlier row/],
   [`${EDGES}${A},${B},2.5,1\n`, NEURONS, /edges.csv:6: expected a whole count .* got "2.5"/],
+  [`${EDGES}${A},${B},1.000,1\n`, NEURONS, /edges.csv:6: .*could be in thousands/],
   [`${EDGES}${A},${B},2\n`, NEURONS, /edges.csv:6: expected a sign/],
   [`${EDGES}7.20576E+17,${B},2,1\n`, NEURONS, /edges.csv:6: .*a spreadsheet/],
   [EDGES, `${NEURONS}${A},x\n`, /neurons.csv:5: expected each id once/],

@@ -40,6 +40,11 @@ export async function run(
   console.log(
     `${neurons} neurons, ${count} edges and ${synapses} synapses. ${unsigned} edges have no known sign, and carry nothing.`,
   );
+  const unknown = result.unknown_transmitters;
+  if (unknown.length > 0)
+    console.log(
+      `The sign rule knows nothing of ${unknown.slice(0, 12).map(quote).join(", ")}${unknown.length > 12 ? " and more" : ""}.`,
+    );
   const { electrical = 0, unknown_neuron = 0 } = result.provenance.rows as Record<string, number>;
   if (electrical + unknown_neuron > 0)
     console.log(

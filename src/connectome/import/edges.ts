@@ -91,6 +91,8 @@ export interface EdgeTable {
 }
 
 function wholeIn(cell: unknown, what: string, least: number, most: number): number {
+  if (typeof cell === "string" && cell.endsWith(".000"))
+    throw new RowError(`expected ${what}, got ${quote(cell)}, which could be in thousands; write it without the point`);
   const value = Number(cell);
   if (Number.isInteger(value) && value >= least && value <= most && (value !== 0 || textIn(cell) !== "")) return value;
   // Some spreadsheets write 9,0.

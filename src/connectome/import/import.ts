@@ -52,6 +52,8 @@ export interface ImportResult {
   synapses: number;
   /** These are kept, and carry nothing. */
   unsigned_edges: number;
+  /** Those that the sign rule was asked about, and does not know. */
+  unknown_transmitters: string[];
   provenance: Graph["provenance"];
 }
 
@@ -140,6 +142,9 @@ export async function importConnectome(given: ImportOptions): Promise<ImportResu
     edges: graph.targets.length,
     synapses: graph.counts.reduce((sum, count) => sum + count, 0),
     unsigned_edges: graph.signs.reduce((sum, own) => sum + Number(own === 0), 0),
+    unknown_transmitters: (graph.labels.transmitter?.values ?? []).filter(
+      (name) => name && graph.provenance.sign_rule !== "given" && !SIGN_RULES[options.signs].has(name.toLowerCase()),
+    ),
     provenance: graph.provenance,
   };
 }

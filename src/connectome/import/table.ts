@@ -42,17 +42,21 @@ function lacksHeader({ expects }: Reader, header: string): never {
 
 async function* textOf(path: string, gzipped: boolean): AsyncGenerator<string> {
   const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  let endedInReturn = false;
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const bytes of gzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file) {
     decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? "utf-8");
-    yield decoder.decode(bytes, { stream: true });
+    const text: string = decoder.decode(bytes, { stream: true });
+    // Files that were pasted together may mix their line ends, and a chunk may end between the two halves of one.
+    yield text.slice(endedInReturn && text[0] === "\n" ? 1 : 0).replace(/\r\n?/g, "\n");
+    endedInReturn = text.endsWith("\r");
   }
 }
 
 async function readText(path: string, gzipped: boolean, reader: Reader, cursor: Cursor): Promise<void> {
   let start = "";
   for await (start of textOf(path, gzipped)) break;
-  const lines = start.split(/\r\n?|\n/, HEADER_LINES);
+  const lines = start.split("\n", HEADER_LINES);
   const cellsOf = (row: string[], delimiter: string) => (delimiter === " " ? row.filter(Boolean) : row);
   const attempts = lines.flatMap((line, index) =>
     DELIMITERS.map((delimiter) => ({
@@ -92,7 +96,7 @@ async function readText(path: string, gzipped: boolean, reader: Reader, cursor: 
       if (chunksWithoutRows * CHUNK_BYTES > LONGEST_ROW)
         throw new RowError("the next row never ends; is a quote left open?");
     };
-    Papa.parse<string[]>(text, { delimiter, chunk, error, complete: () => complete() });
+    Papa.parse<string[]>(text, { delimiter, newline: "\n", chunk, error, complete: () => complete() });
   }).finally(() => text.destroy());
 }
 
@@ -164,8 +168,12 @@ export async function readTable(path: string, reader: Reader): Promise<void> {
       throw new Error("it is a spreadsheet or a zip archive; expected CSV, Parquet or Feather");
     else await readText(path, signature.startsWith("\x1f\x8b"), reader, cursor);
   } catch (cause) {
+    // The readers of binary formats trip over what is missing, and their words for that help nobody.
+    const hasTripped = cause instanceof TypeError || cause instanceof RangeError;
     const place = cause instanceof RowError ? cursor.place + cursor.row : path;
-    throw new SalticidError("BAD_FILE", `${place}: ${messageOf(cause)}`, { cause });
+    throw new SalticidError("BAD_FILE", `${place}: ${hasTripped ? "it is damaged or cut short" : messageOf(cause)}`, {
+      cause,
+    });
   }
 }
 
