@@ -1,5 +1,6 @@
 // Slots stepped in lockstep for an outside policy.
 
+import { FeelingStage, feelStage } from "./inner/feeling";
 import { Outlet, Selection } from "./selection";
 import { addressOf, Records, Values } from "./support/arrays";
 import { EXTENSIONS } from "./support/features";
@@ -68,22 +69,49 @@ export class Batch {
   }
 }
 
-/** Steps the slots from `first` up to, but not including, `end`. */
+/** Few enough to stay in the cache from one pass to the next. */
+const SLOTS_PER_PASS: i32 = EXTENSIONS ? 16 : 1;
+
+/**
+ * Steps the slots from `first` up to, but not including, `end`. What follows a tick is a long chain
+ * with few branches, so each link gets a pass of its own, in which the processor overlaps several slots'.
+ */
 export function stepSlots(batch: Batch, first: i32, end: i32): void {
-  for (let index = first; index < end; index++) {
-    const slot = batch.slot(index);
-    if (slot.outcome != Outcome.running) {
-      slot.episode += slot.episodeStride;
-      resetSlot(batch, index);
-      continue;
+  for (; first < end; first += SLOTS_PER_PASS) {
+    const last = min(end, first + SLOTS_PER_PASS);
+    for (let index = first; index < last; index++) stepSlot(batch, index);
+    if (EXTENSIONS && batch.outletCount > 0) {
+      feelAll(batch, FeelingStage.salience, first, last);
+      feelAll(batch, FeelingStage.pressures, first, last);
+      feelAll(batch, FeelingStage.levels, first, last);
+      feelAll(batch, FeelingStage.drives, first, last);
+      feelAll(batch, FeelingStage.candidates, first, last);
     }
-    batch.itemise(index);
-    batch.rewards.set(index, f32(tick(slot, batch.actions.get(index), batch.percept(index))));
-    batch.terminated.set(index, i32(slot.outcome) > Outcome.survived);
-    batch.truncated.set(index, slot.outcome == Outcome.survived);
-    if (slot.outcome != Outcome.running) endEpisode(batch, index, slot);
-    batch.publish(index);
+    for (let index = first; index < last; index++) {
+      if (batch.slot(index).outcome != Outcome.running) endEpisode(batch, index, batch.slot(index));
+      batch.publish(index);
+    }
   }
+}
+
+/** A slot that was just reset has done this already. @inline */
+function feelAll(batch: Batch, stage: FeelingStage, first: i32, end: i32): void {
+  for (let index = first; index < end; index++)
+    if (batch.slot(index).steps > 0) feelStage(stage, batch.slot(index), batch.percept(index));
+}
+
+/** @inline */
+function stepSlot(batch: Batch, index: i32): void {
+  const slot = batch.slot(index);
+  if (slot.outcome != Outcome.running) {
+    slot.episode += slot.episodeStride;
+    resetSlot(batch, index);
+    return;
+  }
+  batch.itemise(index);
+  batch.rewards.set(index, f32(tick(slot, batch.actions.get(index), batch.percept(index))));
+  batch.terminated.set(index, i32(slot.outcome) > Outcome.survived);
+  batch.truncated.set(index, slot.outcome == Outcome.survived);
 }
 
 function endEpisode(batch: Batch, index: i32, slot: Slot): void {

@@ -1,30 +1,43 @@
 // Copies chosen columns, of the percept and of the extensions' signals, into a caller's rows.
 
 import { Inner } from "./inner/inner";
-import { addressOf, Values } from "./support/arrays";
+import { addressOf, Records, Values } from "./support/arrays";
 import { Percept } from "./world/percept";
 
-/**
- * A row is copied in spans of up to four neighbouring columns. Each writes a whole vector, and the
- * next overwrites what was too much. Where that would pass the row's end, columns are copied singly.
- */
+/** A move of some neighbouring columns, as distances in bytes. */
+@unmanaged
+export class Span {
+  from: u32;
+  to: u32;
+}
+
+/** Moves of four columns, and then of one. */
+@unmanaged
+export class Moves {
+  spans: Records<Span>;
+  wideCount: i32;
+  count: i32;
+
+  @inline make(source: usize, row: usize): void {
+    let span = this.spans;
+    for (const end = span.from(this.wideCount); span != end; span = span.from(1))
+      v128.store(row + span.at(0).to, v128.load(source + span.at(0).from));
+    for (const end = this.spans.from(this.count); span != end; span = span.from(1))
+      store<u32>(row + span.at(0).to, load<u32>(source + span.at(0).from));
+  }
+}
+
+/** A wide move from the percept may write too much, since later moves write over that. */
 @unmanaged
 export class Selection {
-  /** For each span: its first column, and its place in the row. */
-  spans: Values<u16>;
-  wideSpans: i32;
-  spanCount: i32;
+  ofPercept: Moves;
+  ofInner: Moves;
   width: i32;
 
-  copy(percept: Percept, inner: Inner, rows: Values<f32>, index: i32): void {
-    const row = rows.from(index * this.width);
-    let span = this.spans;
-    for (const end = span.from(2 * this.wideSpans); span != end; span = span.from(2)) {
-      v128.store(addressOf(row.from(span.get(1))), v128.load(inner.addressOf(percept, span.get(0))));
-    }
-    for (const end = this.spans.from(2 * this.spanCount); span != end; span = span.from(2)) {
-      row.set(span.get(1), load<f32>(inner.addressOf(percept, span.get(0))));
-    }
+  @inline copy(percept: Percept, inner: Inner, rows: Values<f32>, index: i32): void {
+    const row = addressOf(rows.from(index * this.width));
+    this.ofPercept.make(addressOf(percept), row);
+    this.ofInner.make(addressOf(inner.signals), row);
   }
 }
 

@@ -1,6 +1,8 @@
 // Plays a list of episodes under one policy, a few at a time, without crossing to the host per step.
 
 import { Batch } from "./batch";
+import { feel } from "./inner/feeling";
+import { Extension } from "./inner/inner";
 import { decide, Policy } from "./policy/policy";
 import { Values } from "./support/arrays";
 import { reset } from "./world/reset";
@@ -58,6 +60,7 @@ export function continueRun(run: Run, rounds: i32): i32 {
       const slot = batch.slot(lane);
       if (slot.outcome != Outcome.running) continue;
       tick(slot, batch.actions.get(lane), batch.percept(lane));
+      if (slot.world.has(Extension.any)) feel(slot, batch.percept(lane));
       if (slot.outcome == Outcome.running) continue;
       const row = run.rowOfLane.get(lane);
       recordEpisode(run, row, slot);

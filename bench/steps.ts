@@ -12,7 +12,11 @@ const MAPS = ["side_burrow", "corridor_escape", "two_shelters", "exposed_feeding
 async function generatedMap(side: number) {
   const pooled = await VectorEnv.create({ world: { map: { pool: 0, width: side, height: side } } });
   pooled.reset();
-  return (await VectorEnv.create({ world: { map: { terrain: pooled.fields(0).terrain } } })).worlds[0]?.map;
+  const [x, y] = pooled.state(0).cell;
+  const terrain = pooled
+    .fields(0)
+    .terrain.map((row, at) => (at === y ? `${row.slice(0, x)}S${row.slice(x + 1)}` : row));
+  return (await VectorEnv.create({ world: { map: { terrain } } })).worlds[0]?.map;
 }
 
 const delayed = (ticks: number) => ({ perception: { perceptual_delay_ticks: ticks } });

@@ -7,7 +7,7 @@ import { beginAversion, returnSalience } from "./aversion";
 import { deriveCandidates, forgetCandidates, menaceOf } from "./candidates";
 import { beginDrives, steerDrives } from "./drives";
 import { Extension, InnerSignal, Previous } from "./inner";
-import { beginPressures, feelPressures } from "./pressures";
+import { beginPressures, feelPressures, followPressures } from "./pressures";
 
 /** After a reset. A slot that has lived no episodes, or all of a life's, starts a new life. */
 export function beginEpisode(slot: Slot, world: World, row: Percept): void {
@@ -31,20 +31,34 @@ export function beginExtensions(slot: Slot, row: Percept, extensions: i32, newbo
   }
 }
 
-/** `row` is the percept that the tick returns. */
-export function feel(slot: Slot, world: World, row: Percept): void {
+/** What follows a tick, in order. */
+export enum FeelingStage {
+  salience,
+  pressures,
+  levels,
+  drives,
+  candidates,
+}
+
+/** `row` is the percept that the tick returned. @inline */
+export function feelStage(stage: FeelingStage, slot: Slot, row: Percept): void {
+  const world = slot.world;
   const inner = slot.inner;
-  let salience: f32 = 0;
-  if (world.extensions & Extension.aversion) {
-    returnSalience(slot, world);
-    salience = inner.signals.get(InnerSignal.predator_salience);
-  }
-  if (world.extensions & Extension.control) {
+  if (stage == FeelingStage.salience && world.has(Extension.aversion)) returnSalience(slot, world);
+  if (stage == FeelingStage.pressures && world.has(Extension.control)) {
+    const salience: f32 = world.has(Extension.aversion) ? inner.signals.get(InnerSignal.predator_salience) : 0;
     feelPressures(inner.control, world.inner, row, inner.previous, salience);
-    steerDrives(inner, row);
   }
-  if (world.extensions & Extension.a5) deriveCandidates(slot, world, row);
-  keep(inner.previous, row);
+  if (stage == FeelingStage.levels && world.has(Extension.control)) followPressures(inner.control);
+  if (stage == FeelingStage.drives && world.has(Extension.control)) steerDrives(inner, row);
+  if (stage == FeelingStage.candidates && world.has(Extension.any)) {
+    if (world.has(Extension.a5)) deriveCandidates(slot, world, row);
+    keep(inner.previous, row);
+  }
+}
+
+export function feel(slot: Slot, row: Percept): void {
+  for (let stage = FeelingStage.salience; stage <= FeelingStage.candidates; stage++) feelStage(stage, slot, row);
 }
 
 /** @inline */

@@ -105,6 +105,7 @@ export function feelPressures(
 /** The writer alone, on eight sums in memory. */
 export function writeSums(control: Control, settings: InnerSettings, sums: usize): void {
   write(control, settings, v128.load(sums), v128.load(sums, 16));
+  followPressures(control);
 }
 
 /** Whether each sum leads further from its setpoint. @inline */
@@ -141,6 +142,10 @@ function write(control: Control, settings: InnerSettings, sums: v128, laterSums:
     v128.load(setpoints, 16),
     v128.load(decays, 16),
   );
+}
+
+/** Drift, and the levels. @inline */
+export function followPressures(control: Control): void {
   control.baselines = flushed(toward(control.baselines, control.pressures, all(DRIFT)));
   control.laterBaselines = flushed(toward(control.laterBaselines, control.laterPressures, all(DRIFT)));
   findLevels(control);

@@ -5,12 +5,35 @@
 // returns it, and it goes straight into the caller's row.
 
 import { NOISE } from "../support/features";
-import { clamp, clampSigned } from "../support/numbers";
-import { Stream, StreamName } from "../support/random";
+import { clamp } from "../support/numbers";
+import { StreamName } from "../support/random";
+import { limited } from "../support/vectors";
 import { Percept, Signal } from "./percept";
 import { sense, senseNow } from "./sense";
 import { KeptPercept, Slot } from "./slot";
 import { World } from "./world";
+
+/** The directions that wander, in the order of their draws, and the signal that says whether each is there. */
+const DIRECTIONS = memory.data<u8>([
+  u8(Signal.food_dx),
+  u8(Signal.shelter_dx),
+  u8(Signal.predator_dx),
+  u8(Signal.food_smell_dx),
+  u8(Signal.predator_smell_dx),
+  u8(Signal.food_trace_dx),
+  u8(Signal.shelter_trace_dx),
+  u8(Signal.predator_trace_dx),
+]);
+const PRESENCES = memory.data<u8>([
+  u8(Signal.food_visible),
+  u8(Signal.shelter_visible),
+  u8(Signal.predator_visible),
+  u8(Signal.food_smell_strength),
+  u8(Signal.predator_smell_strength),
+  u8(Signal.food_trace_strength),
+  u8(Signal.shelter_trace_strength),
+  u8(Signal.predator_trace_strength),
+]);
 
 /** Fills the row that the step under way will return. Needs a delay of at least one tick. @inline */
 export function observeDelayed(slot: Slot, world: World, row: Percept): void {
@@ -50,14 +73,15 @@ function blur(slot: Slot, world: World, row: Percept, staleness: i32, food: f64,
   const amplitude = world.delay_direction_jitter_per_tick * world.perceptual_delay_noise * staleness;
   if (amplitude <= 0) return;
   const stream = slot.stream(StreamName.delay);
-  wander(row, stream, amplitude, Signal.food_visible, Signal.food_dx);
-  wander(row, stream, amplitude, Signal.shelter_visible, Signal.shelter_dx);
-  wander(row, stream, amplitude, Signal.predator_visible, Signal.predator_dx);
-  wander(row, stream, amplitude, Signal.food_smell_strength, Signal.food_smell_dx);
-  wander(row, stream, amplitude, Signal.predator_smell_strength, Signal.predator_smell_dx);
-  wander(row, stream, amplitude, Signal.food_trace_strength, Signal.food_trace_dx);
-  wander(row, stream, amplitude, Signal.shelter_trace_strength, Signal.shelter_trace_dx);
-  wander(row, stream, amplitude, Signal.predator_trace_strength, Signal.predator_trace_dx);
+  // Which directions are present is hard to predict, so one loop goes through them in place of eight branches.
+  let present = 0;
+  for (let at = 7; at >= 0; at--) present = (present << 1) | i32(row.get(load<u8>(PRESENCES + at)) > 0);
+  for (; present != 0; present &= present - 1) {
+    const dx = row.address(load<u8>(DIRECTIONS + ctz(present)));
+    const first = stream.jitter(amplitude);
+    const moved = f64x2.add(f64x2.promote_low_f32x4(v128.load64_zero(dx)), f64x2(first, stream.jitter(amplitude)));
+    v128.store64_lane(dx, limited(f32x4.demote_f64x2_zero(moved), -1, 1), 0);
+  }
 }
 
 /** `view` is the first of a view's signals: visible, certainty, occluded, dx, dy. @inline */
@@ -66,11 +90,4 @@ function fade(world: World, row: Percept, view: Signal, certainty: f64): void {
   row.set(view + 1, f32(certainty));
   store<u32>(row.address(view), select<u32>(load<u32>(row.address(view)), 0, stillSure));
   store<u64>(row.address(view + 3), select<u64>(load<u64>(row.address(view + 3)), 0, stillSure));
-}
-
-/** @inline */
-function wander(row: Percept, stream: Stream, amplitude: f64, presence: Signal, dx: Signal): void {
-  if (row.get(presence) <= 0) return;
-  row.set(dx, f32(clampSigned(row.get(dx) + stream.jitter(amplitude))));
-  row.set(dx + 1, f32(clampSigned(row.get(dx + 1) + stream.jitter(amplitude))));
 }

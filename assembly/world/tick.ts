@@ -1,7 +1,6 @@
 // One tick of the world, stage by stage as docs/world.md tells it.
 
 import { learnFromBite, passOnSalience } from "../inner/aversion";
-import { feel } from "../inner/feeling";
 import { BiteMode, Extension } from "../inner/inner";
 import { NOISE } from "../support/features";
 import { both, either } from "../support/numbers";
@@ -22,7 +21,7 @@ import { drawSmellNoise, hasOlfactoryNoise } from "./smell";
 import { surveyFood, surveyPredators } from "./survey";
 import { World } from "./world";
 
-/** Plays one action, writes the observation into `row`, and gives the reward. */
+/** Plays one action, writes the observation into `row`, and gives the reward. `feel` must follow it. */
 export function tick(slot: Slot, action: Action, row: Percept): f64 {
   const world = slot.world;
 
@@ -101,7 +100,6 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   remember(slot, world);
   if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
   if (world.delay == 0) senseNow(slot, world, row);
-  if (world.has(Extension.any)) feel(slot, world, row);
   slot.episodeReturn += reward;
   return reward;
 }
