@@ -31,6 +31,8 @@ const DELIMITERS = [",", "\t", ";", "|", " "];
 /** A title and blank rows may stand above the header. */
 const HEADER_LINES = 50;
 const CHUNK_BYTES = 2 ** 16;
+/** Of Parquet, decoded at once. A row group can be the whole table, and each value becomes an object. */
+const SLICE_ROWS = 2 ** 17;
 const LONGEST_ROW = 2 ** 22;
 
 /** Says where the row under way is. */
@@ -100,14 +102,13 @@ async function readText(path: string, gzipped: boolean, reader: Reader, cursor: 
   }).finally(() => text.destroy());
 }
 
-/** `columnAt` gives one column of some rows. */
+/** `values` has some rows of each of the reading's columns. */
 function takeRows(
   { columns, take }: Reading,
   count: number,
-  columnAt: (position: number) => ArrayLike<unknown>,
+  values: readonly ArrayLike<unknown>[],
   cursor: Cursor,
 ): void {
-  const values = columns.map(columnAt);
   const row: unknown[] = [];
   for (let at = 0; at < count; at++) {
     for (let index = 0; index < columns.length; index++) row[columns[index] as number] = values[index]?.[at];
@@ -123,12 +124,27 @@ async function readParquet(path: string, reader: Reader, cursor: Cursor): Promis
   const names = parquet.parquetSchema(metadata).children.map(({ element }) => element.name);
   const reading = reader.begin(names.map(spelling)) ?? lacksHeader(reader, names.join());
   const columns = reading.columns.map((position) => names[position] as string);
-  const scan = await parquet.parquetScan({ file, metadata, compressors, columns });
-  for (const { rowStart, rowEnd } of scan.ranges) {
-    const values = new Map<number, ArrayLike<unknown>>();
-    for (const position of reading.columns)
-      values.set(position, await scan.readColumn({ column: names[position] as string, rowStart, rowEnd }));
-    takeRows(reading, rowEnd - rowStart, (position) => values.get(position) ?? [], cursor);
+  // Each slice of a row group asks for that group's whole columns again.
+  const held = new Map<string, ReturnType<typeof file.slice>>();
+  const slice = (start: number, end?: number) => {
+    const bytes = held.get(`${start} ${end}`) ?? file.slice(start, end);
+    held.set(`${start} ${end}`, bytes);
+    return bytes;
+  };
+  const scan = await parquet.parquetScan({
+    file: { ...file, slice },
+    metadata,
+    compressors,
+    columns,
+    useOffsetIndex: false,
+  });
+  for (const group of scan.ranges) {
+    held.clear();
+    for (let rowStart = group.rowStart; rowStart < group.rowEnd; rowStart += SLICE_ROWS) {
+      const rowEnd = Math.min(group.rowEnd, rowStart + SLICE_ROWS);
+      const values = await Promise.all(columns.map((column) => scan.readColumn({ column, rowStart, rowEnd })));
+      takeRows(reading, rowEnd - rowStart, values, cursor);
+    }
   }
 }
 
@@ -149,7 +165,7 @@ async function readFeather(path: string, reader: Reader, cursor: Cursor): Promis
         const column = batch.getChildAt(position);
         return column?.nullCount === 0 ? column.toArray() : [...(column ?? [])];
       };
-      takeRows(reading, batch.numRows, columnAt, cursor);
+      takeRows(reading, batch.numRows, reading.columns.map(columnAt), cursor);
     }
   } finally {
     await file.close();
