@@ -5,7 +5,10 @@ import Papa from "papaparse";
 import { parse, View } from "vega";
 import { compile } from "vega-lite";
 
-const { data } = Papa.parse<Record<string, string>>(readFileSync(process.argv[2] ?? 0, "utf8"), { header: true });
+const { data } = Papa.parse<Record<string, unknown>>(readFileSync(process.argv[2] ?? 0, "utf8"), {
+  header: true,
+  dynamicTyping: true,
+});
 const values = data.filter(({ section, of }) => section === "worlds" && of === "baseline");
 const x = {
   field: "ratio",

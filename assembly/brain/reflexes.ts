@@ -12,7 +12,7 @@ export enum Reflex {
   alert,
 }
 
-export const NO_RESPONSE: Action = -1;
+const NO_RESPONSE: Action = -1;
 
 const HUNGRY: f32 = 0.35;
 /** Too hungry to be kept in the shelter. */

@@ -45,7 +45,7 @@ export enum InnerSignal {
   pain_memory_age,
 }
 
-export const INNER_SIGNAL_COUNT = InnerSignal.pain_memory_age + 1;
+const INNER_SIGNAL_COUNT = InnerSignal.pain_memory_age + 1;
 
 /** Bits of a set. */
 export enum Extension {

@@ -14,7 +14,7 @@ const MOST_DELAY = 15;
 const WALL_BUMPS: u8 = 2;
 
 @unmanaged
-export class Patch {
+class Patch {
   /** Visits count only during the trip on which they were made. */
   trip: u8;
   visits: u8;

@@ -113,7 +113,7 @@ export class KeptPercept {
   }
 }
 
-export const KEPT_BYTES: usize = (offsetof<KeptPercept>() + PERCEPT_BYTES + 7) & ~7;
+const KEPT_BYTES: usize = (offsetof<KeptPercept>() + PERCEPT_BYTES + 7) & ~7;
 
 @unmanaged
 export class Slot {

@@ -99,7 +99,7 @@ function memory(subjects: Subjects): Verdict {
   ]);
 }
 
-export const NOISE_SCENARIOS = [...SETS.escape, ...SETS.hunter, "food_vs_predator_conflict"];
+const NOISE_SCENARIOS = [...SETS.escape, ...SETS.hunter, "food_vs_predator_conflict"];
 
 export const successUnderNoise = (subjects: Subjects) =>
   matrixOf((trained, noise) => subjects.success(trainedIn(trained), NOISE_SCENARIOS, { world: { noise } }));
@@ -113,7 +113,7 @@ function robustness(subjects: Subjects): Verdict {
 }
 
 /** In bits. */
-export function jensenShannon(p: readonly number[], q: readonly number[]): number {
+function jensenShannon(p: readonly number[], q: readonly number[]): number {
   const from = (own: readonly number[], other: readonly number[]) =>
     own.reduce(
       (sum, chance, at) =>

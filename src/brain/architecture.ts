@@ -55,7 +55,7 @@ export type Architecture = z.output<typeof architectureSchema>;
 export type Layers = z.output<typeof layers>;
 
 /** What each valence weighs: signals, and the cues of assembly/brain/brain.ts. The weights are BIONG's. */
-export const EVIDENCE = {
+const EVIDENCE = {
   threat: {
     predator_visible: 0.3,
     predator_certainty: 0.22,

@@ -133,7 +133,7 @@ const oneHiddenLayer = (units: number, outputs: number): Layers => [
 ];
 
 /** The interface that a proposer reads at a level, and its share of the full one's signals. */
-export function interfaceAt(name: string, level: number): { inputs: [string]; share: number } {
+function interfaceAt(name: string, level: number): { inputs: [string]; share: number } {
   const own = level === 4 ? name : `${name.split("_")[0]}_v${level}`;
   return { inputs: [own], share: registry.signalsOf([own]).length / registry.signalsOf([name]).length };
 }

@@ -125,7 +125,7 @@ export const WORLD_KEYS = {
   extensions: extensionsSchema.prefault({}).describe("Inner state: `aversion`, `control` and `a5`"),
 };
 
-export const worldSchema = section(WORLD_KEYS);
+const worldSchema = section(WORLD_KEYS);
 
 export type PredatorProfile = z.output<typeof profile>;
 

@@ -25,7 +25,7 @@ export interface Slots {
 }
 
 /** Slot i lives in world i modulo their number. */
-export function allocateSlots(heap: Heap, count: number, worlds: readonly InstalledWorld[]): Slots {
+function allocateSlots(heap: Heap, count: number, worlds: readonly InstalledWorld[]): Slots {
   const largest = (size: "slotBytes" | "reserveBytes") =>
     worlds.reduce((most, world) => Math.max(most, world[size]), 0);
   const [bytes, reserveBytes] = [largest("slotBytes"), largest("reserveBytes")];

@@ -7,7 +7,7 @@ export interface Moments {
   squares: number;
 }
 
-export const NO_MOMENTS: Moments = { count: 0, mean: 0, squares: 0 };
+const NO_MOMENTS: Moments = { count: 0, mean: 0, squares: 0 };
 
 /** NaN marks a missing value. */
 export function momentsOf(values: Float64Array): Moments {

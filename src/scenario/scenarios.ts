@@ -54,7 +54,7 @@ const OPTION_KEYS = {
   world: z.record(z.string(), z.unknown()).default({}),
 };
 
-export function scorecardOf(scenarios: ScenarioScore[]): Scorecard {
+function scorecardOf(scenarios: ScenarioScore[]): Scorecard {
   const suites = [...new Set(scenarios.map(({ suite }) => suite))].map((suite) => {
     const own = scenarios.filter((score) => score.suite === suite);
     return {

@@ -5,7 +5,7 @@ import { SalticidError } from "../errors.js";
 export const PROTOCOL_VERSION = 1;
 
 /** A frame starts with its type and its payload's length, both little-endian 32-bit numbers. */
-export const HEADER_BYTES = 8;
+const HEADER_BYTES = 8;
 
 export const Request = {
   hello: 1,

@@ -25,7 +25,7 @@ const optionsSchema = section({
   condition: text().optional(),
 });
 
-export function findCondition({ conditions }: Plan, name: string | undefined): Condition {
+function findCondition({ conditions }: Plan, name: string | undefined): Condition {
   const found =
     name === undefined && conditions.length === 1
       ? conditions[0]

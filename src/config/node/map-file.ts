@@ -7,7 +7,7 @@ import { resolveWorld, type World } from "../world.js";
 import { readTextFile } from "./text-file.js";
 
 /** The map in a file, if `map` is the path of one; otherwise `map` itself. */
-export function readMapIfFile(map: unknown, folder = "."): unknown {
+function readMapIfFile(map: unknown, folder = "."): unknown {
   if (typeof map !== "string" || Object.hasOwn(MAPS, spelling(map))) return map;
   const path = isAbsolute(map) ? map : join(folder, map);
   return /[./\\]/.test(map) || (map !== "" && existsSync(path)) ? parseMapText(readTextFile(path), path) : map;

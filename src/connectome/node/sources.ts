@@ -42,7 +42,7 @@ export interface Source {
   edgeAt?: Int32Array;
 }
 
-export function readGraph(path: string): Graph {
+function readGraph(path: string): Graph {
   try {
     return decodeGraph(readFileSync(path));
   } catch (cause) {
