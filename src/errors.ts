@@ -64,6 +64,7 @@ export function quote(value: unknown): string {
 }
 
 export function didYouMean(word: string, known: readonly string[]): string {
+  if (known.length === 0) return "expected none here";
   const typed = word.slice(0, 100).toLowerCase();
   const cost = (candidate: string) => distance(typed, candidate) / (candidate.includes(typed) ? 4 : 1);
   return `did you mean "${known.reduce((best, candidate) => (cost(candidate) < cost(best) ? candidate : best))}"?`;

@@ -150,7 +150,7 @@ describe("fuzzing", () => {
 
   test("--set", () => {
     const key = fc.constantFrom(
-      ..."map noise visual predators 0 1 99 start cell extensions control pool policy lesion __proto__ constructor world".split(
+      ..."map noise visual predators 0 1 99 start cell extensions control a5 pool policy lesion __proto__ constructor world".split(
         " ",
       ),
       "",

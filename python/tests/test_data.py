@@ -30,9 +30,10 @@ def test_pandas_polars_and_duckdb_read_a_bundle_and_scipy_agrees_with_it(tmp_pat
     assert effect["cohens_d"] == pytest.approx(stats.ttest_ind(returns[2], returns[0]).statistic * (2 / 5000) ** 0.5)
 
 
-def test_a_recording_exports_to_minari_and_plays_back(tmp_path, monkeypatch):
+@pytest.mark.parametrize("setting", ["noise=low", "extensions.control=true"])
+def test_a_recording_exports_to_minari_and_plays_back(setting, tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
-    summary = cli("record", "--seeds", "0..299", "--episodes", 2, "--set", "noise=low", "--out", tmp_path / "out")
+    summary = cli("record", "--seeds", "0..299", "--episodes", 2, "--set", setting, "--out", tmp_path / "out")
     to_minari(tmp_path / "out", "spider/forager-v0")
     dataset = minari.load_dataset("spider/forager-v0")
     assert (dataset.total_episodes, dataset.total_steps) == (600, summary["steps"])

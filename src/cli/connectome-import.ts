@@ -1,6 +1,7 @@
 import { LIMITS } from "../config/limits.js";
+import { choice, parse } from "../config/parsing.js";
 import { type ImportOptions, importConnectome } from "../connectome/import/import.js";
-import { ConfigError, quote } from "../errors.js";
+import { beneath, ConfigError, quote } from "../errors.js";
 import { formatCount } from "../sweep/format.js";
 import { wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";
@@ -27,7 +28,7 @@ export async function run(
     edges,
     ...rest,
     overrides: sign.map(parseOverride),
-    unknownSign: Number(unknownSign),
+    unknownSign: beneath(["--unknown-sign"], () => Number(parse(choice(["-1", "0", "1"]), unknownSign))),
     minCount: wholeFlag("min-count", minCount, 1, LIMITS.synapses),
   });
   if (json) return printJson(result);

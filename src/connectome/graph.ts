@@ -3,7 +3,7 @@
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod";
 import { sha256 } from "#sha256";
-import { damaged, seal, unseal } from "../checkpoint/container.js";
+import { damaged, hasSignature, seal, unseal } from "../checkpoint/container.js";
 import { parse } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
 
@@ -147,6 +147,8 @@ function fitsTogether({ ids, firstEdges, targets, counts, signs }: Graph): boole
     [firstEdges.at(-1), counts.length, signs.length].every((length) => length === targets.length)
   );
 }
+
+export const isGraph = (bytes: Uint8Array) => hasSignature(FORMAT, bytes);
 
 export function decodeGraph(bytes: Uint8Array): Graph {
   try {

@@ -15,8 +15,15 @@ export function runChunksOnQueue(
   options: QueueOptions,
 ): AsyncGenerator<TaskResult> {
   const work = { setting: { kind: "chunk", plan: encodePlanFile(charter) } as const, models: charter.plan.models };
+  // One at a time, since they share a kernel.
+  let reading: Promise<unknown> = Promise.resolve();
+  const readBack = (task: Task) => {
+    const result = reading.then(() => here(task));
+    reading = result;
+    return result;
+  };
   const perform = async (task: Task, send: (errand: ChunkErrand) => Promise<unknown>) => {
-    if (task.sources) return here(task);
+    if (task.sources) return readBack(task);
     const { span, csv, keepRows, destination, transitions } = task;
     const encode = { rows: destination !== undefined, transitions: transitions !== undefined };
     const { encoded, ...result } = (await send({ span, csv, keepRows, encode })) as TaskResult;

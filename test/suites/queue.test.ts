@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -65,6 +65,10 @@ test("workers that join late give a local run's files, with a brain sent by its 
   const [log] = await once(startWorker(queue).stderr, "data");
   startWorker(queue);
   await done;
+  await expectLocalFiles(plan, out, options);
+  // Lost transitions are made again by the coordinator itself.
+  rmSync(join(out, "transitions"), { recursive: true });
+  await sweep(plan, { queue, out, ...options });
   await expectLocalFiles(plan, out, options);
   expect([...notices, String(log)]).toEqual([
     expect.stringContaining("waiting for workers"),

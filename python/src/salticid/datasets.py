@@ -47,11 +47,13 @@ def _open(folder: Path) -> tuple[dict[str, Any], list[Path]]:
     return plan, sorted((folder / "transitions").glob("part-*.parquet"))
 
 
+def _signals_among(columns: list[str]) -> list[str]:
+    return columns[columns.index("step") + 1 : columns.index("action")]
+
+
 def _split(table: pa.Table) -> Iterator[Episode]:
     """`table` holds whole episodes."""
-    names = table.column_names
-    signals = names[names.index("step") + 1 : names.index("action")]
-    observations = np.stack([table[name].to_numpy() for name in signals], axis=1)
+    observations = np.stack([table[name].to_numpy() for name in _signals_among(table.column_names)], axis=1)
     actions, rewards, terminations, truncations = (
         table[name].fill_null(blank).to_numpy()
         for name, blank in (("action", 0), ("reward", 0.0), ("terminated", False), ("truncated", False))
@@ -115,7 +117,8 @@ def to_minari(folder: str | PathLike[str], dataset_id: str, condition: str | Non
         if episode.condition == chosen["name"]
     )
     metadata.setdefault("algorithm_name", chosen["policy"])
-    with gymnasium.make("salticid/Spider-v0", world=world) as env, warnings.catch_warnings():
+    observe = _signals_among(pq.read_schema(parts[0]).names)
+    with gymnasium.make("salticid/Spider-v0", world=world, observe=observe) as env, warnings.catch_warnings():
         # Minari warns of each optional field that is left out.
         warnings.filterwarnings("ignore", "`.*` is set to None")
         dataset = minari.create_dataset_from_buffers(dataset_id, [], env=env, **metadata)

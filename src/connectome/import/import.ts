@@ -1,7 +1,7 @@
 // Makes a snapshot of a connectome from its published tables.
 
-import { existsSync } from "node:fs";
-import { basename } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import * as z from "zod";
 import { recordOfFile, writeWhole } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
@@ -61,7 +61,8 @@ async function hashSources(paths: readonly string[], sums: string | undefined) {
   const lines = sums === undefined ? [] : [...readTextFile(sums).matchAll(/^\s*([\da-f]{64})\s+\*?(.+?)\s*$/gim)];
   const sources = [];
   for (const path of paths) {
-    if (!existsSync(path)) throw new SalticidError("BAD_FILE", `${path}: no such file`);
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+      throw new SalticidError("BAD_FILE", `${path}: no such file`);
     const [file, record] = [basename(path), await recordOfFile(path)];
     const listed = lines
       .filter(([, , name]) => name?.split(/[\\/]/).at(-1) === file)
@@ -132,6 +133,7 @@ export async function importConnectome(given: ImportOptions): Promise<ImportResu
   const options = parse(optionsSchema, given);
   const { out } = options;
   if (existsSync(out)) throw new ConfigError(["out"], `expected a new file, got ${out}, which exists`);
+  if (!existsSync(dirname(out))) throw new ConfigError(["out"], `expected a file in a folder that exists, got ${out}`);
   const graph = await assemble(options);
   const { bytes } = await writeWhole(out, encodeGraph(graph));
   return {

@@ -1,6 +1,6 @@
 // Streams the rows of a table: delimited text, gzipped or not, Parquet, or Feather.
 
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
@@ -173,8 +173,6 @@ async function readFeather(path: string, reader: Reader, cursor: Cursor): Promis
 }
 
 export async function readTable(path: string, reader: Reader): Promise<void> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new SalticidError("BAD_FILE", `${path}: no such file`);
   const cursor = { place: `${path}, row `, row: 0 };
   try {
     const signature = (await createReadStream(path, { end: 5, encoding: "latin1" }).toArray()).join("");

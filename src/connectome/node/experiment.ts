@@ -1,104 +1,19 @@
-// An experiment on a connectome: as users write it, and resolved.
+// An experiment on a connectome, resolved against its graph.
 
 import { resolve } from "node:path";
-import * as z from "zod";
+import type * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
-import {
-  choice,
-  flag,
-  isRecord,
-  keysOf,
-  list,
-  parse,
-  real,
-  respell,
-  section,
-  text,
-  whole,
-} from "../../config/parsing.js";
-import { beneath, ConfigError, quote } from "../../errors.js";
+import { isRecord, keysOf, parse, respell, type section } from "../../config/parsing.js";
+import { beneath, ConfigError } from "../../errors.js";
 import { hashOf } from "../../registry/hash.js";
-import { edgesFrom, type Graph } from "../graph.js";
-import { matchedLesion } from "../matching.js";
-import { type Anatomy, learningSchema, resolveAnatomy } from "../mushroom.js";
-import { type Kicks, type Lesion, NO_LESION } from "../network.js";
-import {
-  checkParameters,
-  milliseconds,
-  millivolts,
-  type Parameters,
-  parametersSchema,
-  type SimpleParameters,
-  stepsIn,
-  USUAL_HERTZ,
-} from "../parameters.js";
-import { select, selectorSchema, union, withRole } from "../selector.js";
-import { GRAPH_KEYS, requireParallel, resolveGraph, type Source } from "./sources.js";
-
-const steps = whole(1, LIMITS.spikingSteps);
-const step = whole(0, LIMITS.spikingSteps);
-const id = z.union([text(), whole(0, Number.MAX_SAFE_INTEGER)]);
-const ignored = z.unknown().optional();
-
-const PHASE_KEYS = {
-  steps: steps.optional(),
-  drive: z.array(section({ neurons: selectorSchema, rate_hz: real(0, 1e9).default(USUAL_HERTZ) })).default([]),
-  kicks: section({ step: z.array(step), neuron: z.array(id) }).default({ step: [], neuron: [] }),
-  reinforce: choice(["reward", "punishment"]).optional(),
-  learn: flag().default(true),
-};
-
-const runSchema = section({
-  name: text(),
-  silence: selectorSchema.optional(),
-  ablate: selectorSchema.optional(),
-  scale: section({ edge: z.array(whole(0, LIMITS.edges)), factor: z.array(real(-1e6, 1e6)) }).nullish(),
-  cut: section({ from: selectorSchema.optional(), to: selectorSchema.optional() }).optional(),
-  matched_control: flag().default(false),
-  // A recorded case's expected results.
-  spikes: ignored,
-  final: ignored,
-  margin_mv: ignored,
-});
-
-const COMMON_KEYS = {
-  version: z.literal(1).optional(),
-  title: text().optional(),
-  // What a recorded case says of itself.
-  name: text().optional(),
-  recorded_with: ignored,
-  ...GRAPH_KEYS,
-  readout: selectorSchema.optional(),
-  runs: list(runSchema, 0, LIMITS.conditions, "runs").default([]),
-  checkpoint_steps: steps.default(10_000),
-};
-
-const shiuSchema = section({
-  ...COMMON_KEYS,
-  ...PHASE_KEYS,
-  parameters: parametersSchema,
-  driven: selectorSchema.optional(),
-  phases: list(section({ name: text(), ...PHASE_KEYS }), 1, 10_000, "phases").optional(),
-  learning: learningSchema.optional(),
-  window_ms: milliseconds.default(50),
-  seed: whole(0, LIMITS.seed).default(0),
-  trials: whole(1, LIMITS.trials).default(1),
-});
-
-const simpleSchema = section({
-  ...COMMON_KEYS,
-  steps,
-  dt_ms: milliseconds,
-  tau_ms: milliseconds,
-  rest_mv: millivolts,
-  reset_mv: millivolts,
-  threshold_mv: millivolts,
-  synaptic_scale: millivolts,
-  stimuli: z.array(section({ step, neuron_id: id, current: millivolts })).default([]),
-  lesion_cell_types: z.array(text()).default([]),
-});
-
-export type ExperimentConfig = z.input<typeof shiuSchema> | z.input<typeof simpleSchema>;
+import type { Graph } from "../graph.js";
+import { type Anatomy, resolveAnatomy } from "../mushroom.js";
+import type { Kicks } from "../network.js";
+import { checkParameters, type Parameters, type SimpleParameters, stepsIn, USUAL_HERTZ } from "../parameters.js";
+import { select, union, withRole } from "../selector.js";
+import { isIntact, type Run, runsOf } from "./lesions.js";
+import { type PHASE_KEYS, shiuSchema, simpleSchema } from "./schema.js";
+import { requireParallel, resolveGraph } from "./sources.js";
 
 /** Each starts from rest, with the same draws. Only what was learned carries over. */
 export interface Phase {
@@ -108,13 +23,6 @@ export interface Phase {
   kicks: Kicks;
   recruited: Int32Array;
   learn: boolean;
-}
-
-export interface Run {
-  name: string;
-  lesion: Lesion;
-  /** The run whose lesion this one's was matched to. */
-  matches: string | null;
 }
 
 export interface Experiment {
@@ -160,57 +68,6 @@ function kicksOf(
     neuron: column("neuron"),
     current: Float64Array.from(all, ({ current = 0 }) => current),
   };
-}
-
-function lesionOf({ graph, edgeAt }: Source, { silence, ablate, scale, cut }: z.output<typeof runSchema>): Lesion {
-  if (scale) beneath(["scale"], () => requireParallel(scale));
-  const scaled = (scale?.edge ?? []).map((edge, at) => {
-    if (edge < graph.targets.length) return edgeAt?.[edge] ?? edge;
-    throw new ConfigError(["scale", "edge", at], `expected an edge below ${graph.targets.length}, got ${edge}`);
-  });
-  const [from, to] = (["from", "to"] as const).map((key) =>
-    cut?.[key] === undefined ? undefined : beneath(["cut", key], () => select(graph, cut[key])),
-  );
-  const targets = to && new Set(to);
-  const severed = (from || to ? [...(from ?? graph.ids.keys())] : []).flatMap((neuron) =>
-    [...edgesFrom(graph, neuron)].filter((edge) => targets?.has(graph.targets[edge] as number) ?? true),
-  );
-  if (cut && severed.length === 0)
-    throw new ConfigError(["cut"], "expected some edge between `from` and `to`, got none");
-  const factors = new Float64Array(scaled.length + severed.length);
-  factors.set(scale?.factor ?? []);
-  return {
-    silence: beneath(["silence"], () => select(graph, silence)),
-    ablate: beneath(["ablate"], () => select(graph, ablate)),
-    edges: Int32Array.from(scaled.concat(severed)),
-    factors,
-  };
-}
-
-const isIntact = ({ lesion }: Run) => lesion.silence.length + lesion.ablate.length + lesion.edges.length === 0;
-
-/** Those that were asked for keep their places. An intact run and any controls follow. */
-function runsOf(source: Source, given: z.output<typeof runSchema>[], spared: Int32Array, seed: number): Run[] {
-  const runs: Run[] = given.map((run, at) => ({
-    name: run.name,
-    lesion: beneath(["runs", at], () => lesionOf(source, run)),
-    matches: null,
-  }));
-  const controls = runs.flatMap(({ name, lesion }, at): Run[] => {
-    const matched = () => matchedLesion(source.graph, lesion, spared, seed);
-    if (!given[at]?.matched_control) return [];
-    return [
-      { name: `${name}, matched control`, lesion: beneath(["runs", at, "matched_control"], matched), matches: name },
-    ];
-  });
-  const all = [
-    ...runs,
-    ...(runs.some(isIntact) ? [] : [{ name: "intact", lesion: NO_LESION, matches: null }]),
-    ...controls,
-  ];
-  const twice = all.find(({ name }, at) => all.findIndex((other) => other.name === name) < at);
-  if (twice) throw new ConfigError(["runs"], `expected each name once, got ${quote(twice.name)} twice`);
-  return all;
 }
 
 type Protocol = Pick<Experiment, "parameters" | "driven" | "phases" | "learning" | "seed" | "trials">;

@@ -10,7 +10,8 @@ import { provenance } from "../../experiment/provenance.js";
 import { studentInterval } from "../../experiment/statistics.js";
 import { hashOf } from "../../registry/hash.js";
 import { folderSchema, RUN_OPTIONS } from "../../sweep/sweep.js";
-import { type Experiment, type ExperimentConfig, resolveExperiment } from "./experiment.js";
+import { type Experiment, resolveExperiment } from "./experiment.js";
+import type { ExperimentConfig } from "./schema.js";
 import type { TrialResult, TrialTask } from "./trial-task.js";
 
 export interface ExperimentOptions {

@@ -8,7 +8,8 @@ import { LIMITS } from "../../config/limits.js";
 import type { Runner } from "../../engine/node/pool.js";
 import { messageOf, SalticidError } from "../../errors.js";
 import type { Spikes } from "../network.js";
-import type { Experiment, Run } from "./experiment.js";
+import type { Experiment } from "./experiment.js";
+import type { Run } from "./lesions.js";
 import { type Outcome, Trial } from "./trial.js";
 
 export const SPIKES_FOLDER = "spikes";

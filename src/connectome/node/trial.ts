@@ -7,7 +7,8 @@ import { SalticidError } from "../../errors.js";
 import { alignedCopy, packed } from "../graph.js";
 import { Mushroom } from "../mushroom.js";
 import { Network, type Spikes } from "../network.js";
-import type { Experiment, Phase, Run } from "./experiment.js";
+import type { Experiment, Phase } from "./experiment.js";
+import type { Run } from "./lesions.js";
 
 const FORMAT = { kind: "spiking checkpoint", version: 1 };
 

@@ -8,6 +8,7 @@ import { type Brain, decodeBrain } from "../../brain/file.js";
 import { recordOf } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
 import { spelling } from "../../config/parsing.js";
+import { isGraph } from "../../connectome/graph.js";
 import { isSpiking } from "../../connectome/policy-file.js";
 import { ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
 import { type Agent, type Models, SCRIPTED, spikingIn } from "../agent.js";
@@ -71,6 +72,8 @@ export class Shelf {
     if (size > LIMITS.modelBytes)
       throw new SalticidError("BAD_FILE", `${path}: expected at most ${LIMITS.modelBytes} bytes, got ${size}`);
     const bytes = /\.(ya?ml|json)$/i.test(path) ? loadMappings().compileMapping(path) : readFileSync(path);
+    if (isGraph(bytes))
+      throw new ConfigError([], `expected a mapping file that names it as its snapshot, got the graph ${path}`);
     if (!isSpiking(bytes)) decodeBrain(bytes, path);
     const hash = this.add(bytes);
     this.#hashes.set(path, hash);

@@ -100,6 +100,11 @@ export class Bundle {
 
   /** Refuses a folder that differs from its manifest, in any file or in those named. */
   static async open(folder: string, checked?: readonly string[]): Promise<Bundle> {
+    if (holdsSpikes(folder))
+      throw new SalticidError(
+        "BAD_ARGUMENT",
+        `${folder} holds a connectome's spikes, for report or verify; expected a sweep's episodes`,
+      );
     const manifest = readManifest(folder);
     const [problem] = (await findChangedFiles(folder, manifest, checked)).values();
     if (problem) throw new SalticidError("BAD_FILE", problem);
