@@ -37,7 +37,7 @@ function tidied<T extends z.ZodType>(tidy: (value: unknown) => unknown, schema: 
   return z.preprocess(tidy, schema) as unknown as z.ZodType<z.output<T>, z.input<T>>;
 }
 
-export function choice<const Name extends string>(names: readonly Name[], orElse = "") {
+export function choice<const Name extends string>(names: readonly Name[], orElse = ""): z.ZodType<Name, Name> {
   const error = ({ input }: { input?: unknown }) =>
     `expected one of ${names.join(", ")}${orElse}, got ${quote(input)}` +
     (typeof input === "string" ? `; ${didYouMean(input, names)}` : "");
