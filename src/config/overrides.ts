@@ -70,6 +70,9 @@ export function withValue(config: unknown, keys: readonly string[], value: unkno
   return { ...record, [key]: withValue(Object.hasOwn(record, key) ? record[key] : undefined, rest, value, key) };
 }
 
+export const withChanges = (config: unknown, changes: readonly Pick<Change, "keys" | "value">[]): unknown =>
+  changes.reduce((changed, { keys, value }) => withValue(changed, keys, value), config);
+
 /** A resolved world spells out what its presets and its task stood for. That must give way to a new one. */
 export function changeResolved(world: object, changes: readonly Pick<Change, "keys" | "value">[]): unknown {
   const chooses = (name: string) =>
@@ -77,5 +80,5 @@ export function changeResolved(world: object, changes: readonly Pick<Change, "ke
   const stale = [...["noise", "reward"].filter(chooses), ...(chooses("task") ? ["max_ticks"] : [])];
   const kept = Object.fromEntries(Object.entries(world).filter(([key]) => !stale.includes(key)));
   const opened = chooses("task") ? withValue(kept, ["reward", "rest_hunger_relief"], undefined) : kept;
-  return changes.reduce((config, { keys, value }) => withValue(config, keys, value), opened);
+  return withChanges(opened, changes);
 }

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { needs, type Requirement } from "../../ablate/verdict.js";
 import { loadConfig } from "../../config/node/load.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
-import { type Change, withValue } from "../../config/overrides.js";
+import { type Change, withChanges } from "../../config/overrides.js";
 import { list, parse, section, whole } from "../../config/parsing.js";
 import { countSeeds, parseSeeds } from "../../config/seeds.js";
 import { runTasks } from "../../engine/node/pool.js";
@@ -13,10 +13,10 @@ import { beneath, ConfigError } from "../../errors.js";
 import { momentsOf } from "../../experiment/moments.js";
 import { provenance } from "../../experiment/provenance.js";
 import { bootstrapInterval } from "../../experiment/statistics.js";
+import { spikingIn } from "../../policy/agent.js";
 import { Shelf } from "../../policy/node/shelf.js";
 import { hashOf } from "../../registry/hash.js";
 import { RUN_OPTIONS } from "../../sweep/sweep.js";
-import { decodePolicy, isSpiking } from "../policy-file.js";
 import { CONTROLS, type Curriculum, type Life, type LifeTask } from "./life-task.js";
 import type { ExperimentOptions } from "./run.js";
 
@@ -112,15 +112,11 @@ export async function testClaim(
   const { signal, threads = availableParallelism() } = parse(section(RUN_OPTIONS), options);
   const shelf = new Shelf();
   const agent = beneath(["policy"], () => shelf.find(policy));
-  const bytes = shelf.models[agent.model ?? ""];
-  const spiking = bytes && isSpiking(bytes) ? decodePolicy(bytes) : undefined;
+  const spiking = spikingIn(agent, shelf.models);
   const anatomy = spiking?.anatomy;
   if (!anatomy) throw new ConfigError(["policy"], `expected a mapping with \`learning\`, got ${agent.policy}`);
   const { config, seeds, setting } = await loadConfig(study, flags, (given, folder, changes) => {
-    const config = parse(
-      studySchema,
-      changes.reduce((changed, { keys, value }) => withValue(changed, keys, value), given),
-    );
+    const config = parse(studySchema, withChanges(given, changes));
     const resolved = (key: keyof Curriculum["worlds"]) =>
       config[key].map((world, at) => beneath([key, at], () => resolveWorldWithFiles(world, folder)));
     const ranges = beneath(["seeds"], () => parseSeeds(config.seeds));

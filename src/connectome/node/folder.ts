@@ -8,13 +8,13 @@ import { SalticidError } from "../../errors.js";
 import { differenceBetween } from "../../experiment/difference.js";
 import { provenance } from "../../experiment/provenance.js";
 import { damagedFile, findChangedFiles, MANIFEST_FILE, readManifest, SUMMARY_FILE } from "../../sweep/bundle/bundle.js";
-import { EXPERIMENT_FILE } from "../../sweep/bundle/kinds.js";
+import { EXPERIMENT_FILE, SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
 import { encodeManifest } from "../../sweep/bundle/manifest.js";
 import type { Verification, VerifyOptions } from "../../sweep/verify.js";
 import { type Experiment, resolveExperiment } from "./experiment.js";
 import { type ExperimentResult, playExperiment } from "./run.js";
 import { encodeRates } from "./tables.js";
-import { CHECKPOINTS_FOLDER, SPIKES_FOLDER } from "./trial-task.js";
+import { CHECKPOINTS_FOLDER } from "./trial-task.js";
 
 const FORMAT = { format: "salticid experiment", version: 1 } as const;
 const RATES_FILE = "rates.parquet";

@@ -2,13 +2,14 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
 import { formatCount } from "../../sweep/format.js";
 import { figure, type Html, html, table } from "../../sweep/report/html.js";
 import { dotPlot } from "../../sweep/report/plots.js";
 import { readResults } from "./folder.js";
 import { effectOf, tablesOf } from "./results.js";
 import { readSpikes } from "./tables.js";
-import { SPIKES_FOLDER, trialName } from "./trial-task.js";
+import { trialName } from "./trial-task.js";
 
 const MOST_RASTERS = 8;
 const MOST_DOTS = 5000;

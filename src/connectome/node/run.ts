@@ -2,7 +2,7 @@
 
 import { availableParallelism } from "node:os";
 import { loadConfig } from "../../config/node/load.js";
-import { type Change, withValue } from "../../config/overrides.js";
+import { type Change, withChanges } from "../../config/overrides.js";
 import { flag, parse, section } from "../../config/parsing.js";
 import { runTasks } from "../../engine/node/pool.js";
 import { momentsOf } from "../../experiment/moments.js";
@@ -181,10 +181,7 @@ export async function runExperiment(
   flags: readonly Change[] = [],
 ): Promise<ExperimentResult> {
   const experiment = await loadConfig(source, flags, (config, folder, changes) =>
-    resolveExperiment(
-      changes.reduce((changed, { keys, value }) => withValue(changed, keys, value), config),
-      folder,
-    ),
+    resolveExperiment(withChanges(config, changes), folder),
   );
   return playExperiment(experiment, options);
 }

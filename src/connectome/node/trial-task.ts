@@ -7,12 +7,12 @@ import { writeWhole } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
 import type { Runner } from "../../engine/node/pool.js";
 import { messageOf, SalticidError } from "../../errors.js";
+import { SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
 import type { Spikes } from "../network.js";
 import type { Experiment } from "./experiment.js";
 import type { Run } from "./lesions.js";
 import { type Outcome, Trial } from "./trial.js";
 
-export const SPIKES_FOLDER = "spikes";
 export const CHECKPOINTS_FOLDER = "checkpoints";
 
 export interface TrialTask {

@@ -6,7 +6,7 @@ import { recordOf, recordOfFile } from "../../checkpoint/files.js";
 import { messageOf, SalticidError } from "../../errors.js";
 import { chunksOf, type Span, spanOf } from "../chunks.js";
 import type { Summary } from "../summary.js";
-import { holdsSpikes } from "./kinds.js";
+import { holdsSpikes, SPIKES_FOLDER } from "./kinds.js";
 import { decodeManifest, type Manifest } from "./manifest.js";
 import { type Charter, decodePlanFile } from "./plan-file.js";
 
@@ -80,7 +80,7 @@ export async function findChangedFiles(
   // Whoever reads a folder as one table would get a stray file's rows too. They skip hidden files.
   for (const table of names
     ? []
-    : [PARTS_FOLDER, TRANSITIONS_FOLDER, "spikes"].filter((name) => existsSync(join(folder, name)))) {
+    : [PARTS_FOLDER, TRANSITIONS_FOLDER, SPIKES_FOLDER].filter((name) => existsSync(join(folder, name)))) {
     const present = readdirSync(join(folder, table)).flatMap((name) =>
       name.startsWith(".") ? [] : `${table}/${name}`,
     );

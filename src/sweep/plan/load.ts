@@ -2,7 +2,7 @@
 
 import { loadConfig } from "../../config/node/load.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
-import { type Change, withValue } from "../../config/overrides.js";
+import { type Change, withChanges } from "../../config/overrides.js";
 import { isRecord } from "../../config/parsing.js";
 import { Shelf } from "../../policy/node/shelf.js";
 import { Player } from "../player.js";
@@ -29,7 +29,7 @@ const isOfPlan = ({ origin }: Change) => origin[0] === "--seeds" || origin[0] ==
 export const loadPlan = (source: PlanSource = {}, flags: readonly Change[] = []): Promise<LoadedPlan> =>
   loadConfig(source, flags, (config, folder, changes) => {
     const own = isRecord(config) ? changes.filter(isOfPlan) : [];
-    const merged = own.reduce((plan, { keys, value }) => withValue(plan, keys, value), config);
+    const merged = withChanges(config, own);
     const { plan, blame } = resolvePlan(
       merged,
       lookupsIn(folder),
