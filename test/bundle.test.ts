@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { merge, report, sweep, verify } from "salticid";
 import { describe, expect, test, vi } from "vitest";
-import { recordOf } from "../dist/checkpoint/files.js";
+import { recordOf } from "../dist/store/files.js";
 import { Bundle } from "../dist/sweep/bundle/bundle.js";
 import { encodeManifest } from "../dist/sweep/bundle/manifest.js";
 import { decodeParquet, encodeParquet } from "../dist/sweep/bundle/table.js";

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { merge, registry, replay, scenarios, sweep, train, VectorEnv, verify } from "salticid";
 import { describe, expect, test } from "vitest";
-import { seal, unseal } from "../dist/checkpoint/container.js";
 import { Arena } from "../dist/engine/arena.js";
 import { Control, World } from "../dist/engine/generated/layout.js";
 import { loadKernel } from "../dist/engine/node/load.js";
 import { resolveOptions } from "../dist/engine/options.js";
 import { feelingsOf, inWords } from "../dist/inner/felt.js";
 import { PRESSURES } from "../dist/registry/extensions.js";
+import { seal, unseal } from "../dist/store/container.js";
 import { actionsAt, anyWorld, check, cli, open, play, STAY, scratch, signal } from "./support";
 
 const ALL = { aversion: {}, control: {}, a5: {} };

@@ -18,13 +18,13 @@ import { describe, expect, test } from "vitest";
 import { decodeBrain } from "../dist/brain/file.js";
 import { encodeNetwork } from "../dist/brain/network.js";
 import { decodeTensors, encodeTensors } from "../dist/brain/safetensors.js";
-import { seal, unseal } from "../dist/checkpoint/container.js";
 import { changesOf } from "../dist/cli/flags.js";
 import { resolveWorld } from "../dist/config/world.js";
 import { decodeGraph } from "../dist/connectome/graph.js";
 import { Network } from "../dist/connectome/network.js";
 import { resolveExperiment } from "../dist/connectome/node/experiment.js";
 import { parametersSchema } from "../dist/connectome/parameters.js";
+import { seal, unseal } from "../dist/store/container.js";
 import { loadPlan } from "../dist/sweep/plan/load.js";
 import { check, fileWith, play, scratch } from "./support";
 

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { VectorEnv } from "salticid";
 import { expect, test } from "vitest";
-import { seal, unseal } from "../dist/checkpoint/container.js";
+import { seal, unseal } from "../dist/store/container.js";
 import { anyWorld, check, fileWith, NOISY, open, play } from "./support";
 
 const FORMAT = { kind: "snapshot", version: 1 };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { joinMoments, momentsOf } from "../dist/experiment/moments.js";
-import { bootstrapInterval, cohensD, studentInterval, wilsonInterval } from "../dist/experiment/statistics.js";
+import { joinMoments, momentsOf } from "../dist/stats/moments.js";
+import { bootstrapInterval, cohensD, studentInterval, wilsonInterval } from "../dist/stats/statistics.js";
 import { check } from "./support";
 
 const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));

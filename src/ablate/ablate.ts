@@ -2,13 +2,13 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeWhole } from "../checkpoint/files.js";
-import { claimFolder } from "../checkpoint/folder.js";
 import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, spelling } from "../config/parsing.js";
-import { differenceBetween } from "../experiment/difference.js";
 import { BEST_BRAIN, shippedFile } from "../policy/node/shelf.js";
+import { differenceBetween } from "../store/difference.js";
+import { writeWhole } from "../store/files.js";
+import { claimFolder } from "../store/folder.js";
 import { damagedFile } from "../sweep/bundle/bundle.js";
 import { lookupsIn } from "../sweep/plan/load.js";
 import { Player } from "../sweep/player.js";

@@ -1,9 +1,9 @@
 // The rule for admitting a sixth proposer: the ladder below it must be sound first.
 
 import { A4 } from "../brain/design.js";
-import { momentsOf } from "../experiment/moments.js";
-import { cohensD } from "../experiment/statistics.js";
 import type { CandidateName } from "../registry/extensions.js";
+import { momentsOf } from "../stats/moments.js";
+import { cohensD } from "../stats/statistics.js";
 import { AUSTERE, verdictOn } from "./claims.js";
 import type { ProbeResult } from "./probes.js";
 import { FULL } from "./study.js";

@@ -4,9 +4,9 @@ import { contextOf, countWeights, EVIDENCE_ENTRIES, modulesOf } from "../brain/a
 import { changeResolved } from "../config/overrides.js";
 import type { World } from "../config/world.js";
 import { resolveWorld } from "../config/world.js";
-import { momentsOf } from "../experiment/moments.js";
-import { bootstrapInterval, cohensD } from "../experiment/statistics.js";
 import { type Agent, BASELINES, scripted, worldFor } from "../policy/agent.js";
+import { momentsOf } from "../stats/moments.js";
+import { bootstrapInterval, cohensD } from "../stats/statistics.js";
 import { VARIANT } from "../sweep/plan/axes.js";
 import type { Plan } from "../sweep/plan/plan.js";
 import type { Summary } from "../sweep/summary.js";

@@ -2,9 +2,9 @@
 
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { writeWhole } from "../checkpoint/files.js";
 import type { Models } from "../policy/agent.js";
 import type { QueueOptions } from "../queue/coordinator.js";
+import { writeWhole } from "../store/files.js";
 import { CHECKPOINT_FILE, readCheckpoint } from "../train/checkpoint.js";
 import { type Recipe, roundsOf } from "../train/recipe.js";
 import { TrainingRun } from "../train/run.js";

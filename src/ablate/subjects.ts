@@ -3,12 +3,12 @@
 import { readFileSync } from "node:fs";
 import { decodeBrain } from "../brain/file.js";
 import type { Change } from "../config/overrides.js";
-import { momentsOf } from "../experiment/moments.js";
 import { type Agent, SCRIPTED, scripted } from "../policy/agent.js";
 import { Shelf } from "../policy/node/shelf.js";
 import { changeWorlds, findScenarios } from "../scenario/library.js";
 import { type ScenarioScore, scoreScenarios } from "../scenario/play.js";
 import type { Scenario } from "../scenario/scenario.js";
+import { momentsOf } from "../stats/moments.js";
 import type { Study } from "./study.js";
 
 export const SETS = {

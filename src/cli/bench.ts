@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { parse, real } from "../config/parsing.js";
+import { describeMachine } from "../engine/node/provenance.js";
+import { type Timing, timeSteps } from "../engine/node/timing.js";
 import { beneath, ConfigError } from "../errors.js";
-import { describeMachine } from "../experiment/provenance.js";
-import { type Timing, timeSteps } from "../experiment/timing.js";
 import { loadPlan } from "../sweep/plan/load.js";
 import { changesOf, numeric, threadsFlag, wholeFlag } from "./flags.js";
 import { formatRate, formatTable, printJson } from "./output.js";

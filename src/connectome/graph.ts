@@ -3,9 +3,9 @@
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod";
 import { sha256 } from "#sha256";
-import { damaged, hasSignature, seal, unseal } from "../checkpoint/container.js";
 import { parse } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
+import { damaged, hasSignature, seal, unseal } from "../store/container.js";
 
 const FORMAT = { kind: "connectome", version: 1 };
 

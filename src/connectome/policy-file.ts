@@ -1,9 +1,9 @@
 // A connectome with its mapping to the spider, as the bytes that sweeps and bundles carry.
 
 import * as z from "zod";
-import { hasSignature, seal, unseal } from "../checkpoint/container.js";
 import { parse } from "../config/parsing.js";
 import { registry } from "../registry/index.js";
+import { hasSignature, seal, unseal } from "../store/container.js";
 import { decodeGraph, encodeGraph, type Graph, packed } from "./graph.js";
 import type { Anatomy } from "./mushroom.js";
 import { checkParameters, type Parameters, parametersSchema } from "./parameters.js";

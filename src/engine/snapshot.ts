@@ -1,13 +1,13 @@
 // A batch as named columns, each holding one field of every slot. docs/library.md has the format.
 
 import * as z from "zod";
-import { damaged, seal, unseal } from "../checkpoint/container.js";
 import { type Extensions, extensionsIn, extensionsSchema } from "../config/extensions.js";
 import { keysOf, parse } from "../config/parsing.js";
 import type { World } from "../config/world.js";
 import { ConfigError, quote } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
 import { requireSameStamps, stampsOf } from "../registry/extensions.js";
+import { damaged, seal, unseal } from "../store/container.js";
 import type { Arena } from "./arena.js";
 import { bitsOf } from "./extensions.js";
 import type { Group } from "./field-types.js";

@@ -1,7 +1,7 @@
 // Three ways in which the control signals can go wrong, found by watching an episode.
 
-import { momentsOf } from "../experiment/moments.js";
 import { PRESSURES } from "../registry/extensions.js";
+import { momentsOf } from "../stats/moments.js";
 import type { Pressure } from "./felt.js";
 
 export interface Reading {

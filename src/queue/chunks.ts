@@ -1,7 +1,7 @@
 // A sweep's chunks, on a queue. Only the coordinator touches the bundle.
 
-import { writeWhole } from "../checkpoint/files.js";
 import type { Runner } from "../engine/node/pool.js";
+import { writeWhole } from "../store/files.js";
 import { type Charter, encodePlanFile } from "../sweep/bundle/plan-file.js";
 import type { Task, TaskResult } from "../sweep/task.js";
 import { type QueueOptions, runOnQueue } from "./coordinator.js";

@@ -1,8 +1,8 @@
 // The way to Redis, and the names that coordinators and workers share there.
 
 import type { Redis } from "ioredis";
+import { kernelHash } from "../engine/node/provenance.js";
 import { ConfigError, messageOf, SalticidError } from "../errors.js";
-import { kernelHash } from "../experiment/provenance.js";
 import { FINGERPRINT } from "../registry/contract.js";
 import { VERSION } from "../version.js";
 

@@ -2,11 +2,11 @@
 
 import { randomUUID } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
-import { recordOf } from "../checkpoint/files.js";
 import { LIMITS } from "../config/limits.js";
 import { inOrder } from "../engine/node/pool.js";
 import { messageOf, SalticidError } from "../errors.js";
 import type { Models } from "../policy/agent.js";
+import { recordOf } from "../store/files.js";
 import {
   aliveKey,
   blobKey,

@@ -5,11 +5,11 @@ import { availableParallelism } from "node:os";
 import { deserialize, serialize } from "node:v8";
 import type { Job } from "bullmq";
 import type { Redis } from "ioredis";
-import { recordOf } from "../checkpoint/files.js";
 import { parse, section, text } from "../config/parsing.js";
 import { openPool, type Pool } from "../engine/node/pool.js";
 import { SalticidError } from "../errors.js";
-import { differenceBetween } from "../experiment/difference.js";
+import { differenceBetween } from "../store/difference.js";
+import { recordOf } from "../store/files.js";
 import { RUN_OPTIONS } from "../sweep/sweep.js";
 import {
   aliveKey,

@@ -1,7 +1,7 @@
 // The answer to a plan: each condition's statistics, and its effects against its control.
 
 import { formatSeeds } from "../config/seeds.js";
-import { deviationOf, type Moments } from "../experiment/moments.js";
+import { deviationOf, type Moments } from "../stats/moments.js";
 import {
   bootstrapInterval,
   cohensD,
@@ -9,7 +9,7 @@ import {
   standardise,
   studentInterval,
   wilsonInterval,
-} from "../experiment/statistics.js";
+} from "../stats/statistics.js";
 import { formatDigest } from "./digest.js";
 import type { Label } from "./plan/axes.js";
 import type { Condition, Plan } from "./plan/plan.js";

@@ -1,7 +1,7 @@
 // What a summary needs from any number of rows, in a space that does not grow with them.
 
 import { Outcome } from "../engine/generated/layout.js";
-import { joinMoments, type Moments, momentsOf } from "../experiment/moments.js";
+import { joinMoments, type Moments, momentsOf } from "../stats/moments.js";
 import { addDigests, type Digest, digestOf } from "./digest.js";
 import type { Condition, Plan } from "./plan/plan.js";
 import { nightShelterShareOf, OUTCOMES, type Rows, survivalOf } from "./rows.js";

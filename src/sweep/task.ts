@@ -2,9 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { type FileRecord, recordOf, recordOfFile, writeWhole } from "../checkpoint/files.js";
 import type { Runner } from "../engine/node/pool.js";
 import { SalticidError } from "../errors.js";
+import { type FileRecord, recordOf, recordOfFile, writeWhole } from "../store/files.js";
 import type { Part } from "./bundle/bundle.js";
 import type { Recorder } from "./bundle/transitions.js";
 import { episodesIn, type Span } from "./chunks.js";

@@ -6,7 +6,7 @@ import { bundleIn } from "../ablate/results.js";
 import { LIMITS } from "../config/limits.js";
 import { parse, section, whole } from "../config/parsing.js";
 import { SalticidError } from "../errors.js";
-import { differenceBetween } from "../experiment/difference.js";
+import { differenceBetween } from "../store/difference.js";
 import { Bundle, findChangedFiles, MANIFEST_FILE, partName, readManifest, SUMMARY_FILE } from "./bundle/bundle.js";
 import { holdsSpikes } from "./bundle/kinds.js";
 import type { Span } from "./chunks.js";

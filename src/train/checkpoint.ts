@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import * as z from "zod";
-import { seal, unseal } from "../checkpoint/container.js";
-import { writeWhole } from "../checkpoint/files.js";
 import { parse } from "../config/parsing.js";
 import { messageOf, SalticidError } from "../errors.js";
 import { BEST_BRAIN } from "../policy/node/shelf.js";
+import { seal, unseal } from "../store/container.js";
+import { writeWhole } from "../store/files.js";
 
 const FORMAT = { kind: "training checkpoint", version: 1 };
 

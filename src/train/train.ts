@@ -4,13 +4,13 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { countWeights, modulesOf } from "../brain/architecture.js";
-import { claimFolder } from "../checkpoint/folder.js";
 import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
 import { Crew } from "../engine/node/crew.js";
-import { differenceBetween } from "../experiment/difference.js";
 import { BEST_BRAIN } from "../policy/node/shelf.js";
+import { differenceBetween } from "../store/difference.js";
+import { claimFolder } from "../store/folder.js";
 import { lookupsIn } from "../sweep/plan/load.js";
 import { folderSchema, RUN_OPTIONS } from "../sweep/sweep.js";
 import {

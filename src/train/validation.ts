@@ -1,7 +1,7 @@
 // Judges a brain in training, on episodes that are kept for that.
 
-import { momentsOf } from "../experiment/moments.js";
 import { meanSuccess, scoreScenarios } from "../scenario/play.js";
+import { momentsOf } from "../stats/moments.js";
 import { Player } from "../sweep/player.js";
 import { survivalOf } from "../sweep/rows.js";
 import type { CurvePoint } from "./checkpoint.js";

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import { extname, join } from "node:path";
-import { writeWhole } from "../checkpoint/files.js";
-import { claimFolder } from "../checkpoint/folder.js";
+import { writeWhole } from "../store/files.js";
+import { claimFolder } from "../store/folder.js";
 import { CATALOGUE_FILE } from "./catalogue.js";
 import type { Site } from "./site.js";
 

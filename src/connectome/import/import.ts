@@ -3,11 +3,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as z from "zod";
-import { recordOfFile, writeWhole } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
 import { readTextFile } from "../../config/node/text-file.js";
 import { choice, flag, parse, section, text, whole } from "../../config/parsing.js";
 import { beneath, ConfigError, SalticidError } from "../../errors.js";
+import { recordOfFile, writeWhole } from "../../store/files.js";
 import { VERSION } from "../../version.js";
 import { buildGraph, encodeGraph, type Graph, labelAt } from "../graph.js";
 import { select, selectorSchema } from "../selector.js";

@@ -2,11 +2,11 @@
 
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type FileRecord, recordOfFile, writeWhole } from "../../checkpoint/files.js";
-import { claimFolder, tidyFolder } from "../../checkpoint/folder.js";
+import { provenance } from "../../engine/node/provenance.js";
 import { SalticidError } from "../../errors.js";
-import { differenceBetween } from "../../experiment/difference.js";
-import { provenance } from "../../experiment/provenance.js";
+import { differenceBetween } from "../../store/difference.js";
+import { type FileRecord, recordOfFile, writeWhole } from "../../store/files.js";
+import { claimFolder, tidyFolder } from "../../store/folder.js";
 import { damagedFile, findChangedFiles, MANIFEST_FILE, readManifest, SUMMARY_FILE } from "../../sweep/bundle/bundle.js";
 import { EXPERIMENT_FILE, SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
 import { encodeManifest } from "../../sweep/bundle/manifest.js";

@@ -3,10 +3,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { writeWhole } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
 import type { Runner } from "../../engine/node/pool.js";
 import { messageOf, SalticidError } from "../../errors.js";
+import { writeWhole } from "../../store/files.js";
 import { SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
 import type { Spikes } from "../network.js";
 import type { Experiment } from "./experiment.js";

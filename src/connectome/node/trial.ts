@@ -1,9 +1,9 @@
 // One trial of one run, in stretches that each end with a checkpoint.
 
 import * as z from "zod";
-import { seal, unseal } from "../../checkpoint/container.js";
 import { parse } from "../../config/parsing.js";
 import { SalticidError } from "../../errors.js";
+import { seal, unseal } from "../../store/container.js";
 import { alignedCopy, packed } from "../graph.js";
 import { Mushroom } from "../mushroom.js";
 import { Network, type Spikes } from "../network.js";

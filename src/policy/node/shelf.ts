@@ -5,12 +5,12 @@ import { createRequire } from "node:module";
 import { isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Brain, decodeBrain } from "../../brain/file.js";
-import { recordOf } from "../../checkpoint/files.js";
 import { LIMITS } from "../../config/limits.js";
 import { spelling } from "../../config/parsing.js";
 import { isGraph } from "../../connectome/graph.js";
 import { isSpiking } from "../../connectome/policy-file.js";
 import { ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
+import { recordOf } from "../../store/files.js";
 import { type Agent, type Models, SCRIPTED, spikingIn } from "../agent.js";
 
 /** What a training run's folder stands for. */

@@ -2,8 +2,8 @@
 
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { recordOf, recordOfFile } from "../../checkpoint/files.js";
 import { messageOf, SalticidError } from "../../errors.js";
+import { recordOf, recordOfFile } from "../../store/files.js";
 import { chunksOf, type Span, spanOf } from "../chunks.js";
 import type { Summary } from "../summary.js";
 import { holdsSpikes, SPIKES_FOLDER } from "./kinds.js";

@@ -1,9 +1,9 @@
 // manifest.json: written last, so it marks a bundle as finished, and vouches for every other file.
 
 import * as z from "zod";
-import { type FileRecord, recordOf } from "../../checkpoint/files.js";
 import { parse } from "../../config/parsing.js";
-import type { Provenance } from "../../experiment/provenance.js";
+import type { Provenance } from "../../engine/node/provenance.js";
+import { type FileRecord, recordOf } from "../../store/files.js";
 
 export interface Manifest {
   format: "salticid bundle";

@@ -7,9 +7,9 @@ import { parse, real, whole } from "../../config/parsing.js";
 import { formatSeeds, parseSeeds } from "../../config/seeds.js";
 import { resolveWorld } from "../../config/world.js";
 import { SalticidError } from "../../errors.js";
-import { differenceBetween } from "../../experiment/difference.js";
 import { SCRIPTED } from "../../policy/agent.js";
 import { CONTRACT, contractSchema, requireSameContract } from "../../registry/contract.js";
+import { differenceBetween } from "../../store/difference.js";
 import type { Shard } from "../chunks.js";
 import type { Plan } from "../plan/plan.js";
 

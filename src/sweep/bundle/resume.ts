@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { provenance } from "../../experiment/provenance.js";
+import { provenance } from "../../engine/node/provenance.js";
 import type { Span } from "../chunks.js";
 import { makePass, type PassOptions, type PassResult } from "../pass.js";
 import { Bundle, CSV_FILE, findChangedFiles, MANIFEST_FILE, partName, readManifest } from "./bundle.js";

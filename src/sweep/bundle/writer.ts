@@ -1,9 +1,9 @@
 // Claims a folder for a sweep, and finishes it as a bundle.
 
 import { join } from "node:path";
-import { type FileRecord, recordOfFile, writeWhole } from "../../checkpoint/files.js";
-import { claimFolder, tidyFolder } from "../../checkpoint/folder.js";
 import { FINGERPRINT } from "../../registry/contract.js";
+import { type FileRecord, recordOfFile, writeWhole } from "../../store/files.js";
+import { claimFolder, tidyFolder } from "../../store/folder.js";
 import type { Shard } from "../chunks.js";
 import type { Summary } from "../summary.js";
 import {

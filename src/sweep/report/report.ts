@@ -3,8 +3,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundleIn, readStudyResult } from "../../ablate/results.js";
-import { writeWhole } from "../../checkpoint/files.js";
 import { SalticidError } from "../../errors.js";
+import { writeWhole } from "../../store/files.js";
 import { Bundle } from "../bundle/bundle.js";
 import { holdsSpikes } from "../bundle/kinds.js";
 import { formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";

@@ -2,9 +2,9 @@
 
 import { createHash } from "node:crypto";
 import { availableParallelism, cpus, release, totalmem } from "node:os";
-import { BUILDS } from "../engine/kernel.js";
-import { kernelBytes } from "../engine/node/load.js";
-import { VERSION } from "../version.js";
+import { VERSION } from "../../version.js";
+import { BUILDS } from "../kernel.js";
+import { kernelBytes } from "./load.js";
 
 /** One SHA-256 over every build of the kernel. */
 export const kernelHash = () =>

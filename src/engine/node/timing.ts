@@ -1,8 +1,8 @@
 // Times `VectorEnv.step`: real steps only, with validation and every signal written.
 
 import { randomInt } from "node:crypto";
-import { VectorEnv, type VectorEnvOptions } from "../engine/node/vector-env.js";
-import { registry } from "../registry/index.js";
+import { registry } from "../../registry/index.js";
+import { VectorEnv, type VectorEnvOptions } from "./vector-env.js";
 
 export interface Timing {
   envs: number;
