@@ -1,6 +1,7 @@
 import type { AddressInfo } from "node:net";
 import { ConfigError } from "../errors.js";
-import { exportSite, serveSite } from "../view/publish.js";
+import { exportSite } from "../view/publish.js";
+import { serveSite } from "../view/serve.js";
 import { buildSite } from "../view/site.js";
 import { changesOf, wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";

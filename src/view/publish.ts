@@ -1,39 +1,11 @@
-// Puts the viewer's files on a loopback server, or in a folder.
+// Puts the viewer's files in a folder.
 
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer, type Server } from "node:http";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { writeWhole } from "../store/files.js";
 import { claimFolder } from "../store/folder.js";
 import { CATALOGUE_FILE } from "./catalogue.js";
 import type { Site } from "./site.js";
-
-const TYPES: Record<string, string> = {
-  ".html": "text/html; charset=utf-8",
-  ".css": "text/css",
-  ".js": "text/javascript",
-  ".json": "application/json",
-  ".wasm": "application/wasm",
-};
-
-export async function serveSite(site: Site, port: number): Promise<Server> {
-  const server = createServer(({ method, url = "", headers }, response) => {
-    const name = url.split("?")[0]?.slice(1) || "index.html";
-    // Another site could point its own name at this address, and so read what is being shown.
-    const isOurs = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(headers.host ?? "");
-    const file = isOurs && (method === "GET" || method === "HEAD") ? site.get(name) : undefined;
-    const type = file ? (TYPES[extname(name)] ?? "application/octet-stream") : "text/plain";
-    response.writeHead(file ? 200 : isOurs ? 404 : 403, {
-      "Content-Type": type,
-      "X-Content-Type-Options": "nosniff",
-      "Cache-Control": "no-store",
-    });
-    response.end(file ?? "Not here");
-  });
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  return server;
-}
 
 export async function exportSite(site: Site, folder: string): Promise<void> {
   const catalogue = site.get(CATALOGUE_FILE) as Uint8Array;
