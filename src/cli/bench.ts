@@ -1,5 +1,5 @@
-import { availableParallelism } from "node:os";
 import { parse, real } from "../config/parsing.js";
+import { availableCores } from "../engine/node/cores.js";
 import { describeMachine } from "../engine/node/provenance.js";
 import { type Timing, timeSteps } from "../engine/node/timing.js";
 import { beneath, ConfigError } from "../errors.js";
@@ -25,7 +25,7 @@ export async function run(file: string | undefined, flags: Flags): Promise<void>
 
   const chosen = threadsFlag(flags.threads);
   const timings: Timing[] = [];
-  for (const threads of new Set(chosen ? [chosen] : [1, availableParallelism()])) {
+  for (const threads of new Set(chosen ? [chosen] : [1, availableCores()])) {
     timings.push(await timeSteps({ envs, threads, world }, seconds));
   }
   const machine = describeMachine();

@@ -1,11 +1,11 @@
 // Takes jobs from a queue, one for each thread. Retries, locks and stalled jobs are BullMQ's.
 
 import { once } from "node:events";
-import { availableParallelism } from "node:os";
 import { deserialize, serialize } from "node:v8";
 import type { Job } from "bullmq";
 import type { Redis } from "ioredis";
 import { parse, section, text } from "../config/parsing.js";
+import { availableCores } from "../engine/node/cores.js";
 import { openPool, type Pool } from "../engine/node/pool.js";
 import { SalticidError } from "../errors.js";
 import { differenceBetween } from "../store/difference.js";
@@ -90,7 +90,7 @@ export async function work(options: WorkerOptions): Promise<{ jobs: number }> {
     queue: text(),
     onNotice: RUN_OPTIONS.onProgress,
   });
-  const { queue: address, threads = availableParallelism(), signal } = parse(schema, options);
+  const { queue: address, threads = availableCores(), signal } = parse(schema, options);
   const { Worker, WaitingError } = await loadBullMq();
   const redis = await connect(address, Number.POSITIVE_INFINITY);
   const [pools, own, refusal] = [new Pools(redis, threads), identity(), new AbortController()];

@@ -3,8 +3,8 @@
 // The calls block, because a turn of the event loop costs as much as stepping a small batch.
 
 import { readSync, writevSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { setImmediate, setTimeout } from "node:timers/promises";
+import { availableCores } from "../engine/node/cores.js";
 import { encodeFrame, type Frame, FrameReader } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";
 
@@ -66,7 +66,7 @@ function awaitDoorbell(sharedFile: number, bell: Buffer, handled: number): void 
 export async function servePipe(sharedFile: number | undefined): Promise<boolean> {
   const session = new Session({ sharedFile, mayReadFiles: true });
   const reader = new FrameReader(session.limitOf);
-  const [bell, cores] = [Buffer.alloc(4), availableParallelism()];
+  const [bell, cores] = [Buffer.alloc(4), availableCores()];
   let chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   try {
     for (let handled = 0; ; ) {

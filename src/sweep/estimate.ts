@@ -1,7 +1,7 @@
 // What a sweep would cost, from playing a little of it.
 
-import { availableParallelism } from "node:os";
 import { Outcome } from "../engine/generated/layout.js";
+import { availableCores } from "../engine/node/cores.js";
 import { encodeParquet } from "./bundle/table.js";
 import { chunkSizeFor, episodesIn, parseShard, spanOf, ticksPerEpisode } from "./chunks.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
@@ -56,7 +56,7 @@ export function estimatePlan(plan: Plan, options: Pick<SweepOptions, "threads" |
   });
   const scale = episodes / rows.seed.length;
   const threads = Math.min(
-    options.threads ?? availableParallelism(),
+    options.threads ?? availableCores(),
     Math.ceil((span.end - span.first) / chunkSizeFor(plan)),
   );
   return {
@@ -67,7 +67,7 @@ export function estimatePlan(plan: Plan, options: Pick<SweepOptions, "threads" |
     episodes,
     threads,
     estimated_steps: Math.round(projected * scale),
-    estimated_seconds: ((seconds / played) * projected * scale) / Math.min(threads, availableParallelism()),
+    estimated_seconds: ((seconds / played) * projected * scale) / Math.min(threads, availableCores()),
     estimated_bytes: Math.round(encodeParquet(rows, { ...plan, conditions }).length * scale),
   };
 }

@@ -1,7 +1,7 @@
 // One pass over a sweep's chunks, which sweeping, merging and verifying all make.
 
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { availableCores } from "../engine/node/cores.js";
 import { runTasks } from "../engine/node/pool.js";
 import type { QueueOptions } from "../queue/coordinator.js";
 import type { Charter } from "./bundle/plan-file.js";
@@ -57,7 +57,7 @@ export async function makePass(charter: Charter, options: PassOptions): Promise<
   const episodes = whole.end - whole.first;
   const chunks = Math.ceil(whole.end / chunkSize) - Math.floor(whole.first / chunkSize);
   const isSmall = episodes * ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1) < TICKS_WORTH_A_THREAD;
-  const workers = isSmall ? 0 : Math.min(chunks, options.threads ?? availableParallelism());
+  const workers = isSmall ? 0 : Math.min(chunks, options.threads ?? availableCores());
   const progress: Progress = {
     episodes: 0,
     totalEpisodes: episodes * plan.conditions.length,

@@ -1,12 +1,12 @@
 // Trains a brain into a folder, carrying on from whatever checkpoint is there.
 
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { countWeights, modulesOf } from "../brain/architecture.js";
 import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
+import { availableCores } from "../engine/node/cores.js";
 import { Crew } from "../engine/node/crew.js";
 import { BEST_BRAIN } from "../policy/node/shelf.js";
 import { differenceBetween } from "../store/difference.js";
@@ -69,7 +69,7 @@ async function hireHelp({ arena, address, troops }: Gym, threads: number) {
 export async function runTraining(run: TrainingRun, options: TrainOptions): Promise<TrainingResult> {
   const { out } = parse(section({ ...RUN_OPTIONS, out: folderSchema }), options);
   const { recipe } = run;
-  const threads = Math.min(LEARNERS, options.threads ?? availableParallelism());
+  const threads = Math.min(LEARNERS, options.threads ?? availableCores());
   const started = performance.now();
   const { held, release } = claimFolder(out, {
     what: "training run",

@@ -1,6 +1,5 @@
 // FlyBrain's test of whether a connectome's learning may be said to cause a behaviour.
 
-import { availableParallelism } from "node:os";
 import * as z from "zod";
 import { needs, type Requirement } from "../../ablate/verdict.js";
 import { loadConfig } from "../../config/node/load.js";
@@ -8,6 +7,7 @@ import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
 import { list, parse, section, whole } from "../../config/parsing.js";
 import { countSeeds, parseSeeds } from "../../config/seeds.js";
+import { availableCores } from "../../engine/node/cores.js";
 import { runTasks } from "../../engine/node/pool.js";
 import { provenance } from "../../engine/node/provenance.js";
 import { beneath, ConfigError } from "../../errors.js";
@@ -109,7 +109,7 @@ export async function testClaim(
   options: Omit<ExperimentOptions, "out" | "spikes"> = {},
   flags: readonly Change[] = [],
 ): Promise<ClaimResult> {
-  const { signal, threads = availableParallelism() } = parse(section(RUN_OPTIONS), options);
+  const { signal, threads = availableCores() } = parse(section(RUN_OPTIONS), options);
   const shelf = new Shelf();
   const agent = beneath(["policy"], () => shelf.find(policy));
   const spiking = spikingIn(agent, shelf.models);

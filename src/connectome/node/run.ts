@@ -1,9 +1,9 @@
 // Plays every trial of every run of an experiment, and compares each run with the intact one.
 
-import { availableParallelism } from "node:os";
 import { loadConfig } from "../../config/node/load.js";
 import { type Change, withChanges } from "../../config/overrides.js";
 import { flag, parse, section } from "../../config/parsing.js";
+import { availableCores } from "../../engine/node/cores.js";
 import { runTasks } from "../../engine/node/pool.js";
 import { provenance } from "../../engine/node/provenance.js";
 import { hashOf } from "../../registry/hash.js";
@@ -121,7 +121,7 @@ function detailsOf({ graph, config }: Experiment, own: Kept[]): Pick<RunResult, 
 
 export async function playExperiment(experiment: Experiment, options: ExperimentOptions): Promise<ExperimentResult> {
   const schema = section({ ...RUN_OPTIONS, out: folderSchema.optional(), spikes: flag().default(false) });
-  const { out, spikes, signal, threads = availableParallelism() } = parse(schema, options);
+  const { out, spikes, signal, threads = availableCores() } = parse(schema, options);
   const { title, graph, runs, trials, phases, parameters, readout, hash, seed } = experiment;
   const steps = phases.reduce((sum, phase) => sum + phase.steps, 0);
   const secondsIn = (count: number) => (count * parameters.dt_ms) / 1000;

@@ -1,9 +1,10 @@
 // What made a result: the software, the kernel and the machine.
 
 import { createHash } from "node:crypto";
-import { availableParallelism, cpus, release, totalmem } from "node:os";
+import { cpus, release, totalmem } from "node:os";
 import { VERSION } from "../../version.js";
 import { BUILDS } from "../kernel.js";
+import { availableCores } from "./cores.js";
 import { kernelBytes } from "./load.js";
 
 /** One SHA-256 over every build of the kernel. */
@@ -12,7 +13,7 @@ export const kernelHash = () =>
 
 export const describeMachine = () => ({
   cpu: cpus()[0]?.model.trim() ?? "unknown",
-  cores: availableParallelism(),
+  cores: availableCores(),
   memory_bytes: totalmem(),
   system: `${process.platform} ${release()} ${process.arch}`,
 });

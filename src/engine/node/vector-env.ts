@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { type ExtensionsConfig, extensionsSchema } from "../../config/extensions.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { parse, section } from "../../config/parsing.js";
@@ -7,6 +6,7 @@ import { Batch, type Job } from "../batch.js";
 import { buildFor } from "../kernel.js";
 import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema } from "../options.js";
 import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
+import { availableCores } from "./cores.js";
 import { Crew } from "./crew.js";
 import { loadKernel } from "./load.js";
 import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
@@ -35,7 +35,7 @@ interface Team {
 async function assembleTeam(arena: Arena, wanted: number | undefined, mirror?: Mirror): Promise<Team | undefined> {
   const { heap, kernel, module, batch } = arena;
   const { envs } = arena.options;
-  const limit = wanted ?? Math.max(1, Math.min(availableParallelism(), Math.floor(envs / SLOTS_PER_DEFAULT_THREAD)));
+  const limit = wanted ?? Math.max(1, Math.min(availableCores(), Math.floor(envs / SLOTS_PER_DEFAULT_THREAD)));
   const sliceSlots = sliceSlotsFor(envs, limit, mirror !== undefined);
   const slices = Math.ceil(envs / sliceSlots);
   const threads = Math.min(limit, slices);
