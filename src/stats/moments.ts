@@ -41,3 +41,20 @@ export function joinMoments(a: Moments, b: Moments): Moments {
 /** The sample standard deviation; NaN for fewer than two values. */
 export const deviationOf = ({ count, squares }: Moments): number =>
   count > 1 ? Math.sqrt(squares / (count - 1)) : Number.NaN;
+
+/** NaN for no values. */
+export function meanOf(values: ArrayLike<number>): number {
+  const { count, mean } = momentsOf(Float64Array.from(values));
+  return count > 0 ? mean : Number.NaN;
+}
+
+/** A difference in units of a spread: 0 if there is no difference, and NaN if there is one but no spread. */
+export function standardise(difference: number, deviation: number): number {
+  return difference === 0 ? 0 : deviation > 0 ? difference / deviation : Number.NaN;
+}
+
+export const pooledDeviationOf = (a: Moments, b: Moments) =>
+  Math.sqrt((a.squares + b.squares) / (a.count + b.count - 2));
+
+export const cohensD = (a: Moments, b: Moments): number =>
+  a.count === 0 || b.count === 0 ? Number.NaN : standardise(a.mean - b.mean, pooledDeviationOf(a, b));

@@ -9,8 +9,8 @@ import { parse, section } from "../config/parsing.js";
 import { availableCores } from "../engine/node/cores.js";
 import { Crew } from "../engine/node/crew.js";
 import { BEST_BRAIN } from "../policy/node/shelf.js";
+import { claimFolder } from "../store/claim.js";
 import { differenceBetween } from "../store/difference.js";
-import { claimFolder } from "../store/folder.js";
 import { lookupsIn } from "../sweep/plan/load.js";
 import { folderSchema, RUN_OPTIONS } from "../sweep/sweep.js";
 import {

@@ -2,8 +2,8 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { claimFolder } from "../store/claim.js";
 import { writeWhole } from "../store/files.js";
-import { claimFolder } from "../store/folder.js";
 import { CATALOGUE_FILE } from "./catalogue.js";
 import type { Site } from "./site.js";
 

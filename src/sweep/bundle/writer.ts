@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import { FINGERPRINT } from "../../registry/contract.js";
+import { claimFolder, tidyFolder } from "../../store/claim.js";
 import { type FileRecord, recordOfFile, writeWhole } from "../../store/files.js";
-import { claimFolder, tidyFolder } from "../../store/folder.js";
 import type { Shard } from "../chunks.js";
 import type { Summary } from "../summary.js";
 import {

@@ -1,0 +1,20 @@
+// Correction for multiple comparisons.
+
+import type { Difference } from "./estimate.js";
+
+export type Adjusted<T extends Difference = Difference> = T & {
+  /** `p`, adjusted by Holm's method over all the comparisons of its measure. */
+  p_holm: number | null;
+};
+
+/** A comparison with no p-value still counts as one. */
+export function adjustByHolm<T extends Difference>(family: readonly T[]): Adjusted<T>[] {
+  const adjusted = family.map((difference): Adjusted<T> => ({ ...difference, p_holm: null }));
+  let floor = 0;
+  for (const [rank, difference] of adjusted.toSorted((a, b) => (a.p ?? 2) - (b.p ?? 2)).entries()) {
+    if (difference.p === null) break;
+    floor = Math.max(floor, Math.min(1, (family.length - rank) * difference.p));
+    difference.p_holm = floor;
+  }
+  return adjusted;
+}
