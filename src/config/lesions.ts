@@ -1,34 +1,30 @@
 // Sensory lesions: signals that a policy is not allowed to read.
 
 import { ConfigError, didYouMean, quote } from "../errors.js";
+import type { ExtensionName } from "../registry/extensions.js";
 import { type AnySignalName, registry } from "../registry/index.js";
-import type { SignalName } from "../registry/signals.js";
+import { SENSE_NAMES } from "../registry/signals.js";
 import { spelling } from "./parsing.js";
 
-const matching = (pattern: RegExp) => registry.signals.filter((signal) => pattern.test(signal));
+const signalsOfSense = (sense: string, extensions: readonly ExtensionName[]): AnySignalName[] =>
+  [...registry.audit, ...registry.extensions.signals.filter(({ extension }) => extensions.includes(extension))]
+    .filter(({ senses }) => senses.some((own) => own === sense))
+    .map(({ name }) => name);
 
-/** Sight is what writes the traces and the memories of places, so blindness takes those too. */
-export const SENSES: Record<string, readonly SignalName[]> = {
-  vision: matching(/^(food|shelter|predator)_(?!smell)|^visual_|^dominant_/),
-  smell: matching(/_smell_|^olfactory_|^dominant_/),
-  memory: matching(/_memory_|_trace_/),
-  daylight: ["day", "night", "light"],
-  pain: ["recent_pain", "recent_contact"],
-  interoception: ["health", "hunger", "fatigue", "sleep_debt", "sleep_phase_level", "rest_streak_norm"],
-  proprioception: matching(/^heading_|^last_move_|^momentum$|^foveal_scan_age$/),
-};
+/** The base signals of each sense. */
+export const SENSES = Object.fromEntries(SENSE_NAMES.map((sense) => [sense, signalsOfSense(sense, [])]));
 
 /** What a signal reads when there is nothing to report. */
 export const blankOf = (signal: AnySignalName): number =>
   Number(signal.endsWith("_age") || signal === "dominant_predator_none");
 
-/** The signals that a list of senses and signals covers, in row order. */
-export function resolveLesion(names: readonly string[]): AnySignalName[] {
+/** The signals that a list of senses and signals covers, in row order. A sense reaches into `extensions`. */
+export function resolveLesion(names: readonly string[], extensions: readonly ExtensionName[] = []): AnySignalName[] {
   const signals = [...registry.signals, ...registry.extensions.signals.map(({ name }) => name)];
-  const known = [...Object.keys(SENSES), ...signals, "none"];
+  const known = [...SENSE_NAMES, ...signals, "none"];
   const covered = names.map(spelling).flatMap((name, index) => {
-    if (known.includes(name)) return SENSES[name] ?? name;
-    const expected = `a signal or a sense (${Object.keys(SENSES).join(", ")})`;
+    if (known.includes(name)) return [name, ...signalsOfSense(name, extensions)];
+    const expected = `a signal or a sense (${SENSE_NAMES.join(", ")})`;
     throw new ConfigError([index], `expected ${expected}, got ${quote(names[index])}; ${didYouMean(name, known)}`);
   });
   return signals.filter((signal) => covered.includes(signal));

@@ -3,6 +3,7 @@
 import { quote, SalticidError } from "../errors.js";
 import { hashOf } from "./hash.js";
 import { ACTIONS } from "./interfaces.js";
+import type { Sense } from "./signals.js";
 
 const DEFINITIONS = {
   aversion: {
@@ -54,6 +55,28 @@ export type InnerSignalName = { [Name in ExtensionName]: keyof (typeof DEFINITIO
 
 export const EXTENSIONS = Object.keys(DEFINITIONS) as ExtensionName[];
 
+/** Those that pass a sense on. The rest are states of mind, which many senses feed, and belong to none. */
+const SENSES_OF: Partial<Record<InnerSignalName, readonly Sense[]>> = {
+  predator_salience: ["vision", "smell"],
+  predator_salience_inherent: ["vision", "smell"],
+  predator_aversion: ["vision", "smell"],
+  pain: ["pain"],
+  appetite: ["interoception"],
+  weariness: ["interoception"],
+  smell_ambiguity: ["smell"],
+  damage_rate: ["pain"],
+  contact_intensity: ["pain"],
+  day_night_transition: ["daylight"],
+  circadian_phase: ["daylight"],
+  threat_induced_arousal: ["vision", "smell"],
+  activity_level: ["proprioception"],
+  metabolic_state: ["interoception"],
+  rest_urgency: ["interoception"],
+  pain_memory_dx: ["memory", "pain"],
+  pain_memory_dy: ["memory", "pain"],
+  pain_memory_age: ["memory", "pain"],
+};
+
 /** In the order of their columns, which follow the base signals'. */
 export const INNER_SIGNALS = EXTENSIONS.flatMap((extension) =>
   Object.entries(DEFINITIONS[extension]).map(([name, description]: [string, string]) => ({
@@ -61,6 +84,7 @@ export const INNER_SIGNALS = EXTENSIONS.flatMap((extension) =>
     min: /_d[xy]$|^(reward|activation)_level$/.test(name) ? -1 : 0,
     max: 1,
     extension,
+    senses: SENSES_OF[name as InnerSignalName] ?? [],
     description,
   })),
 );

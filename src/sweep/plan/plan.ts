@@ -1,5 +1,6 @@
 // Resolves a plan into its conditions, every one of them checked.
 
+import { extensionsIn } from "../../config/extensions.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import { blameChange } from "../../config/node/load.js";
@@ -41,11 +42,9 @@ const agentSchema = section(AGENT_KEYS);
 
 export function resolveAgent(config: unknown, shelf: Lookups["shelf"]): Agent {
   const { policy, reflexes, lesion } = parse(agentSchema, config);
-  return {
-    ...beneath(["policy"], () => shelf.find(policy)),
-    reflexes,
-    lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat())),
-  };
+  const intact = { ...beneath(["policy"], () => shelf.find(policy)), reflexes, lesion: [] };
+  const read = extensionsIn([worldFor(intact, shelf.models, { extensions: { lifetime: 1 } } as World)]);
+  return { ...intact, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), read)) };
 }
 
 export interface Resolution {
