@@ -54,12 +54,16 @@ export function beneath<T>(path: KeyPath, work: () => T): T {
   }
 }
 
+/** A queue's address can end up in any message, by way of a mistyped flag. The @ of "+@all" ends no password. */
+export const withoutPasswords = (text: string) =>
+  text.replace(/\b(?!file:)([a-z]{2,10}:\/{1,2}).*(?<! [+-]|: )@/gi, "$1").replace(/([?&]password=).*/gi, "$1…");
+
 /** A value as a message quotes it: short, and with text told apart from numbers. */
 export function quote(value: unknown): string {
   if (value === undefined) return "nothing";
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return `a list of ${(value as unknown[]).length}`;
   if (typeof value === "object" && value !== null) return "a set of keys";
-  const text = typeof value === "string" ? JSON.stringify(value) : String(value);
+  const text = typeof value === "string" ? JSON.stringify(withoutPasswords(value)) : String(value);
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 
@@ -70,6 +74,30 @@ export function didYouMean(word: string, known: readonly string[]): string {
   return `did you mean "${known.reduce((best, candidate) => (cost(candidate) < cost(best) ? candidate : best))}"?`;
 }
 
+/** Node gives these no description of its own. */
+const NETWORK_REASONS: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the connection was reset",
+  ETIMEDOUT: "it does not answer",
+  ENOTFOUND: "no such host",
+  EAI_AGAIN: "the host's name could not be looked up",
+  EHOSTUNREACH: "no route to the host",
+  ENETUNREACH: "no route to the network",
+};
+
+type SystemError = Error & Partial<Record<"syscall" | "code" | "path" | "address" | "hostname" | "port", string>>;
+
+/** An error of the operating system in plain words, with the file or address that it concerns. */
+export function systemProblemOf(error: unknown) {
+  if (!(error instanceof Error && "syscall" in error)) return undefined;
+  const { message, syscall, code = "", path, hostname, address = hostname, port } = error as SystemError;
+  const place = path ?? (port ? `${address}:${port}` : address);
+  // Node words them as "ENOSPC: no space left on device, write" or "listen EACCES: permission denied 127.0.0.1:80".
+  const described = /\bE[A-Z_]+: ([^,]+)/.exec(message)?.[1]?.replace(` ${place}`, (text) => (path ? text : ""));
+  return { call: syscall, place, reason: NETWORK_REASONS[code] ?? described ?? code };
+}
+
+/** The caller names the place. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return systemProblemOf(error)?.reason ?? (error instanceof Error ? error.message : String(error));
 }

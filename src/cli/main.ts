@@ -1,23 +1,19 @@
 #!/usr/bin/env node
 // Declares the commands. Each one's code loads only when it runs, which keeps start-up short.
 
-import { Command, CommanderError } from "commander";
-import { SalticidError } from "../errors.js";
+import { Command, Option } from "commander";
 import { VERSION } from "../version.js";
+import { reportFailure } from "./failure.js";
+import { print, printError, routeConsole } from "./terminal.js";
 
-const USER_ERROR = 2;
-const INTERRUPTED = 130;
-
-/** A queue's address can end up in any message, by way of a mistyped flag. */
-const withoutPasswords = (message: string) => message.replace(/(rediss?:\/+)\S*@/gi, "$1");
+/** Read here as well, since a mistake in the arguments stops commander before it reaches the flag. */
+const json = process.argv.find((argument) => argument === "--json" || argument === "--") === "--json";
 
 const program = new Command("salticid")
   .description("A batch simulator of a spider that must eat, sleep and escape predators.")
   .version(VERSION)
   .exitOverride()
-  .configureOutput({
-    outputError: (message, write) => write(withoutPasswords(message).replace(/^error:/, "salticid:")),
-  });
+  .configureOutput({ writeOut: print, writeErr: printError, outputError: () => {} });
 
 /** `name.js` or `group-name.js`, beside this file, exports the command's `run`. */
 function command(usage: string, description: string, ...examples: string[]): Command {
@@ -28,9 +24,6 @@ function command(usage: string, description: string, ...examples: string[]): Com
     .description(description)
     .addHelpText("after", `\nExample:\n${examples.map((example) => `  salticid ${example}`).join("\n")}`)
     .action(async function (this: Command) {
-      // A reader such as `head` may leave early. Serve's pipe must keep blocking, which touching it here would undo.
-      if (this.name() !== "serve")
-        process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
       const { run } = await import(`./${prefix}${this.name()}.js`);
       await run(...this.processedArgs, this.opts());
     });
@@ -86,11 +79,11 @@ withSweepOptions(
 
 command(
   "verify <dir>",
-  "Check a bundle's hashes and summary, and play a sample of its episodes again.",
+  "Check the files and results of a sweep, data set, training run, study or experiment, and play a sample again.",
   "verify results --all",
 )
   .option("--sample <n>", "episodes to play again, at least (default: 2000)")
-  .option("--all", "play every episode again")
+  .addOption(new Option("--all", "play every episode again").conflicts("sample"))
   .option(...THREADS);
 
 command("report <dir>", "Draw a bundle as one self-contained HTML page.", "report results").option(
@@ -116,7 +109,11 @@ command(
   .option(...REFLEXES)
   .option(...LESION)
   .option(...SET)
-  .option("--jsonl", "print a line of JSON for each tick, with signals, reward components and events");
+  .addOption(
+    new Option("--jsonl", "print a line of JSON for each tick, with signals, reward components and events").conflicts(
+      "json",
+    ),
+  );
 
 command(
   "train [file]",
@@ -160,10 +157,10 @@ command(
   "ablate <study>",
   "Train variants of a brain over several seeds, and compare them. The study is a file, or one of ladder, drops, interfaces, variants, noise, claims and admission.",
   "ablate ladder --out ladder",
-  "ablate study.yaml --runs 5 --out results",
+  "ablate study.yaml --runs 10 --out results",
 )
   .requiredOption("--out <dir>", "keep the study there, or finish the one it holds")
-  .option("--runs <n>", "training seeds for each variant (default: 3)")
+  .option("--runs <n>", "training seeds for each variant (default: 5)")
   .option("--steps <n>", "steps of the world in each run (default: 5000000)")
   .option("--set <key=value>", "change one value of the study or its world; may be repeated", collect)
   .option(...QUEUE)
@@ -251,17 +248,11 @@ command("serve", "Feed an outside trainer, through standard input and output or 
   .option("--shared-fd <n>", "with pipes, put results in the open file that has this descriptor");
 
 for (const each of program.commands.flatMap((top) => (top.commands.length > 0 ? top.commands : top)))
-  each.option("--json", "print one JSON document");
+  each.option("--json", "print one JSON document, for an error too");
 
-function exitCodeOf(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USER_ERROR;
-  if (!(error instanceof Error)) throw error;
-  if (!(error instanceof SalticidError || "syscall" in error || error.name === "AbortError")) throw error;
-  console.error(`salticid: ${withoutPasswords(error.message)}`);
-  if (error.name === "AbortError") return INTERRUPTED;
-  return error instanceof SalticidError && error.code === "WORKER_FAILED" ? 1 : USER_ERROR;
-}
-
-await program.parseAsync().catch((error) => {
-  process.exitCode = exitCodeOf(error);
+routeConsole();
+process.on("uncaughtException", (error) => {
+  reportFailure(error, json);
+  process.exit();
 });
+await program.parseAsync().catch((error) => reportFailure(error, json));

@@ -1,11 +1,13 @@
 // What commands print.
 
+import { printable } from "./terminal.js";
+
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));
 
 /** Aligned columns; those after the first `textColumns` are set to the right. */
 export function formatTable(rows: readonly (readonly string[])[], textColumns = 1): string {
-  // A name from a file must not be able to steer the terminal.
-  const cells = rows.map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, " ")));
+  // Escaped before they are measured, so that the columns still line up.
+  const cells = rows.map((row) => row.map(printable));
   const widths = (cells[0] ?? []).map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );

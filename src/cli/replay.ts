@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { LIMITS } from "../config/limits.js";
 import type { Frame } from "../policy/playback.js";
 import { openPlan, playFrames } from "../sweep/replay.js";
+import { failureOf } from "./failure.js";
 import { changesOf, type WorldFlags, wholeFlag } from "./flags.js";
+import { print } from "./terminal.js";
 
 interface Flags extends WorldFlags {
   seed: string;
@@ -24,8 +26,8 @@ function describe({ drawing, action, reward, events, felt, diagnoses, ...frame }
   return `${lines.join("\n")}\n\n`;
 }
 
-async function print(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+async function printInTurn(text: string): Promise<void> {
+  if (!print(text)) await once(process.stdout, "drain");
 }
 
 export async function run(source: string | undefined, flags: Flags): Promise<void> {
@@ -35,12 +37,17 @@ export async function run(source: string | undefined, flags: Flags): Promise<voi
   // Frames are printed as they come, so even the one JSON document is written in pieces.
   let opening = `{"seed":${seed},"episode":${episode},"frames":[\n`;
   let last: Frame | undefined;
-  for (last of playFrames(plan, { seed, episode, condition: flags.condition })) {
-    const { drawing: _, ...data } = last;
-    if (flags.json) await print(opening + JSON.stringify(data));
-    else await print(flags.jsonl ? `${JSON.stringify(data)}\n` : describe(last));
-    opening = ",\n";
+  try {
+    for (last of playFrames(plan, { seed, episode, condition: flags.condition })) {
+      const { drawing: _, ...data } = last;
+      if (flags.json) await printInTurn(opening + JSON.stringify(data));
+      else await printInTurn(flags.jsonl ? `${JSON.stringify(data)}\n` : describe(last));
+      opening = ",\n";
+    }
+  } catch (error) {
+    if (flags.json && last) print(`\n],"error":${JSON.stringify(failureOf(error))}}\n`);
+    throw error;
   }
   if (flags.json)
-    await print(`\n],"return":${last?.return},"ticks":${last?.tick},"outcome":"${last?.state.outcome}"}\n`);
+    await printInTurn(`\n],"return":${last?.return},"ticks":${last?.tick},"outcome":"${last?.state.outcome}"}\n`);
 }

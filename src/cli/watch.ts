@@ -2,6 +2,7 @@
 
 import type { Progress } from "../sweep/pass.js";
 import { formatRate, formatSeconds } from "./output.js";
+import { printable } from "./terminal.js";
 
 /** How far some work has got. */
 export interface Reading {
@@ -43,7 +44,7 @@ async function startBar<P>(gauge: Gauge<P>): Promise<{ show(progress: P): void; 
       if (!since || resuming) since = { time: performance.now(), done };
       const left = (seconds / (done - since.done)) * (total - done);
       bar.setTotal(total);
-      bar.update(done, { note, left: Number.isFinite(left) ? `${formatSeconds(left)} left` : "" });
+      bar.update(done, { note: printable(note), left: Number.isFinite(left) ? `${formatSeconds(left)} left` : "" });
     },
     stop: () => bar.stop(),
   };

@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { extname } from "node:path";
+import { messageOf, SalticidError } from "../errors.js";
 import type { Site } from "./site.js";
 
 const TYPES: Record<string, string> = {
@@ -27,6 +28,9 @@ export async function serveSite(site: Site, port: number): Promise<Server> {
     });
     response.end(file ?? "Not here");
   });
-  await once(server.listen(port, "127.0.0.1"), "listening");
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((cause) => {
+    const message = `could not serve on 127.0.0.1:${port}: ${messageOf(cause)}; expected another --port, or none`;
+    throw new SalticidError("IN_USE", message, { cause });
+  });
   return server;
 }
