@@ -1,18 +1,21 @@
 // Hands tasks to a queue's workers. Redis holds nothing that cannot be put there again.
 
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { deserialize, serialize } from "node:v8";
 import { LIMITS } from "../config/limits.js";
 import { inOrder } from "../engine/node/pool.js";
-import { messageOf, SalticidError } from "../errors.js";
+import { SalticidError } from "../errors.js";
 import type { Models } from "../policy/agent.js";
 import { recordOf } from "../store/files.js";
 import {
   aliveKey,
+  BULLMQ_OPTIONS,
   blobKey,
+  briefly,
   connect,
-  describeAddress,
   identity,
+  isRefusal,
   type JobData,
   KEY_SECONDS,
   loadBullMq,
@@ -52,14 +55,19 @@ export async function* runOnQueue<Task, Result>(
       `expected a policy of at most ${LIMITS.queueBlobBytes} bytes on a queue, got ${largest}`,
     );
   const { Queue } = await loadBullMq();
-  const redis = await connect(address, PATIENCE_MS);
-  const listener = redis.duplicate().on("error", () => {});
+  const { redis, place, failure } = await connect(address);
+  const ending = new AbortController();
+  const ended = signal ? AbortSignal.any([signal, ending.signal]) : ending.signal;
+  const fail = (error: unknown) => ending.abort(failure(error));
+  const failIfRefused = (error: unknown) => isRefusal(error) && fail(error);
+  const listener = redis.duplicate().on("error", failIfRefused);
   const queue = new Queue<JobData>(QUEUE_NAME, {
+    ...BULLMQ_OPTIONS,
     connection: redis,
     defaultJobOptions: JOB_OPTIONS,
     streams: { events: { maxLen: 100 } },
   });
-  queue.on("error", () => {});
+  queue.on("error", failIfRefused);
 
   const described = serialize(setting);
   const shared = {
@@ -105,16 +113,15 @@ export async function* runOnQueue<Task, Result>(
     if (active > 0) lastBusy = performance.now();
     if (pending.size === 0 || performance.now() - lastBusy < LONELY_MS) return;
     lastBusy = Number.POSITIVE_INFINITY;
-    onNotice?.(`waiting for workers; start some with salticid worker --queue ${describeAddress(address)}`);
+    onNotice?.(`waiting for workers; start some with salticid worker --queue ${place}`);
   }
 
-  const ending = new AbortController();
-  const fail = (error: unknown) =>
-    ending.abort(
-      error instanceof SalticidError
-        ? error
-        : new SalticidError("WORKER_FAILED", `Redis at ${describeAddress(address)} failed: ${messageOf(error)}`),
-    );
+  // A Redis that hangs closes no connection. Rounds are counted, not timed, so that our own suspension is not blamed on it.
+  let missedRounds = 0;
+  const watchdog = setInterval(() => {
+    if (++missedRounds * ROUND_MS > PATIENCE_MS) fail(new Error("it has not answered for a minute"));
+  }, ROUND_MS);
+
   async function listen(): Promise<void> {
     for (let lastRound = performance.now(); !ending.signal.aborted; ) {
       const [, bytes] = (await listener.blpopBuffer(repliesKey(shared.run), ROUND_MS / 1000)) ?? [];
@@ -123,14 +130,14 @@ export async function* runOnQueue<Task, Result>(
       if (reply) pending.get(reply.id)?.settle(reply);
       if (performance.now() - lastRound < ROUND_MS) continue;
       await makeRound();
-      lastRound = performance.now();
+      [lastRound, missedRounds] = [performance.now(), 0];
     }
   }
 
   try {
-    await makeRound().catch(fail);
+    ended.throwIfAborted();
+    await Promise.race([makeRound().catch(fail), once(ended, "abort")]);
     listen().catch(fail);
-    const ended = signal ? AbortSignal.any([signal, ending.signal]) : ending.signal;
     yield* inOrder(
       tasks,
       (task) => perform(task, send),
@@ -139,8 +146,9 @@ export async function* runOnQueue<Task, Result>(
     );
   } finally {
     ending.abort();
+    clearInterval(watchdog);
     // Workers drop the jobs of a run that is not alive.
-    if (redis.status === "ready") await redis.del(aliveKey(shared.run), repliesKey(shared.run)).catch(() => {});
+    if (redis.status === "ready") await briefly(redis.del(aliveKey(shared.run), repliesKey(shared.run)));
     for (const connection of [listener, redis]) connection.disconnect();
     await queue.close();
   }

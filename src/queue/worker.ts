@@ -13,14 +13,17 @@ import { recordOf } from "../store/files.js";
 import { RUN_OPTIONS } from "../sweep/sweep.js";
 import {
   aliveKey,
+  BULLMQ_OPTIONS,
   blobKey,
+  briefly,
   connect,
-  describeAddress,
   identity,
+  isRefusal,
   type JobData,
   KEY_SECONDS,
   loadBullMq,
   QUEUE_NAME,
+  RETRY_MS,
   type Reply,
   repliesKey,
 } from "./connection.js";
@@ -82,7 +85,7 @@ class Pools {
   }
 }
 
-/** Runs until `signal` aborts, or until it must refuse a job. Gives the number of jobs done. */
+/** Runs until `signal` aborts, Redis refuses a command, or it must refuse a job. Gives the number of jobs done. */
 export async function work(options: WorkerOptions): Promise<{ jobs: number }> {
   const schema = section({
     threads: RUN_OPTIONS.threads,
@@ -92,18 +95,19 @@ export async function work(options: WorkerOptions): Promise<{ jobs: number }> {
   });
   const { queue: address, threads = availableCores(), signal } = parse(schema, options);
   const { Worker, WaitingError } = await loadBullMq();
-  const redis = await connect(address, Number.POSITIVE_INFINITY);
+  const { redis, place, failure } = await connect(address);
   const [pools, own, refusal] = [new Pools(redis, threads), identity(), new AbortController()];
   const ended = signal ? AbortSignal.any([signal, refusal.signal]) : refusal.signal;
   const underWay = new Map<Job<JobData>, string | undefined>();
   let jobs = 0;
 
-  async function take(job: Job<JobData>, token?: string): Promise<void> {
-    const { id = "", data } = job;
+  async function perform({ id = "", data }: Job<JobData>): Promise<void> {
     const reply = (body: Reply) =>
-      redis.multi().rpush(repliesKey(data.run), serialize(body)).expire(repliesKey(data.run), KEY_SECONDS).exec();
+      Promise.all([
+        redis.rpush(repliesKey(data.run), serialize(body)),
+        redis.expire(repliesKey(data.run), KEY_SECONDS),
+      ]);
     if (!(await redis.exists(aliveKey(data.run)))) return;
-    underWay.set(job, token);
     const difference = differenceBetween(data.identity, own);
     if (difference && !ended.aborted) {
       await reply({
@@ -122,29 +126,55 @@ export async function work(options: WorkerOptions): Promise<{ jobs: number }> {
       await reply({ id, result: await pools.run(data) });
       jobs++;
     } catch (error) {
-      if (ended.aborted) throw new WaitingError();
+      if (ended.aborted) throw error;
       // A mistake in the work would only happen again.
       if (!(error instanceof SalticidError) || ["WORKER_FAILED", "OUT_OF_MEMORY", "WRITE_FAILED"].includes(error.code))
         throw error;
       await reply({ id, error: { code: error.code, message: error.message } });
+    }
+  }
+
+  async function take(job: Job<JobData>, token?: string): Promise<void> {
+    underWay.set(job, token);
+    try {
+      await perform(job);
+    } catch (error) {
+      if (isRefusal(error)) refusal.abort(failure(error));
+      // The job is not at fault, so it goes back without using up an attempt.
+      throw ended.aborted ? new WaitingError() : error;
     } finally {
       if (!ended.aborted) underWay.delete(job);
     }
   }
 
-  const settings = { concurrency: threads, lockDuration: LOCK_MS, stalledInterval: LOCK_MS, maxStalledCount: 10 };
-  const worker = new Worker<JobData>(QUEUE_NAME, take, { connection: redis, ...settings });
-  const place = describeAddress(address);
-  // While Redis is away every call fails, and saying so once is enough.
-  worker.on("error", () => {});
-  worker.on("failed", (_, error) => options.onNotice?.(`a job failed: ${error.message}`));
-  redis.once("close", () => ended.aborted || options.onNotice?.(`lost Redis at ${place}; waiting for it`));
-  options.onNotice?.(`taking jobs from ${place} on ${threads} ${threads === 1 ? "thread" : "threads"}`);
+  const worker = new Worker<JobData>(QUEUE_NAME, take, {
+    ...BULLMQ_OPTIONS,
+    connection: redis,
+    concurrency: threads,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS,
+    maxStalledCount: 10,
+    runRetryDelay: RETRY_MS,
+  });
+  let lastNotice = "";
+  const notify = (notice: string) => {
+    if (!ended.aborted && notice !== lastNotice) options.onNotice?.(notice);
+    lastNotice = notice;
+  };
+  worker.on("error", (error) => {
+    if (isRefusal(error)) refusal.abort(failure(error));
+    // While Redis is away every call fails, and the notice that it is lost says it all.
+    else if (redis.status === "ready" && !("syscall" in error)) notify(failure(error).message);
+  });
+  worker.on("failed", (_, error) => notify(`a job failed: ${error.message}`));
+  const announce = () => notify(`taking jobs from ${place} on ${threads} ${threads === 1 ? "thread" : "threads"}`);
+  redis.on("close", () => notify(`lost Redis at ${place}; waiting for it`)).on("ready", announce);
+  announce();
 
   if (!ended.aborted) await once(ended, "abort");
-  await worker.close(true);
-  await pools.close();
-  if (redis.status === "ready") await Promise.allSettled([...underWay].map(([job, token]) => job.moveToWait(token)));
+  await briefly(Promise.all([worker.close(true), pools.close()]));
+  if (redis.status === "ready")
+    await briefly(Promise.allSettled([...underWay].map(([job, token]) => job.moveToWait(token))));
   redis.disconnect();
   refusal.signal.throwIfAborted();
   return { jobs };

@@ -39,7 +39,7 @@ export const QUEUE_OPTIONS = { queue: text().optional(), onNotice: RUN_OPTIONS.o
 
 /** So that a queue which cannot be reached is found out before anything is written. */
 export async function checkQueue(address: string | undefined): Promise<void> {
-  if (address !== undefined) (await (await import("../queue/connection.js")).connect(address, 0)).disconnect();
+  if (address !== undefined) (await (await import("../queue/connection.js")).connect(address)).disconnect();
 }
 
 export const folderSchema = text().min(1, expecting("the name of a folder"));

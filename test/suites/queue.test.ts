@@ -1,13 +1,15 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { inspect } from "node:util";
 import { Redis } from "ioredis";
-import { ablate, sweep } from "salticid";
-import { expect, onTestFinished, test } from "vitest";
-import { cli, contentsOf, MAIN, scratch, startNode } from "../support";
+import { ablate, sweep, work } from "salticid";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { cli, cliJson, contentsOf, MAIN, scratch, startNode } from "../support";
 
 const PASSWORD = "hunter2-is-secret";
 const PLAN = { seeds: "0..149999" };
@@ -20,7 +22,16 @@ async function freePort() {
   return port;
 }
 
-async function startRedis(port) {
+/** Gives a function that says what the stream has carried so far. */
+function textOf(stream) {
+  let text = "";
+  stream.on("data", (chunk) => {
+    text += chunk;
+  });
+  return () => text;
+}
+
+async function startRedis(port, ...settings) {
   port ??= await freePort();
   const server = spawn("redis-server", [
     "--port",
@@ -31,9 +42,13 @@ async function startRedis(port) {
     "",
     "--requirepass",
     PASSWORD,
+    "--dir",
+    scratch(),
+    ...settings,
   ]);
   onTestFinished(() => server.kill("SIGKILL"));
-  for (let log = ""; !log.includes("Ready to accept"); ) log += (await once(server.stdout, "data"))[0];
+  const log = textOf(server.stdout);
+  await until(() => log().includes("Ready to accept"));
   return { server, port, queue: `redis://:${PASSWORD}@127.0.0.1:${port}` };
 }
 
@@ -79,8 +94,7 @@ test("workers that join late give a local run's files, with a brain sent by its 
 
 test("a worker killed in the middle of a chunk loses nothing, and Redis is left all but empty", async () => {
   const [{ queue }, out] = [await startRedis(), scratch()];
-  const redis = new Redis(queue);
-  onTestFinished(() => redis.disconnect());
+  const redis = clientOf(queue);
   const doomed = startWorker(queue);
   const done = sweep(PLAN, { queue, out });
   await until(() => partsIn(out) > 3);
@@ -124,19 +138,22 @@ test("a killed coordinator carries on when it is run again", async () => {
   expect(await once(worker, "exit")).toEqual([0, null]);
 });
 
-test("a worker with another kernel refuses, says why, and leaves the job for others", async () => {
+test.each([
+  // An empty custom section: the same code, with another hash.
+  ["kernel", "engine/kernel-lone.wasm", Uint8Array.of(0, 1, 0)],
+  ["code", "errors.js", "// another build"],
+])("a worker whose %s differs refuses, says why, and leaves the job for others", async (part, file, addition) => {
   const [{ queue }, copy, notices] = [await startRedis(), scratch(), []];
   for (const name of ["dist", "package.json"]) cpSync(name, join(copy, name), { recursive: true });
   symlinkSync(resolve("node_modules"), join(copy, "node_modules"));
-  // An empty custom section: the same code, with another hash.
-  appendFileSync(join(copy, "dist/engine/kernel-lone.wasm"), Uint8Array.of(0, 1, 0));
+  appendFileSync(join(copy, "dist", file), addition);
   const odd = startWorker(queue, join(copy, "dist/cli/main.js"));
   const done = sweep({ seeds: "0..99" }, { queue, onNotice: (notice) => notices.push(notice) });
   const [log, [status]] = await Promise.all([odd.stderr.toArray(), once(odd, "exit")]);
-  expect([status, log.join("")]).toEqual([2, expect.stringMatching(/refused a job, whose kernel is/)]);
+  expect([status, log.join("")]).toEqual([2, expect.stringMatching(`refused a job, whose ${part} is`)]);
   startWorker(queue);
   expect((await done).digest).toBe((await sweep({ seeds: "0..99" })).digest);
-  expect(notices[0]).toMatch(/a worker refused this work: the kernel is/);
+  expect(notices[0]).toMatch(`a worker refused this work: the ${part} is`);
 });
 
 test("a study's training runs go the same way", async () => {
@@ -163,15 +180,118 @@ test("an unreachable Redis, a wrong password or a bad address is one clear error
   const cases = [
     [
       ["sweep", "--out", out, "--queue", queue.replace(port, await freePort())],
-      /could not reach Redis at redis:\/\/127.0.0.1:\d+: .*ECONNREFUSED/,
+      /could not reach Redis at redis:\/\/127.0.0.1:\d+: the connection was refused/,
     ],
-    [["worker", "--queue", queue.replace(PASSWORD, `${PASSWORD}x`)], /could not reach Redis .*WRONGPASS/],
+    [["worker", "--queue", queue.replace(PASSWORD, `${PASSWORD}x`)], /refused: WRONGPASS/],
     [["sweep", "--queue", `redis://:${PASSWORD}/#@127.0.0.1`], /expected an address/],
-    [["sweep", `--queu=${queue}`], /unknown option/],
+    [["sweep", "--out", out, "--queue", `${queue}/99`], /\/99 refused: ERR DB index is out of range/],
+    [["worker", "--queue", `${queue}/99`], /DB index is out of range/],
+    [["worker", "--queue", queue.replace("redis:", "REDISS:")], /could not reach Redis at rediss:/],
   ];
   for (const [args, message] of cases) {
-    const { status, stderr } = cli(...args);
-    expect([status, stderr, stderr.includes(PASSWORD)]).toEqual([2, expect.stringMatching(message), false]);
+    const { status, stdout, stderr } = cli(...args, "--json");
+    expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+    expect(stderr).toBe(`salticid: ${JSON.parse(stdout).error.message}\n`);
+    expect(stderr).not.toContain(PASSWORD);
   }
   expect(existsSync(out)).toBe(false);
+});
+
+const SMALL = { seeds: "0..99" };
+const userWith = (rules) => ["--user", "lab", "on", `>${PASSWORD}`, ...rules.split(" ")];
+const asUser = (queue) => queue.replace("//:", "//lab:");
+const LEAST_RULES = "~salticid:* ~bull:salticid:* +@all -@dangerous";
+
+function clientOf(queue) {
+  const redis = new Redis(queue).on("error", () => {});
+  onTestFinished(() => redis.disconnect());
+  return redis;
+}
+
+async function readyWorker(queue) {
+  const child = startWorker(queue);
+  const [log, closed] = [textOf(child.stderr), once(child, "close")];
+  await until(() => log().includes("taking jobs"));
+  return { child, log, status: closed.then(([status]) => status) };
+}
+
+test("a user without INFO works, in the database that the address names, over IPv6", async () => {
+  const { queue, port } = await startRedis(undefined, "--bind", "127.0.0.1", "::1", ...userWith(LEAST_RULES));
+  const address = ` Redis://lab:${PASSWORD}@[::1]:${port}/3\n`;
+  const { child, log, status } = await readyWorker(address);
+  expect((await sweep(SMALL, { queue: address })).digest).toBe((await sweep(SMALL)).digest);
+  expect((await clientOf(queue).info("keyspace")).match(/db\d+/g)).toEqual(["db3"]);
+  child.kill("SIGTERM");
+  expect([await status, log()]).toEqual([0, `salticid: taking jobs from redis://[::1]:${port}/3 on 1 thread\n`]);
+});
+
+test("rediss uses TLS in any case, and checks the certificate", async () => {
+  const [folder, tlsPort] = [scratch(), await freePort()];
+  const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost";
+  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", certificate], { stdio: "ignore" });
+  const files = ["--tls-key-file", key, "--tls-cert-file", certificate];
+  await startRedis(0, "--tls-port", tlsPort, "--tls-auth-clients", "no", ...files);
+  const queue = `REDISS://:${PASSWORD}@localhost:${tlsPort}`;
+  await expect(work({ queue })).rejects.toThrow(/self.signed certificate/);
+  vi.stubEnv("NODE_EXTRA_CA_CERTS", certificate);
+  onTestFinished(() => vi.unstubAllEnvs());
+  await readyWorker(queue);
+  expect(cliJson("sweep", "--seeds", SMALL.seeds, "--queue", queue).digest).toBe((await sweep(SMALL)).digest);
+  expect(cli("worker", "--queue", queue.replace("localhost", "127.0.0.1")).stderr).toMatch(/does not match/);
+});
+
+test.each(["-@scripting", "-@blocking", "-@write", "-@stream", "-rpush", "-multi", "resetkeys ~salticid:*"])(
+  "a user with %s is refused before any work",
+  async (rules) => {
+    const { queue } = await startRedis(undefined, ...userWith(`${LEAST_RULES} ${rules}`));
+    const out = join(scratch(), "new");
+    for (const start of [() => work({ queue: asUser(queue) }), () => sweep(SMALL, { queue: asUser(queue), out })]) {
+      const error = await start().catch((error) => error);
+      expect(error.message).toMatch(/refused: NOPERM.*expected a user with/);
+      expect(inspect(error, { depth: null })).not.toContain(PASSWORD);
+    }
+    expect([existsSync(out), await clientOf(queue).dbsize()]).toEqual([false, 0]);
+  },
+);
+
+test("a permission that is taken away later ends a worker and a coordinator, each with one error", async () => {
+  const { queue } = await startRedis(undefined, ...userWith(LEAST_RULES));
+  const [{ log, status }, out] = [await readyWorker(asUser(queue)), scratch()];
+  const failure = sweep(PLAN, { queue: asUser(queue), out }).catch((error) => error);
+  await until(() => partsIn(out) > 0);
+  await clientOf(queue).call("acl", "setuser", "lab", "-@scripting");
+  expect([await status, log()]).toEqual([2, expect.stringMatching(/^.*taking jobs.*\n.*refused: NOPERM.*\n$/)]);
+  expect((await failure).message).toMatch(/refused: NOPERM/);
+});
+
+test.each(["SIGSTOP", "SIGKILL"])(
+  "SIGTERM ends a busy worker and its coordinator after Redis got %s",
+  async (signal) => {
+    const [{ queue, server }, out] = [await startRedis(), scratch()];
+    const { child, status } = await readyWorker(queue);
+    const coordinator = startNode(MAIN, "sweep", "--seeds=0..9999999", "--queue", queue, "--out", out);
+    const exit = once(coordinator, "exit");
+    await until(() => partsIn(out) > 0);
+    server.kill(signal);
+    await setTimeout(600);
+    for (const each of [child, coordinator]) each.kill("SIGTERM");
+    expect([await status, await exit]).toEqual([0, [130, null]]);
+  },
+);
+
+test("a Redis that is slow to load its data after a restart is waited for", async () => {
+  const settings = ["--dir", scratch(), "--key-load-delay", 2000, "--loading-process-events-interval-bytes", 1024];
+  const [{ queue, server, port }, out] = [await startRedis(undefined, ...settings), scratch()];
+  const redis = clientOf(queue);
+  await redis.mset(Array.from({ length: 1000 }, (_, index) => [`filler:${index}`, randomUUID()]).flat());
+  await readyWorker(queue);
+  const done = sweep(PLAN, { queue, out });
+  await until(() => partsIn(out) > 0);
+  await redis.save();
+  await kill(server);
+  await startRedis(port, ...settings);
+  await done;
+  expect(await redis.info("errorstats")).toContain("LOADING");
+  await expectLocalFiles(PLAN, out);
 });
