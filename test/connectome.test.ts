@@ -88,10 +88,10 @@ describe("dynamics", () => {
         const config = { ...given, checkpoint_steps, drive: [{ neurons: [0], rate_hz: 300 }] };
         const [first, second, other] = [0, 0, 1].map((seed) => new Trial(resolveExperiment({ ...config, seed }, ".")));
         first.begin(0, 5);
-        first.playStretch();
+        Array.from(first.playStretch());
         second.resume(first.checkpoint());
         expect(() => other.resume(first.checkpoint())).toThrow(/another experiment/);
-        for (const trial of [first, second]) while (!trial.finished) trial.playStretch();
+        for (const trial of [first, second]) while (!trial.finished) Array.from(trial.playStretch());
         expect(second.checkpoint()).toEqual(first.checkpoint());
       }),
     ));
@@ -164,7 +164,7 @@ describe("learning", () => {
     const circuit = { kc: { to: { mbon: 1 } }, mbon: {}, dan: { to: { mbon: 1 } } };
     const anatomy = { kenyon_cells: "kc", output_neurons: "mbon", reward: "dan", ...learning };
     const trial = new Trial(resolveExperiment({ circuit, learning: anatomy, steps: 500, phases }, "."));
-    for (trial.begin(0, 0); !trial.finished; ) trial.playStretch();
+    for (trial.begin(0, 0); !trial.finished; ) Array.from(trial.playStretch());
     return trial.mushroom;
   }
   const cue = { name: "cue", kicks: { step: [0], neuron: ["kc"] } };

@@ -76,7 +76,7 @@ describe("fuzzing", () => {
       const graph = decodeGraph(seal(format, body));
       const network = new Network(graph, parametersSchema.parse({}), Int32Array.from(graph.ids.keys()));
       network.rest(0, 0);
-      network.drive(network.driven, 500);
+      network.drive([{ neurons: network.drivable, hertz: 500 }]);
       network.advance(200);
     };
     return fuzz(unseal(format, readFileSync("test/samples/graph-v1.connectome")), use, 400);

@@ -110,7 +110,9 @@ function send(network: Network, source: i32): void {
 }
 
 function kick(network: Network): void {
-  const key = scramble(scramble((u64(network.seed) << 32) | network.trial) + u64(network.step));
+  const key = scramble(
+    scramble((u64(network.seed) << 32) | network.trial) + u64(network.earlierSteps) + u64(network.step),
+  );
   for (let at = 0; at < network.drivenCount; at++) {
     const chance = network.chances.get(at);
     if (chance == 0) continue;
@@ -141,6 +143,7 @@ function scramble(value: u64): u64 {
 /** Back to step 0, with nothing under way. */
 export function rest(network: Network): void {
   network.step = network.nextKick = 0;
+  network.earlierSteps = 0;
   memory.fill(addressOf(network.volleySizes), 0, usize(network.delay + 1) * 4);
   for (let index = 0; index < network.neuronCount; index++) {
     const neuron = network.neurons.at(index);

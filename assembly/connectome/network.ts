@@ -65,6 +65,8 @@ export class Network {
   /** With the neuron and the step, this decides each drawn kick. */
   seed: u32;
   trial: u32;
+  /** What the host has taken off `step` to keep it in 32 bits. Draws count these too. */
+  earlierSteps: f64;
   driven: Values<i32>;
   /** Of a kick in each step. */
   chances: Values<f64>;

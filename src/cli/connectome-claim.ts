@@ -1,4 +1,5 @@
 import { testClaim } from "../connectome/node/claim.js";
+import { decimals, formatEstimate, formatNumber, formatP, formatUnits } from "../stats/format.js";
 import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
 import { trialGauge, watched } from "./watch.js";
@@ -13,15 +14,22 @@ export async function run(
     testClaim(policy, study, { threads, ...watch }, changes),
   );
   if (flags.json) return printJson(result);
-  const figure = (value: number | null) => value?.toFixed(4) ?? "–";
-  const rows = result.effects.map(({ control, score, mean, low, high }) => [
-    control,
-    score,
-    figure(mean),
-    `[${figure(low)}, ${figure(high)}]`,
+  const figure = decimals(4);
+  const rows = result.effects.map((effect) => [
+    effect.control,
+    effect.score,
+    formatEstimate(effect, figure, true),
+    formatP(effect.p_holm),
   ]);
-  console.log(`${result.policy}\n\n${formatTable([["normal less", "score", "mean", "95%"], ...rows], 2)}\n`);
+  const headings = ["normal less", "score", "mean [95%]", "p (Holm)"];
+  const units = formatUnits({ unit: "life", units: result.effects[0]?.units ?? 0 });
+  console.log(`${result.policy}, over ${units} in each condition\n\n${formatTable([headings, ...rows], 2)}\n`);
   console.log(`behavioral_claim_allowed: ${result.behavioral_claim_allowed}`);
-  for (const { name, value, needs, holds } of result.requirements)
-    if (!holds) console.log(`  ${name} is ${figure(value)}, and needs ${needs}`);
+  for (const { name, value, low, high = null, needs, holds } of result.requirements) {
+    const found =
+      low === undefined
+        ? formatNumber(value, (own) => String(Number(own.toFixed(4))))
+        : formatEstimate({ mean: value, low, high }, figure);
+    if (!holds) console.log(`  ${name} is ${found}, and needs ${needs}`);
+  }
 }

@@ -1,7 +1,9 @@
-import { tablesOf } from "../connectome/node/results.js";
+import { pipeline } from "node:stream/promises";
+import { isRecord } from "../config/parsing.js";
+import { legendOf, tablesOf } from "../connectome/node/results.js";
 import { runExperiment } from "../connectome/node/run.js";
 import { ConfigError } from "../errors.js";
-import { formatCount } from "../sweep/format.js";
+import { formatCount } from "../stats/format.js";
 import { changeOf, changesOf, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
 import { trialGauge, watched } from "./watch.js";
@@ -14,6 +16,27 @@ interface Flags extends WorldFlags {
   json?: boolean;
 }
 
+const NUMBERS_IN_A_PIECE = 2 ** 16;
+
+/** Lists of spikes can be longer, as text, than any one string. */
+function* jsonInPieces(value: unknown): Generator<string> {
+  const entries = isRecord(value) ? Object.entries(value).filter(([, own]) => own !== undefined) : [];
+  if (entries.length > 0) {
+    for (const [at, [key, own]] of entries.entries()) {
+      yield `${at === 0 ? "{" : ","}${JSON.stringify(key)}:`;
+      yield* jsonInPieces(own);
+    }
+    yield "}";
+  } else if (Array.isArray(value) && value.length > 0) {
+    const step = isRecord(value[0]) ? 1 : NUMBERS_IN_A_PIECE;
+    for (let at = 0; at < value.length; at += step) {
+      yield at === 0 ? "[" : ",";
+      yield* step === 1 ? jsonInPieces(value[at]) : [JSON.stringify(value.slice(at, at + step)).slice(1, -1)];
+    }
+    yield "]";
+  } else yield JSON.stringify(value);
+}
+
 export async function run(file: string, flags: Flags): Promise<void> {
   const { out, spikes, json } = flags;
   if (spikes && !json) throw new ConfigError(["--spikes"], "expected --json as well");
@@ -23,8 +46,11 @@ export async function run(file: string, flags: Flags): Promise<void> {
   const result = await watched(interruption, trialGauge, (watch) =>
     runExperiment(file, { ...options, ...watch }, changes),
   );
-  if (json) return spikes ? console.log(JSON.stringify(result)) : printJson(result);
-  for (const rows of tablesOf(result)) console.log(`${formatTable(rows)}\n`);
+  if (spikes) return pipeline(jsonInPieces(result), process.stdout, { end: false }).then(() => console.log());
+  if (json) return printJson(result);
+  for (const { rows, labels } of tablesOf(result)) console.log(`${formatTable(rows, labels)}\n`);
+  console.log(legendOf(result));
+  for (const note of result.notes ?? []) console.log(`Note: ${note}.`);
   const pace = result.seconds_per_simulated_second;
   console.log(
     `${formatCount(result.neurons)} neurons, ${result.trials} × ${result.simulated_seconds} s in each run; digest ${result.digest}`,

@@ -1,10 +1,9 @@
 // A spiking network in the spider's body. One tick is one window, and only signals and contact reach it.
 
 import { LIMITS } from "../config/limits.js";
-import { SalticidError } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { Mushroom } from "./mushroom.js";
-import { type Lesion, Network, NO_LESION, type Spikes } from "./network.js";
+import { type Drive, type Lesion, Network, NO_LESION, type Spikes } from "./network.js";
 import { USUAL_HERTZ } from "./parameters.js";
 import { CHANNELS, type SpikingPolicy } from "./policy-file.js";
 import { union } from "./selector.js";
@@ -28,7 +27,7 @@ export class Body {
   learns = true;
   /** Kept up only once it has been asked for by `watch`. */
   activity: Activity | undefined;
-  readonly #channels: { column: number; sign: number; neurons: Int32Array }[];
+  readonly #channels: (Drive & { column: number; sign: number })[];
 
   constructor(
     readonly policy: SpikingPolicy,
@@ -42,7 +41,7 @@ export class Body {
     );
     this.mushroom = anatomy ? new Mushroom(this.network, anatomy, window_steps * parameters.dt_ms) : undefined;
     this.#channels = [...CHANNELS].flatMap(([name, channel]) =>
-      inputs[name] ? { ...channel, neurons: Int32Array.from(inputs[name]) } : [],
+      inputs[name] ? { ...channel, neurons: Int32Array.from(inputs[name]), hertz: 0 } : [],
     );
   }
 
@@ -64,19 +63,12 @@ export class Body {
   act(row: Float32Array, contact: { ate: boolean; bitten: boolean }): number {
     const { network, mushroom } = this;
     const { anatomy, outputs, window_steps } = this.policy;
+    if (network.step + window_steps > LIMITS.spikingSteps) network.rewindClock();
     const start = network.step;
-    if (start + window_steps > LIMITS.spikingSteps)
-      throw new SalticidError(
-        "BAD_CONFIG",
-        `expected an episode of at most ${LIMITS.spikingSteps} of the network's steps; lower max_ticks`,
-      );
-    network.chances.fill(0);
-    for (const { column, sign, neurons } of this.#channels) {
-      const value = sign * (row[column] as number);
-      if (value > 0) network.drive(neurons, USUAL_HERTZ * Math.min(1, value));
-    }
+    for (const channel of this.#channels)
+      channel.hertz = USUAL_HERTZ * Math.min(1, Math.max(0, channel.sign * (row[channel.column] as number)));
     const recruited = [...((contact.ate && anatomy?.reward) || []), ...((contact.bitten && anatomy?.punishment) || [])];
-    network.drive(Int32Array.from(recruited), USUAL_HERTZ);
+    network.drive([...this.#channels, { neurons: recruited, hertz: USUAL_HERTZ }]);
 
     for (const population of outputs) for (const neuron of population) network.counts[neuron] = 0;
     const spikes: Activity["spikes"] = { step: [], neuron: [] };
@@ -84,9 +76,10 @@ export class Body {
       for (const at of step) spikes.step.push(at - start);
       for (const index of neuron) spikes.neuron.push(index);
     };
-    const play = () => network.advance(start + window_steps, this.activity && note);
-    if (mushroom && this.learns) mushroom.window(new Set(recruited), play);
-    else play();
+    const learner = this.learns ? mushroom : undefined;
+    learner?.beginWindow(new Set(recruited));
+    network.advance(start + window_steps, this.activity && note);
+    learner?.learn();
 
     const votes = outputs.map(
       (population) =>

@@ -131,15 +131,17 @@ export class Mushroom {
     kernel.applyTraces(this.#address);
   }
 
-  /** Plays one window through `play`, and learns from it. */
-  window(recruited: ReadonlySet<number>, play: () => void): void {
-    const { heap, kernel, counts } = this.network;
+  beginWindow(recruited: ReadonlySet<number>): void {
+    const { heap, counts } = this.network;
     this.#members.forEach((neuron, index) => {
       const member = this.#firstMember + index * layout.Member.$bytes;
       heap.write(member, layout.Member.recruited, Number(recruited.has(neuron)));
       heap.write(member, layout.Member.earlierSpikes, counts[neuron] as number);
     });
-    play();
-    kernel.learn(this.#address);
+  }
+
+  /** From the spikes since `beginWindow`. */
+  learn(): void {
+    this.network.kernel.learn(this.#address);
   }
 }

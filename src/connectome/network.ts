@@ -12,9 +12,17 @@ export interface Spikes {
   neuron: Int32Array;
 }
 
+const NO_SPIKES: Spikes = { step: new Int32Array(), neuron: new Int32Array() };
+
 /** Sorted by step. Only the simple model's have currents. */
 export interface Kicks extends Spikes {
   current?: Float64Array;
+}
+
+/** Poisson kicks. Its neurons have no refractory period while it lasts, even at 0 Hz. */
+export interface Drive {
+  neurons: ArrayLike<number> & Iterable<number>;
+  hertz: number;
 }
 
 export interface Lesion {
@@ -89,8 +97,12 @@ export class Network {
   readonly counts: Int32Array;
   /** The kernel's own copy of the edges. */
   readonly wiring: Int32Array[];
-  /** For each driven neuron, the chance of a kick in each step. */
-  readonly chances: Float64Array;
+  /** For each drivable neuron, its rate in Hz, and so the chance of a kick in each step. */
+  readonly #rates: Float64Array;
+  readonly #chances: Float64Array;
+  /** For each drivable neuron, 1 while it is driven. */
+  readonly #isDriven: Uint8Array;
+  readonly #refractorySteps: number;
   readonly #address: number;
   readonly #neurons: number;
   readonly #log: Spikes;
@@ -101,11 +113,11 @@ export class Network {
   #listed: Kicks | undefined;
   #voltages: Float64Array | undefined;
 
-  /** `driven` neurons have no refractory period. */
+  /** `drivable` lists, in rising order, every neuron that `drive` may be given. */
   constructor(
     readonly graph: Graph,
     readonly parameters: Parameters | SimpleParameters,
-    readonly driven: Int32Array,
+    readonly drivable: Int32Array,
   ) {
     const { heap } = this;
     const { length } = graph.ids;
@@ -119,7 +131,9 @@ export class Network {
       synapses[edge] = (graph.signs[edge] as number) * (graph.counts[edge] as number);
     this.wiring = [targets, synapses];
     this.counts = wholes(length);
-    this.chances = heap.array(Float64Array, driven.length);
+    this.#chances = heap.array(Float64Array, drivable.length);
+    this.#rates = new Float64Array(drivable.length);
+    this.#isDriven = new Uint8Array(drivable.length);
     this.#neurons = heap.allocate(length * layout.Neuron.$bytes);
     this.#log = { step: wholes(length + 2 ** 16), neuron: wholes(length + 2 ** 16) };
     this.#volleys = wholes((model.delay + 1) * length);
@@ -135,17 +149,17 @@ export class Network {
       watchedGroups: heap.allocate(64 + Math.ceil(length / 64)) + 64,
       volleys: this.#volleys.byteOffset,
       volleySizes: this.#volleySizes.byteOffset,
-      driven: heap.store(driven),
-      chances: this.chances.byteOffset,
-      drivenCount: driven.length,
+      driven: heap.store(drivable),
+      chances: this.#chances.byteOffset,
+      drivenCount: drivable.length,
       counts: this.counts.byteOffset,
       logSteps: this.#log.step.byteOffset,
       logNeurons: this.#log.neuron.byteOffset,
       logCapacity: this.#log.step.length,
     });
-    const refractory = "tau_ms" in parameters ? 0 : Math.round(parameters.refractory_ms / parameters.dt_ms);
-    for (let neuron = 0; neuron < length; neuron++) heap.write(this.#at(neuron), layout.Neuron.refractory, refractory);
-    for (const neuron of driven) heap.write(this.#at(neuron), layout.Neuron.refractory, 0);
+    this.#refractorySteps = "tau_ms" in parameters ? 0 : Math.round(parameters.refractory_ms / parameters.dt_ms);
+    for (let neuron = 0; neuron < length; neuron++)
+      heap.write(this.#at(neuron), layout.Neuron.refractory, this.#refractorySteps);
   }
 
   get step(): number {
@@ -153,7 +167,15 @@ export class Network {
   }
 
   /** Replaces any earlier lesion, and anything learned. Follow it with `rest`. */
-  lesion({ silence, ablate, edges, factors }: Lesion): void {
+  lesion(lesion: Lesion): void {
+    this.lesionNeurons(lesion);
+    for (const own of this.#multipliers.values()) own.fill(1);
+    for (const [at, edge] of lesion.edges.entries())
+      (this.multiplierOf(edge)[0] as number) *= lesion.factors[at] as number;
+  }
+
+  /** Leaves the edges as they are. Follow it with `rest`. */
+  lesionNeurons({ silence, ablate }: Lesion): void {
     const { heap } = this;
     for (const [field, neurons] of [
       [layout.Neuron.silenced, silence],
@@ -162,8 +184,6 @@ export class Network {
       for (let neuron = 0; neuron < this.counts.length; neuron++) heap.write(this.#at(neuron), field, 0);
       for (const neuron of neurons) heap.write(this.#at(neuron), field, 1);
     }
-    for (const own of this.#multipliers.values()) own.fill(1);
-    for (const [at, edge] of edges.entries()) (this.multiplierOf(edge)[0] as number) *= factors[at] as number;
   }
 
   /** A view that starts at the edge's own. */
@@ -186,29 +206,64 @@ export class Network {
     }
     this.#listed = kicks;
     heap.fill(this.#address, layout.Network, { seed, trial, kickCount: 0, ...(kicks && this.#kicks.get(kicks)) });
-    this.chances.fill(0);
+    this.drive([]);
     this.kernel.rest(this.#address);
   }
 
-  /** Raises some of the driven neurons to at least that rate. */
-  drive(neurons: Int32Array, hertz: number): void {
-    for (const neuron of neurons) {
-      const at = positionAbove(this.driven, neuron) - 1;
-      this.chances[at] = Math.max(this.chances[at] as number, (hertz * this.parameters.dt_ms) / 1000);
+  /** Replaces all earlier drives. The rates of those that share a neuron add. */
+  drive(drives: readonly Drive[]): void {
+    const { heap, drivable, step } = this;
+    const rates = this.#rates.fill(-1);
+    for (const { neurons, hertz } of drives)
+      for (const neuron of neurons) {
+        const at = positionAbove(drivable, neuron) - 1;
+        rates[at] = Math.max(0, rates[at] as number) + hertz;
+      }
+    for (let at = 0; at < rates.length; at++) {
+      const rate = rates[at] as number;
+      this.#chances[at] = (Math.max(0, rate) * this.parameters.dt_ms) / 1000;
+      const driven = Number(rate >= 0);
+      if (driven === this.#isDriven[at]) continue;
+      this.#isDriven[at] = driven;
+      const neuron = this.#at(drivable[at] as number);
+      heap.write(neuron, layout.Neuron.refractory, driven ? 0 : this.#refractorySteps);
+      if (driven && heap.read(neuron, layout.Neuron.opensAt) > step)
+        heap.fill(neuron, layout.Neuron, { opensAt: step, since: step - 1 });
     }
+  }
+
+  /** Plays some steps towards `end`. The lists that it gives are overwritten by the next call. */
+  advanceTowards(end: number): Spikes {
+    const { heap, kernel } = this;
+    const advance = "tau_ms" in this.parameters ? kernel.advanceSimply : kernel.advance;
+    heap.write(this.#address, layout.Network.logCount, 0);
+    advance(this.#address, Math.min(end, this.step + STEPS_PER_CALL));
+    const count = heap.read(this.#address, layout.Network.logCount);
+    return count > 0
+      ? { step: this.#log.step.subarray(0, count), neuron: this.#log.neuron.subarray(0, count) }
+      : NO_SPIKES;
   }
 
   /** Plays up to, but not including, the step `end`. What `onSpikes` is given is overwritten afterwards. */
   advance(end: number, onSpikes?: (spikes: Spikes) => void): void {
-    const { heap, kernel } = this;
-    const advance = "tau_ms" in this.parameters ? kernel.advanceSimply : kernel.advance;
     while (this.step < end) {
-      heap.write(this.#address, layout.Network.logCount, 0);
-      advance(this.#address, Math.min(end, this.step + STEPS_PER_CALL));
-      const count = heap.read(this.#address, layout.Network.logCount);
-      if (count > 0)
-        onSpikes?.({ step: this.#log.step.subarray(0, count), neuron: this.#log.neuron.subarray(0, count) });
+      const spikes = this.advanceTowards(end);
+      onSpikes?.(spikes);
     }
+  }
+
+  /** Lowers `step` to under two delays, so that it never overflows. No later spike changes, unless kicks are listed. */
+  rewindClock(): void {
+    const { heap, step } = this;
+    // Undelivered spikes are filed by their step modulo this.
+    const period = this.#volleySizes.length;
+    const shift = Math.max(0, Math.floor(step / period) - 1) * period;
+    const forgotten = -1 - heap.read(this.#address, layout.Network.longestDecay);
+    for (let neuron = 0; neuron < this.counts.length; neuron++)
+      for (const field of [layout.Neuron.since, layout.Neuron.opensAt])
+        heap.write(this.#at(neuron), field, Math.max(forgotten, heap.read(this.#at(neuron), field) - shift));
+    const earlierSteps = heap.read(this.#address, layout.Network.earlierSteps) + shift;
+    heap.fill(this.#address, layout.Network, { step: step - shift, earlierSteps });
   }
 
   voltages(): { v_mv: number[]; g_mv: number[] } {

@@ -4,6 +4,8 @@ import type * as z from "zod";
 import { LIMITS } from "../config/limits.js";
 import { real, section } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
+import type { Graph } from "./graph.js";
+import type { Drive } from "./network.js";
 
 /** Of kicks to a driven neuron. */
 export const USUAL_HERTZ = 150;
@@ -37,6 +39,24 @@ export function stepsIn(key: string, ms: number, dt: number, most: number = LIMI
   const steps = Math.round(ms / dt);
   if (Math.abs(ms / dt - steps) <= 1e-9 * Math.max(1, steps) && steps <= most) return steps;
   throw new ConfigError([key], `expected a whole number of steps of ${dt} ms, and at most ${most}, got ${ms} ms`);
+}
+
+/** In Hz, by neuron. */
+export function ratesUnder(drives: readonly Drive[]): Map<number, number> {
+  const rates = new Map<number, number>();
+  for (const { neurons, hertz } of drives)
+    for (const neuron of neurons) rates.set(neuron, (rates.get(neuron) ?? 0) + hertz);
+  return rates;
+}
+
+/** Refuses drives that add up to more than the one kick that a step can give a neuron. */
+export function checkDrives({ ids }: Graph, drives: readonly Drive[], dt: number): void {
+  for (const [neuron, rate] of ratesUnder(drives))
+    if (rate * dt > 1000)
+      throw new ConfigError(
+        [],
+        `expected at most one kick a step, which is ${1000 / dt} Hz, got ${rate} Hz in all on neuron ${ids[neuron]}`,
+      );
 }
 
 export function checkParameters(parameters: Parameters): Parameters {

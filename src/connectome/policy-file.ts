@@ -1,12 +1,14 @@
 // A connectome with its mapping to the spider, as the bytes that sweeps and bundles carry.
 
 import * as z from "zod";
+import { LIMITS } from "../config/limits.js";
 import { parse } from "../config/parsing.js";
 import { registry } from "../registry/index.js";
 import { hasSignature, seal, unseal } from "../store/container.js";
 import { decodeGraph, encodeGraph, type Graph, packed } from "./graph.js";
 import type { Anatomy } from "./mushroom.js";
 import { checkParameters, type Parameters, parametersSchema } from "./parameters.js";
+import { union } from "./selector.js";
 
 const FORMAT = { kind: "spiking policy", version: 1 };
 
@@ -34,6 +36,34 @@ export interface SpikingPolicy {
   arbitrary: boolean;
 }
 
+/** For each signal, and for meals and bites, the neurons that it can drive. Only one half of a signal drives at a time. */
+export function drivenBySource({ inputs, anatomy }: Pick<SpikingPolicy, "inputs" | "anatomy">): Int32Array[] {
+  const ofSignal = (column: number) =>
+    union([...CHANNELS].map(([name, channel]) => (channel.column === column && inputs[name]) || []));
+  return [
+    ...[...registry.signals.keys()].map(ofSignal),
+    union([anatomy?.reward ?? []]),
+    union([anatomy?.punishment ?? []]),
+  ];
+}
+
+/** Why a policy may act otherwise than it did in salticid 0.1.0. Undefined if it is sure to act the same. */
+export function changeSinceFirstRelease(policy: SpikingPolicy): string | undefined {
+  const { graph, parameters, inputs, anatomy } = policy;
+  const sources = drivenBySource(policy);
+  if (union(sources).length < sources.reduce((sum, { length }) => sum + length, 0))
+    return "drives that share a neuron now add, where the strongest used to win";
+  const sensory = new Set(Object.values(inputs).flat());
+  const dopamine = new Set(
+    [...(anatomy?.reward ?? []), ...(anatomy?.punishment ?? [])].filter((own) => !sensory.has(own)),
+  );
+  const { rest_mv, reset_mv, threshold_mv, refractory_ms, dt_ms } = parameters;
+  if (dopamine.size === 0 || Math.round(refractory_ms / dt_ms) <= 1) return undefined;
+  const staysAtRest = reset_mv === rest_mv && rest_mv < threshold_mv;
+  if (!staysAtRest || graph.targets.some((target, edge) => graph.signs[edge] !== 0 && dopamine.has(target)))
+    return "dopamine neurons now have a refractory period, except while a meal or a bite drives them";
+}
+
 export const isSpiking = (bytes: Uint8Array) => hasSignature(FORMAT, bytes);
 
 export const encodePolicy = ({ graph, ...mapping }: SpikingPolicy) =>
@@ -58,7 +88,7 @@ export function decodePolicy(bytes: Uint8Array): SpikingPolicy {
   });
   const mappingSchema = z.object({
     parameters: parametersSchema,
-    window_steps: z.int().min(1),
+    window_steps: z.int().min(1).max(LIMITS.spikingSteps),
     inputs: z.record(
       z.string().refine((name) => CHANNELS.has(name)),
       neurons,

@@ -40,17 +40,17 @@ const nearlyEqual = (a: unknown, b: unknown) =>
 export async function verify(given: string, options: VerifyOptions = {}): Promise<Verification> {
   const folder = bundleIn(given);
   const { sample } = parse(optionsSchema, options);
+  if (holdsSpikes(folder))
+    return (await import("../connectome/node/verify.js")).verifyExperiment(folder, {
+      ...options,
+      onProgress: undefined,
+    });
   const result: Verification = { ok: false, problems: [], files: 0, episodes: 0, rerun_episodes: 0, digest: null };
   try {
     const manifest = readManifest(folder);
     result.files = Object.keys(manifest.files).length + 1;
     result.problems = [...(await findChangedFiles(folder, manifest)).values()];
     if (result.problems.length > 0) return result;
-
-    if (holdsSpikes(folder)) {
-      Object.assign(result, await (await import("../connectome/node/folder.js")).replayResults(folder, options));
-      return { ...result, ok: result.problems.length === 0 };
-    }
 
     const bundle = await Bundle.open(folder, []);
     const share = sample === "all" ? 1 : sample / manifest.episodes;

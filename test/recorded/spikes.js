@@ -29,10 +29,10 @@ for (const file of files) {
     const resumed = { step: [], neuron: [] };
     let [trial, other] = [new Trial(experiment), new Trial(experiment)];
     for (trial.begin(index, 0); !trial.finished; [trial, other] = [other, trial]) {
-      trial.playStretch(({ step, neuron }) => {
+      for (const { step, neuron } of trial.playStretch()) {
         resumed.step.push(...step);
         resumed.neuron.push(...neuron);
-      });
+      }
       other.resume(trial.checkpoint());
     }
     assert.deepEqual([resumed, trial.network.voltages()], [spikes, runs[index].final], `${file}, ${name}, resumed`);

@@ -1,7 +1,6 @@
 // FlyBrain's test of whether a connectome's learning may be said to cause a behaviour.
 
 import * as z from "zod";
-import { needs, type Requirement } from "../../ablate/verdict.js";
 import { loadConfig } from "../../config/node/load.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
@@ -14,13 +13,13 @@ import { beneath, ConfigError } from "../../errors.js";
 import { spikingIn } from "../../policy/agent.js";
 import { Shelf } from "../../policy/node/shelf.js";
 import { hashOf } from "../../registry/hash.js";
-import { momentsOf } from "../../stats/moments.js";
-import { bootstrapInterval } from "../../stats/statistics.js";
+import { type Difference, estimatePaired, sampleOf } from "../../stats/estimate.js";
+import { type Adjusted, adjustByHolm } from "../../stats/multiple.js";
+import { needs, type Requirement } from "../../stats/requirement.js";
 import { RUN_OPTIONS } from "../../sweep/sweep.js";
 import { CONTROLS, type Curriculum, type Life, type LifeTask } from "./life-task.js";
 import type { ExperimentOptions } from "./run.js";
 
-const RESAMPLES = 2000;
 const MOST_SEEDS = 10_000;
 const SCORES = ["food", "threat"] as const;
 
@@ -47,22 +46,32 @@ export interface ClaimResult {
   /** The requirements that do not hold. */
   failures: string[];
   requirements: Requirement[];
-  /** Normal less each control, over seeds. */
-  effects: { control: string; score: (typeof SCORES)[number]; mean: number; low: number | null; high: number | null }[];
+  /** Normal less each control, over pairs of lives with one seed. `p_holm` is adjusted over the score's controls. */
+  effects: Adjusted<Difference & { control: (typeof CONTROLS)[number]; score: (typeof SCORES)[number] }>[];
   lives: Life[];
   provenance: object;
 }
 
-function effectsIn(lives: readonly Life[]): ClaimResult["effects"] {
+type Scored = Pick<Life, "condition" | (typeof SCORES)[number]>;
+
+/** Each condition's lives are in the same order of seeds. */
+export function effectsIn(lives: readonly Scored[]): ClaimResult["effects"] {
   const under = (wanted: string) => lives.filter(({ condition }) => condition === wanted);
-  return CONTROLS.flatMap((control) =>
-    SCORES.map((score) => {
-      const gains = Float64Array.from(under(control), (life, at) => (under("normal")[at]?.[score] ?? 0) - life[score]);
-      const [low = null, high = null] = bootstrapInterval(gains, RESAMPLES).filter(Number.isFinite);
-      return { control, score, mean: momentsOf(gains).mean, low, high };
-    }),
+  const normal = under("normal");
+  const byScore = SCORES.map((score) =>
+    adjustByHolm(
+      CONTROLS.map((control) => {
+        const gains = under(control).map((life, at) => (normal[at] as Scored)[score] - life[score]);
+        return { control, score, ...estimatePaired(sampleOf(gains, "life")) };
+      }),
+    ),
   );
+  return CONTROLS.flatMap((control) => byScore.flat().filter((effect) => effect.control === control));
 }
+
+/** A claim needs every one, so a single effect that is truly zero stops it as often as that effect's own interval does. */
+export const effectRequirements = (effects: ClaimResult["effects"]) =>
+  effects.map((effect) => needs(`${effect.score} against ${effect.control}`, effect, ">", 0));
 
 function requirementsOf(
   { worlds }: Curriculum,
@@ -75,9 +84,7 @@ function requirementsOf(
     .flat()
     .filter(({ gust_depth }) => gust_depth === 0);
   return [
-    ...effects.map(({ control, score, low }) =>
-      needs(`${score} against ${control}, at the interval's low end`, low ?? Number.NaN, ">", 0),
-    ),
+    ...effectRequirements(effects),
     needs("seeds", new Set(lives.map(({ seed }) => seed)).size, "≥", 3),
     needs(
       "least share of plastic edges rewired",

@@ -1,6 +1,5 @@
 // An experiment on a connectome, resolved against its graph.
 
-import { resolve } from "node:path";
 import type * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
 import { isRecord, keysOf, parse, respell, type section } from "../../config/parsing.js";
@@ -8,8 +7,15 @@ import { beneath, ConfigError } from "../../errors.js";
 import { hashOf } from "../../registry/hash.js";
 import type { Graph } from "../graph.js";
 import { type Anatomy, resolveAnatomy } from "../mushroom.js";
-import type { Kicks } from "../network.js";
-import { checkParameters, type Parameters, type SimpleParameters, stepsIn, USUAL_HERTZ } from "../parameters.js";
+import type { Drive, Kicks } from "../network.js";
+import {
+  checkDrives,
+  checkParameters,
+  type Parameters,
+  type SimpleParameters,
+  stepsIn,
+  USUAL_HERTZ,
+} from "../parameters.js";
 import { select, union, withRole } from "../selector.js";
 import { isIntact, type Run, runsOf } from "./lesions.js";
 import { type PHASE_KEYS, shiuSchema, simpleSchema } from "./schema.js";
@@ -18,17 +24,22 @@ import { requireParallel, resolveGraph } from "./sources.js";
 /** Each starts from rest, with the same draws. Only what was learned carries over. */
 export interface Phase {
   name: string;
+  /** The steps of the phases before it. */
+  start: number;
   steps: number;
-  drive: { neurons: Int32Array; hertz: number }[];
+  drive: Drive[];
   kicks: Kicks;
   recruited: Int32Array;
   learn: boolean;
 }
 
+export const drivenIn = ({ drive }: Phase) => union(drive.map(({ neurons }) => neurons));
+
 export interface Experiment {
   title: string;
   graph: Graph;
   parameters: Parameters | SimpleParameters;
+  /** Those that any phase drives. */
   driven: Int32Array;
   phases: Phase[];
   learning: { anatomy: Anatomy; windowSteps: number } | null;
@@ -39,8 +50,9 @@ export interface Experiment {
   seed: number;
   trials: number;
   checkpointSteps: number;
-  /** With every default, and a snapshot's whole path. It is itself a valid experiment. */
-  config: Record<string, unknown>;
+  /** The config with every default, but without the path of a snapshot. */
+  settings: Record<string, unknown>;
+  fromSnapshot: boolean;
   /** Of that and of the graph, wherever its file lies. */
   hash: string;
 }
@@ -77,6 +89,8 @@ function shiuProtocol(graph: Graph, given: z.output<typeof shiuSchema>): Protoco
   const { learning: mushroom, seed, trials } = given;
   const anatomy = mushroom && beneath(["learning"], () => resolveAnatomy(graph, mushroom));
   const learning = anatomy ? { anatomy, windowSteps: stepsIn("window_ms", given.window_ms, parameters.dt_ms) } : null;
+  const throughout = beneath(["driven"], () => select(graph, given.driven));
+  let total = 0;
   const phaseOf = (own: z.output<ReturnType<typeof section<typeof PHASE_KEYS>>>, name: string): Phase => {
     const { steps = given.steps, kicks, reinforce, learn } = own;
     if (steps === undefined) throw new ConfigError(["steps"], "expected how many to play, got nothing");
@@ -85,17 +99,23 @@ function shiuProtocol(graph: Graph, given: z.output<typeof shiuSchema>): Protoco
     const recruited = Int32Array.from(reinforce ? (anatomy?.[reinforce] ?? []) : []);
     if (reinforce && recruited.length === 0)
       throw new ConfigError(["reinforce"], `expected some learning.${reinforce} neurons, got none`);
-    const drive = own.drive.map(({ neurons, rate_hz }, at) => {
-      if (rate_hz * parameters.dt_ms > 1000)
-        throw new ConfigError(["drive", at, "rate_hz"], `expected at most one kick a step, got ${rate_hz} Hz`);
-      return { neurons: beneath(["drive", at, "neurons"], () => select(graph, neurons)), hertz: rate_hz };
-    });
+    const drive = [
+      ...own.drive.map(({ neurons, rate_hz }, at) => ({
+        neurons: beneath(["drive", at, "neurons"], () => select(graph, neurons)),
+        hertz: rate_hz,
+      })),
+      { neurons: recruited, hertz: USUAL_HERTZ },
+      { neurons: union([throughout, beneath(["driven"], () => select(graph, own.driven))]), hertz: 0 },
+    ];
+    beneath([own.drive.length > 0 ? "drive" : "reinforce"], () => checkDrives(graph, drive, parameters.dt_ms));
+    total += steps;
     beneath(["kicks"], () => requireParallel(kicks));
     const listed = kicks.step.map((step, at) => ({ step, neuron: kicks.neuron[at] as string | number }));
     return {
       name,
+      start: total - steps,
       steps,
-      drive: [...drive, { neurons: recruited, hertz: USUAL_HERTZ }],
+      drive,
       kicks: kicksOf(graph, steps, listed, "kicks"),
       recruited,
       learn,
@@ -106,11 +126,9 @@ function shiuProtocol(graph: Graph, given: z.output<typeof shiuSchema>): Protoco
   const phases = given.phases?.map((own, at) => beneath(["phases", at], () => phaseOf(own, own.name))) ?? [
     phaseOf(given, "all"),
   ];
-  const total = phases.reduce((sum, phase) => sum + phase.steps, 0);
   if (total > LIMITS.spikingSteps)
     throw new ConfigError(["phases"], `expected at most ${LIMITS.spikingSteps} steps in all, got ${total}`);
-  const listed = beneath(["driven"], () => select(graph, given.driven));
-  const driven = union([listed, ...phases.flatMap(({ drive }) => drive.map(({ neurons }) => neurons))]);
+  const driven = union(phases.map(drivenIn));
   return { parameters, driven, phases, learning, seed, trials };
 }
 
@@ -119,7 +137,15 @@ function simpleProtocol(graph: Graph, given: z.output<typeof simpleSchema>): Pro
   const listed = stimuli.map(({ neuron_id, ...rest }) => ({ neuron: neuron_id, ...rest }));
   const none = new Int32Array();
   const phases = [
-    { name: "all", steps, drive: [], kicks: kicksOf(graph, steps, listed, "stimuli"), recruited: none, learn: false },
+    {
+      name: "all",
+      start: 0,
+      steps,
+      drive: [],
+      kicks: kicksOf(graph, steps, listed, "stimuli"),
+      recruited: none,
+      learn: false,
+    },
   ];
   return {
     parameters: { dt_ms, tau_ms, rest_mv, reset_mv, threshold_mv, synaptic_scale },
@@ -131,22 +157,29 @@ function simpleProtocol(graph: Graph, given: z.output<typeof simpleSchema>): Pro
   };
 }
 
-/** The key `tau_ms` marks FlyBrain's simple model. Paths are relative to `folder`. */
-export function resolveExperiment(config: unknown, folder: string): Experiment {
+/** Fills in every default. The key `tau_ms` marks FlyBrain's simple model. */
+export function parseExperiment(config: unknown) {
   const isSimple = isRecord(config) && keysOf(respell(config, ["tau_ms"])).includes("tau_ms");
   const given = isSimple ? parse(simpleSchema, config) : parse(shiuSchema, config);
+  return { ...given, runs: given.runs.map(({ spikes: _, final: __, margin_mv: ___, ...run }) => run) };
+}
+
+/** Paths are relative to `folder`. */
+export function resolveExperiment(config: unknown, folder: string): Experiment {
+  const given = parseExperiment(config);
   const source = resolveGraph(given, folder);
   const { graph } = source;
   const protocol = "tau_ms" in given ? simpleProtocol(graph, given) : shiuProtocol(graph, given);
   const readout =
     given.readout === undefined ? withRole(graph, "motor") : beneath(["readout"], () => select(graph, given.readout));
-  const asked = given.runs.map(({ spikes: _, final: __, margin_mv: ___, ...run }) => run);
   const types = "tau_ms" in given ? given.lesion_cell_types : [];
   if (types.length > 0) beneath(["lesion_cell_types"], () => select(graph, { type: types }));
   const byType = types.length > 0 ? [{ name: "lesioned", ablate: { type: types }, matched_control: false }] : [];
-  const spared = union([protocol.driven, readout, ...protocol.phases.map(({ kicks }) => kicks.neuron)]);
-  const runs = runsOf(source, [...asked, ...byType], spared, protocol.seed);
-  const { snapshot, ...settings } = { ...given, runs: asked };
+  const spared = protocol.phases.map((phase, at) =>
+    union([drivenIn(phase), phase.kicks.neuron, at === 0 ? readout : []]),
+  );
+  const runs = runsOf(source, [...given.runs, ...byType], spared, protocol.seed);
+  const { snapshot, ...settings } = given;
   return {
     title: given.title ?? given.name ?? "A connectome experiment",
     graph,
@@ -155,7 +188,8 @@ export function resolveExperiment(config: unknown, folder: string): Experiment {
     intact: runs.findIndex(isIntact),
     readout,
     checkpointSteps: given.checkpoint_steps,
-    config: { ...settings, ...(snapshot !== undefined && { snapshot: resolve(folder, snapshot) }) },
+    settings,
+    fromSnapshot: snapshot !== undefined,
     hash: hashOf({ ...settings, graph: graph.digest }),
   };
 }

@@ -1,111 +1,127 @@
-// An experiment's folder: a bundle with spikes in place of episodes.
+// Plays an experiment into a folder: anew, from where it stopped, or to mend it.
 
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { provenance } from "../../engine/node/provenance.js";
 import { SalticidError } from "../../errors.js";
-import { claimFolder, tidyFolder } from "../../store/claim.js";
 import { differenceBetween } from "../../store/difference.js";
-import { type FileRecord, recordOfFile, writeWhole } from "../../store/files.js";
-import { damagedFile, findChangedFiles, MANIFEST_FILE, readManifest, SUMMARY_FILE } from "../../sweep/bundle/bundle.js";
-import { EXPERIMENT_FILE, SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
-import { encodeManifest } from "../../sweep/bundle/manifest.js";
-import type { Verification, VerifyOptions } from "../../sweep/verify.js";
-import { type Experiment, resolveExperiment } from "./experiment.js";
-import { type ExperimentResult, playExperiment } from "./run.js";
-import { encodeRates } from "./tables.js";
-import { CHECKPOINTS_FOLDER } from "./trial-task.js";
+import { recordOf } from "../../store/files.js";
+import { OutputFolder } from "../../store/folder.js";
+import { MANIFEST_FILE, openFinished, readManifest } from "../../store/manifest.js";
+import { toJson } from "../../store/stored-json.js";
+import { encodeGraph } from "../graph.js";
+import { changeSinceFormat1 } from "./changes.js";
+import { type Description, describe, labelsDigestOf, readDescription, readSummary } from "./description.js";
+import type { Experiment } from "./experiment.js";
+import { readFormat1 } from "./format1.js";
+import {
+  CHECKPOINTS_FOLDER,
+  EXPERIMENT,
+  GRAPH_FILE,
+  partsAmong,
+  RATES_FILE,
+  SPIKES_FOLDER,
+  SUMMARY_FILE,
+  type TrialPlace,
+} from "./layout.js";
+import { type PlayOptions, playTrials } from "./play.js";
+import type { ExperimentResult } from "./summary.js";
+import { encodeTable, ratesTable } from "./tables.js";
 
-const FORMAT = { format: "salticid experiment", version: 1 } as const;
-const RATES_FILE = "rates.parquet";
-
-const isOurs = (name: string) =>
-  [EXPERIMENT_FILE, SUMMARY_FILE, MANIFEST_FILE, RATES_FILE].includes(name) || /^run-[\w-]+\.(parquet|bin)$/.test(name);
-
-function readDescription(folder: string): { hash: string; graph_digest: string; config: Record<string, unknown> } {
-  const path = join(folder, EXPERIMENT_FILE);
-  try {
-    const held = JSON.parse(readFileSync(path, "utf8"));
-    if (held.version === FORMAT.version) return held;
-    throw new SalticidError(
-      "INCOMPATIBLE",
-      `${path} has format version ${held.version}, and this salticid reads version 1; upgrade salticid`,
-    );
-  } catch (cause) {
-    throw cause instanceof SalticidError ? cause : damagedFile(path, cause);
-  }
-}
+type Held = Pick<Description, "version" | "hash">;
 
 /** Refuses a folder that differs from its manifest. */
-export async function readResults(folder: string): Promise<ExperimentResult> {
-  const [problem] = (await findChangedFiles(folder, readManifest(folder))).values();
-  if (problem) throw new SalticidError("BAD_FILE", problem);
-  readDescription(folder);
-  return JSON.parse(readFileSync(join(folder, SUMMARY_FILE), "utf8"));
+export async function readResults(folder: string) {
+  const manifest = await openFinished(folder, EXPERIMENT);
+  const description = readDescription(folder);
+  const result =
+    description.version === 1 ? (await readFormat1(folder, manifest, description)).result : readSummary(folder);
+  return { result, manifest };
 }
 
-export async function claimResults(folder: string, experiment: Experiment) {
-  const { config, hash, graph } = experiment;
-  const { held, release } = claimFolder(folder, {
-    what: "experiment",
-    marker: EXPERIMENT_FILE,
-    isOurs,
-    inspect(refuse) {
-      const there = readDescription(folder);
-      if (there.graph_digest !== graph.digest) throw refuse("holds an experiment on another graph");
-      if (there.hash !== hash) throw refuse(`holds a different experiment: ${differenceBetween(there.config, config)}`);
-      return there;
-    },
-  });
-
-  async function finish(result: ExperimentResult, totals: Map<number, number>[], threads: number): Promise<void> {
-    await writeWhole(
-      join(folder, RATES_FILE),
-      encodeRates(experiment, totals, result.trials * result.simulated_seconds),
-    );
-    await writeWhole(join(folder, SUMMARY_FILE), `${JSON.stringify(result, null, 1)}\n`);
-    const parts = readdirSync(join(folder, SPIKES_FOLDER)).flatMap((name) =>
-      isOurs(name) ? `${SPIKES_FOLDER}/${name}` : [],
-    );
-    const files: Record<string, FileRecord> = {};
-    for (const name of [EXPERIMENT_FILE, SUMMARY_FILE, RATES_FILE, ...parts.sort()])
-      files[name] = await recordOfFile(join(folder, name));
-    const runs = [{ ...provenance(), finished: new Date().toISOString(), threads }];
-    await writeWhole(join(folder, MANIFEST_FILE), encodeManifest({ ...FORMAT, digest: result.digest, runs, files }));
-    rmSync(join(folder, CHECKPOINTS_FOLDER), { recursive: true });
-  }
-
+function inspect(path: string, experiment: Experiment, refuse: (reason: string) => Error): Held {
+  const { graph, settings, hash } = experiment;
   try {
-    if (existsSync(join(folder, MANIFEST_FILE))) return { finished: await readResults(folder), finish, release };
-    const description = { ...FORMAT, hash, graph_digest: graph.digest, config };
-    if (!held) await writeWhole(join(folder, EXPERIMENT_FILE), `${JSON.stringify(description)}\n`);
-    for (const name of [SPIKES_FOLDER, CHECKPOINTS_FOLDER]) tidyFolder(join(folder, name), isOurs);
-    return { finished: undefined, finish, release };
+    // The manifest can show that this is the same experiment even if its description is damaged.
+    const { sha256 } = recordOf(describe(experiment));
+    if (readManifest(path, EXPERIMENT).files[EXPERIMENT.marker]?.sha256 === sha256)
+      return { version: EXPERIMENT.version, hash };
   } catch (error) {
-    release();
-    throw error;
+    if (!(error instanceof SalticidError)) throw error;
   }
+  const there = readDescription(path);
+  if (there.graph_digest !== graph.digest) throw refuse("holds an experiment on another graph");
+  const { snapshot: _, ...stored } = there.config;
+  const difference = differenceBetween(stored, JSON.parse(JSON.stringify(settings)));
+  if (difference) throw refuse(`holds a different experiment: ${difference}`);
+  if (there.labels_digest !== undefined && there.labels_digest !== labelsDigestOf(graph))
+    throw refuse("holds an experiment on a graph with other labels");
+  return there;
 }
 
-/** Plays the first trial of each run again, or all of them. The graph must be where it was. */
-export async function replayResults(
-  folder: string,
-  { sample, threads, signal }: VerifyOptions,
-): Promise<Partial<Verification>> {
-  const held = await readResults(folder);
-  const experiment = resolveExperiment(readDescription(folder).config, folder);
-  const trials = sample === "all" ? experiment.trials : 1;
-  const again = await playExperiment({ ...experiment, trials }, { threads, signal });
-  const odd = held.runs.find(
-    ({ digests }, run) => String(digests.slice(0, trials)) !== String(again.runs[run]?.digests),
+/** A finished folder of format 1 is never written to, and answers only for what today's rules would give too. */
+async function reopenFormat1(path: string, experiment: Experiment, options: PlayOptions): Promise<ExperimentResult> {
+  const manifest = await openFinished(path, EXPERIMENT);
+  const { result } = await readFormat1(path, manifest, readDescription(path), experiment);
+  const [change] = experiment.runs.flatMap((_, run) => changeSinceFormat1(experiment, run) ?? []);
+  if (!change && !options.spikes) return { ...result, seconds_per_simulated_second: null };
+  const again = (await playTrials(experiment, options)).result;
+  if (again.digest === result.digest) return again;
+  throw new SalticidError(
+    "BAD_ARGUMENT",
+    `${path} holds finished results with other spikes than this experiment now gives${change ? `, since ${change}` : ""}; they are kept, so choose a new folder`,
   );
-  const problems = odd
-    ? [`${join(folder, SUMMARY_FILE)} does not replay: the run ${odd.name} has other spikes when played here`]
-    : [];
-  return {
-    problems,
-    episodes: held.trials * held.runs.length,
-    rerun_episodes: trials * held.runs.length,
-    digest: held.digest,
+}
+
+async function fill(
+  folder: OutputFolder<Held>,
+  experiment: Experiment,
+  graphFile: Uint8Array | undefined,
+  options: PlayOptions,
+) {
+  const { path } = folder;
+  const earlier = (await folder.isIntact(SUMMARY_FILE)) ? readSummary(path) : undefined;
+  await folder.write(EXPERIMENT.marker, describe(experiment));
+  if (graphFile) await folder.write(GRAPH_FILE, graphFile);
+  for (const name of [SPIKES_FOLDER, CHECKPOINTS_FOLDER]) folder.makeSubfolder(name);
+  const partsOf = partsAmong(readdirSync(join(path, SPIKES_FOLDER)).map((name) => `${SPIKES_FOLDER}/${name}`));
+  const filingOf = (place: TrialPlace) => {
+    const run = earlier?.runs[place.run];
+    const digest = run?.digests[place.trial];
+    const summary = digest ? { digest, mean_multiplier: run?.multipliers?.[place.trial] ?? null } : undefined;
+    return { folder: path, parts: partsOf(place), summary };
   };
+  const { result, summary, totals, parts, threads } = await playTrials(experiment, options, filingOf);
+  await folder.write(RATES_FILE, encodeTable(ratesTable(experiment, totals)));
+  await folder.write(SUMMARY_FILE, toJson(summary));
+  const runs = [{ ...provenance(), finished: new Date().toISOString(), threads }];
+  await folder.finish({ digest: summary.digest, runs }, [
+    ...(graphFile ? [GRAPH_FILE] : []),
+    SUMMARY_FILE,
+    RATES_FILE,
+    ...parts,
+  ]);
+  return result;
+}
+
+export function playInto(path: string, experiment: Experiment, options: PlayOptions): Promise<ExperimentResult> {
+  const graphFile = experiment.fromSnapshot ? encodeGraph(experiment.graph) : undefined;
+  const request = {
+    kind: EXPERIMENT,
+    inspect: (refuse: (reason: string) => Error) => inspect(path, experiment, refuse),
+    writes: [SUMMARY_FILE, RATES_FILE, ...(graphFile ? [GRAPH_FILE] : [])],
+    recognises(name: string, bytes: Buffer, { hash }: Held) {
+      if (name === GRAPH_FILE) return bytes.equals(graphFile as Uint8Array);
+      return name === SUMMARY_FILE
+        ? bytes.includes(`"config_hash": "${hash}"`)
+        : bytes.includes("rate_hz") && bytes.includes("hyparquet");
+    },
+  };
+  return OutputFolder.use(path, request, async (folder) => {
+    const held = { ...experiment, hash: folder.held?.hash ?? experiment.hash };
+    if (folder.held?.version === 1 && existsSync(join(path, MANIFEST_FILE))) return reopenFormat1(path, held, options);
+    if (!(await folder.isFinished())) return fill(folder, held, graphFile, options);
+    if (options.spikes) return (await playTrials(held, options)).result;
+    return { ...readSummary(path), seconds_per_simulated_second: null };
+  });
 }

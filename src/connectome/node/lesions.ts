@@ -2,7 +2,7 @@
 
 import type * as z from "zod";
 import { beneath, ConfigError, quote } from "../../errors.js";
-import { edgesFrom } from "../graph.js";
+import { edgesFrom, type Graph } from "../graph.js";
 import { matchedLesion } from "../matching.js";
 import { type Lesion, NO_LESION } from "../network.js";
 import { select } from "../selector.js";
@@ -12,6 +12,8 @@ import { requireParallel, type Source } from "./sources.js";
 export interface Run {
   name: string;
   lesion: Lesion;
+  /** By phase: what a control lesions from then on, because that phase drives a neuron that it had taken. */
+  replacements?: Map<number, Lesion>;
   /** The run whose lesion this one's was matched to. */
   matches: string | null;
 }
@@ -43,19 +45,40 @@ function lesionOf({ graph, edgeAt }: Source, { silence, ablate, scale, cut }: z.
 
 export const isIntact = ({ lesion }: Run) => lesion.silence.length + lesion.ablate.length + lesion.edges.length === 0;
 
+export const lesionIn = ({ lesion, replacements }: Run, phase: number) =>
+  [...(replacements ?? [])].findLast(([from]) => from <= phase)?.[1] ?? lesion;
+
+/** Each phase's choice rests only on the phases up to it, so that adding a phase changes no earlier one. */
+function controlFor(graph: Graph, lesion: Lesion, sparedByPhase: Int32Array[], seed: number) {
+  const spared = new Set(sparedByPhase[0]);
+  const first = matchedLesion(graph, lesion, spared, seed);
+  const replacements = new Map<number, Lesion>();
+  let current = first;
+  for (const [phase, neurons] of sparedByPhase.entries()) {
+    for (const neuron of neurons) spared.add(neuron);
+    if (![...current.silence, ...current.ablate].some((neuron) => spared.has(neuron))) continue;
+    current = matchedLesion(graph, lesion, spared, seed);
+    replacements.set(phase, current);
+  }
+  return { lesion: first, replacements };
+}
+
 /** Those that were asked for keep their places. An intact run and any controls follow. */
-export function runsOf(source: Source, given: z.output<typeof runSchema>[], spared: Int32Array, seed: number): Run[] {
+export function runsOf(
+  source: Source,
+  given: z.output<typeof runSchema>[],
+  sparedByPhase: Int32Array[],
+  seed: number,
+): Run[] {
   const runs: Run[] = given.map((run, at) => ({
     name: run.name,
     lesion: beneath(["runs", at], () => lesionOf(source, run)),
     matches: null,
   }));
   const controls = runs.flatMap(({ name, lesion }, at): Run[] => {
-    const matched = () => matchedLesion(source.graph, lesion, spared, seed);
+    const matched = () => controlFor(source.graph, lesion, sparedByPhase, seed);
     if (!given[at]?.matched_control) return [];
-    return [
-      { name: `${name}, matched control`, lesion: beneath(["runs", at, "matched_control"], matched), matches: name },
-    ];
+    return [{ name: `${name}, matched control`, ...beneath(["runs", at, "matched_control"], matched), matches: name }];
   });
   const all = [
     ...runs,

@@ -6,8 +6,8 @@ import { isRecord, parse, section, text } from "../../config/parsing.js";
 import { beneath, ConfigError, SalticidError } from "../../errors.js";
 import { registry } from "../../registry/index.js";
 import { learningSchema, resolveAnatomy } from "../mushroom.js";
-import { checkParameters, milliseconds, parametersSchema, stepsIn } from "../parameters.js";
-import { CHANNELS, encodePolicy, type SpikingPolicy } from "../policy-file.js";
+import { checkDrives, checkParameters, milliseconds, parametersSchema, stepsIn, USUAL_HERTZ } from "../parameters.js";
+import { CHANNELS, drivenBySource, encodePolicy, type SpikingPolicy } from "../policy-file.js";
 import { select, selectorSchema } from "../selector.js";
 import { GRAPH_KEYS, resolveGraph } from "./sources.js";
 
@@ -49,7 +49,7 @@ function resolveMapping(config: unknown, folder: string): SpikingPolicy {
   const selectors = [given.inputs, given.outputs, learners]
     .flatMap(Object.values)
     .filter((selector) => selector !== undefined);
-  return {
+  const policy = {
     graph,
     parameters,
     window_steps: Math.max(1, stepsIn("window_ms", given.window_ms, parameters.dt_ms)),
@@ -58,6 +58,9 @@ function resolveMapping(config: unknown, folder: string): SpikingPolicy {
     anatomy: learning ? beneath(["learning"], () => resolveAnatomy(graph, learning)) : null,
     arbitrary: !selectors.every((selector) => isRecord(selector) && selector.evidence),
   };
+  const strongest = drivenBySource(policy).map((neurons) => ({ neurons, hertz: USUAL_HERTZ }));
+  beneath(["inputs"], () => checkDrives(graph, strongest, parameters.dt_ms));
+  return policy;
 }
 
 /** Gives the policy's bytes. */

@@ -1,32 +1,35 @@
 // An experiment's report: rasters, and what each lesion did.
 
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
-import { formatCount } from "../../sweep/format.js";
+import { formatCount } from "../../stats/format.js";
 import { figure, type Html, html, table } from "../../sweep/report/html.js";
 import { dotPlot } from "../../sweep/report/plots.js";
 import { readResults } from "./folder.js";
-import { effectOf, tablesOf } from "./results.js";
-import { readSpikes } from "./tables.js";
-import { trialName } from "./trial-task.js";
+import { partName, partsAmong } from "./layout.js";
+import { effectOf, legendOf, tablesOf, unitsOf } from "./results.js";
+import { readColumns } from "./tables.js";
 
 const MOST_RASTERS = 8;
 const MOST_DOTS = 5000;
 
-async function firstSpikes(folder: string, run: number) {
-  const parts = readdirSync(join(folder, SPIKES_FOLDER)).filter((name) => name.startsWith(trialName(run, 0)));
-  let spikes: Awaited<ReturnType<typeof readSpikes>> = [];
-  for (const name of parts.sort())
-    if (spikes.length < MOST_DOTS)
-      spikes = spikes.concat(await readSpikes(join(folder, SPIKES_FOLDER, name), MOST_DOTS - spikes.length));
+async function firstSpikes(folder: string, files: string[], run: number) {
+  const place = { run, trial: 0 };
+  const spikes: { time_ms: number; neuron: number }[] = [];
+  for (const from of partsAmong(files)(place)) {
+    if (spikes.length === MOST_DOTS) break;
+    const { time_ms = [], neuron = [] } = await readColumns(join(folder, partName(place, from)), ["time_ms", "neuron"]);
+    for (const [at, time] of time_ms.slice(0, MOST_DOTS - spikes.length).entries())
+      spikes.push({ time_ms: time as number, neuron: neuron[at] as number });
+  }
   return spikes;
 }
 
 export async function experimentPage(folder: string): Promise<{ title: string; body: Html }> {
-  const result = await readResults(folder);
+  const { result, manifest } = await readResults(folder);
   const { title, runs, provenance } = result;
-  const shown = await Promise.all(runs.slice(0, MOST_RASTERS).map((_, run) => firstSpikes(folder, run)));
+  const shown = await Promise.all(
+    runs.slice(0, MOST_RASTERS).map((_, run) => firstSpikes(folder, Object.keys(manifest.files), run)),
+  );
   // All are cut where the busiest runs out of dots, so that they can be compared.
   const end = Math.min(
     1000 * result.simulated_seconds,
@@ -63,7 +66,12 @@ export async function experimentPage(folder: string): Promise<{ title: string; b
     [
       {
         title: "Lesion effect (readout spikes lost)",
-        values: runs.map((run) => ({ name: run.name, ...effectOf(run) })),
+        values: runs.flatMap(({ name, phases }) =>
+          phases.map((phase, at) => ({
+            name: phases.length > 1 ? `${name}: ${at + 1}. ${phase.name}` : name,
+            ...effectOf(phase),
+          })),
+        ),
       },
     ],
     true,
@@ -77,9 +85,11 @@ export async function experimentPage(folder: string): Promise<{ title: string; b
   };
   const body = html`<h1>${title}</h1>
 <p>${formatCount(result.neurons)} neurons and ${formatCount(result.edges)} edges, for ${result.simulated_seconds} s in each of
-${formatCount(result.trials)} trials, from seed ${provenance.seed}. Every run has the same kicks. The results concern the model, not an animal.</p>
+${unitsOf(result)}, from seed ${provenance.seed}. Every run has the same kicks. The results concern the model, not an animal.</p>
+${(result.notes ?? []).map((note) => html`<p>Note: ${note}.</p>`)}
 <h2>Runs</h2>${runs.length > 1 && result.readout_neurons > 0 && (await figure(effects, "The intact run's readout spikes less each run's, with 95% intervals over trials."))}
-${tablesOf(result).map(([headings = [], ...rows]) => table(headings, rows))}
+${tablesOf(result).map(({ rows: [headings = [], ...rows] }) => table(headings, rows))}
+<p>${legendOf(result)}</p>
 <h2>Spikes</h2>${await figure(raster, `The first ${end.toFixed(1)} ms of the first trial, for up to ${MOST_RASTERS} runs. Rows are the neurons that spiked, by ascending id.`)}
 <h2>Provenance</h2>${table(
     ["", ""],

@@ -16,6 +16,7 @@ const ignored = z.unknown().optional();
 export const PHASE_KEYS = {
   steps: steps.optional(),
   drive: z.array(section({ neurons: selectorSchema, rate_hz: real(0, 1e9).default(USUAL_HERTZ) })).default([]),
+  driven: selectorSchema.optional(),
   kicks: section({ step: z.array(step), neuron: z.array(id) }).default({ step: [], neuron: [] }),
   reinforce: choice(["reward", "punishment"]).optional(),
   learn: flag().default(true),
@@ -50,7 +51,6 @@ export const shiuSchema = section({
   ...COMMON_KEYS,
   ...PHASE_KEYS,
   parameters: parametersSchema,
-  driven: selectorSchema.optional(),
   phases: list(section({ name: text(), ...PHASE_KEYS }), 1, 10_000, "phases").optional(),
   learning: learningSchema.optional(),
   window_ms: milliseconds.default(50),

@@ -1,38 +1,46 @@
 // The work on one trial: play it or carry it on, and file its spikes.
 
-import { existsSync, readFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { LIMITS } from "../../config/limits.js";
 import type { Runner } from "../../engine/node/pool.js";
-import { messageOf, SalticidError } from "../../errors.js";
-import { writeWhole } from "../../store/files.js";
-import { SPIKES_FOLDER } from "../../sweep/bundle/kinds.js";
+import { SalticidError } from "../../errors.js";
+import { readAs } from "../../store/files.js";
+import { writeJournaled } from "../../store/journal.js";
 import type { Spikes } from "../network.js";
 import type { Experiment } from "./experiment.js";
-import type { Run } from "./lesions.js";
-import { type Outcome, Trial } from "./trial.js";
+import { checkpointName, partName, type TrialPlace } from "./layout.js";
+import { checkSpikesInMemory } from "./listing.js";
+import { formatDigest, type Outcome, Tally } from "./tally.js";
+import { stretchSteps, Trial } from "./trial.js";
 
-export const CHECKPOINTS_FOLDER = "checkpoints";
+/** A part ends early once it has this many, so memory stays flat however busy the network is. */
+const SPIKES_IN_A_PART = 2 ** 21;
 
-export interface TrialTask {
-  run: number;
-  trial: number;
-  out: string | undefined;
+/** Where a trial's files go, and what an earlier run left there. */
+export interface Filing {
+  folder: string;
+  /** The first step of each part. */
+  parts: number[];
+  /** What the folder's summary says of the trial, if it was once finished. */
+  summary?: Omit<Outcome, "counts"> | undefined;
+}
+
+export interface TrialTask extends TrialPlace {
+  filing: Filing | undefined;
   /** Whether to hand back every spike, and the last voltages. */
   detailed: boolean;
 }
 
-export interface TrialResult extends Outcome, Pick<TrialTask, "run" | "trial"> {
+export interface TrialResult extends Outcome, TrialPlace {
+  /** The first step of each part. */
+  parts: number[];
   /** Played in this process, and the time spent on that alone. */
   steps: number;
   seconds: number;
   spikes?: Spikes;
   final?: { v_mv: number[]; g_mv: number[] };
 }
-
-const padded = (number: number, digits: number) => String(number).padStart(digits, "0");
-export const trialName = (run: number, trial: number) => `run-${padded(run, 4)}-trial-${padded(trial, 6)}`;
 
 function joined(pieces: readonly Spikes[]): Spikes {
   const column = (key: keyof Spikes) =>
@@ -42,49 +50,96 @@ function joined(pieces: readonly Spikes[]): Spikes {
 
 export default function trialRunner(experiment: Experiment, signal?: AbortSignal): Runner<TrialTask, TrialResult> {
   const player = new Trial(experiment);
-  return async ({ run, trial, out, detailed }) => {
-    const checkpoint = out && join(out, CHECKPOINTS_FOLDER, `${trialName(run, trial)}.bin`);
-    player.begin(run, trial);
-    try {
-      if (checkpoint && !detailed && existsSync(checkpoint)) player.resume(readFileSync(checkpoint));
-    } catch (cause) {
-      throw new SalticidError("BAD_FILE", `${checkpoint}: ${messageOf(cause)}; delete it to play that trial again`, {
-        cause,
-      });
+  const { graph, phases } = experiment;
+  const newTally = () => new Tally(graph.ids.length, phases);
+
+  async function writePart(folder: string, place: TrialPlace, from: number, spikes: Spikes): Promise<void> {
+    const { encodeTable, spikesTable } = await import("./tables.js");
+    await writeJournaled(folder, partName(place, from), encodeTable(spikesTable(experiment, place, spikes)));
+  }
+
+  function lacksAPart(parts: readonly number[], end: number): boolean {
+    const held = new Set(parts);
+    for (const { start, steps } of phases)
+      for (let from = start; from < Math.min(end, start + steps); from += stretchSteps(experiment))
+        if (!held.has(from)) return true;
+    return false;
+  }
+
+  /** What an earlier run played, if its files hold exactly the spikes that its checkpoint or its summary vouches for. */
+  async function recover(place: TrialPlace, { folder, parts: found, summary }: Filing) {
+    const { readSpikes } = await import("./tables.js");
+    const resume = (bytes: Uint8Array) => formatDigest(player.resume(bytes));
+    const digest = summary?.digest ?? readAs(join(folder, checkpointName(place)), resume);
+    const end = summary ? Number.POSITIVE_INFINITY : player.step;
+    const [parts, tally] = [found.filter((from) => from < end), newTally()];
+    if (!(summary || player.isAt(place.run, place.trial)) || lacksAPart(parts, end)) return undefined;
+    for (const from of parts) {
+      signal?.throwIfAborted();
+      const spikes = await readSpikes(join(folder, partName(place, from)));
+      if (spikes.neuron.some((neuron) => neuron >>> 0 >= graph.ids.length)) return undefined;
+      tally.add(spikes);
+      // The other columns follow from these. A file that has them right is left alone; one of format 1 gains its phase.
+      await writePart(folder, place, from, spikes);
     }
+    return formatDigest(tally.digest) === digest ? { parts, tally } : undefined;
+  }
+
+  function playAgain(error: unknown): undefined {
+    if (!(error instanceof SalticidError && ["BAD_FILE", "INCOMPATIBLE"].includes(error.code))) throw error;
+  }
+
+  return async ({ filing, detailed, ...place }) => {
+    const earlier = filing?.parts.length && !detailed ? await recover(place, filing).catch(playAgain) : undefined;
+    const { parts, tally } = earlier || { parts: [] as number[], tally: newTally() };
+    if (earlier && filing?.summary)
+      return { ...place, ...tally.finish(filing.summary.mean_multiplier), parts, steps: 0, seconds: 0 };
+    if (!earlier) player.begin(place.run, place.trial);
+    const saveCheckpoint = () =>
+      filing && writeJournaled(filing.folder, checkpointName(place), player.checkpoint(tally.digest));
+    if (earlier) await saveCheckpoint();
+
     const resumed = player.step;
-    const pieces: Spikes[] = [];
-    let [seconds, held] = [0, 0];
-    const keep = ({ step, neuron }: Spikes) => {
-      held += step.length;
-      if (held > LIMITS.spikesAtOnce) {
-        const remedy = detailed ? "write them to a folder instead" : "lower checkpoint_steps";
-        throw new SalticidError(
-          "OUT_OF_MEMORY",
-          `expected at most ${LIMITS.spikesAtOnce} spikes at once, got more; ${remedy}`,
-        );
+    const listed: Spikes[] = [];
+    let unfiled: Spikes[] = [];
+    let [from, seconds, started, inPart, inAll] = [resumed, 0, 0, 0, 0];
+    async function endPart(): Promise<void> {
+      seconds += (performance.now() - started) / 1000;
+      if (filing && from < player.step) {
+        await writePart(filing.folder, place, from, joined(unfiled));
+        parts.push(from);
       }
-      pieces.push({ step: step.slice(), neuron: neuron.slice() });
-    };
-    while (!player.finished) {
+      [unfiled, inPart, from] = [[], 0, player.step];
       await setImmediate();
       signal?.throwIfAborted();
-      const [from, firstPiece, started] = [player.step, pieces.length, performance.now()];
-      player.playStretch(out || detailed ? keep : undefined);
-      seconds += (performance.now() - started) / 1000;
-      if (!out || !checkpoint) continue;
-      const { encodeSpikes } = await import("./tables.js");
-      const table = encodeSpikes(
-        experiment,
-        (experiment.runs[run] as Run).name,
-        trial,
-        joined(pieces.slice(firstPiece)),
-      );
-      await writeWhole(join(out, SPIKES_FOLDER, `${trialName(run, trial)}-from-${padded(from, 10)}.parquet`), table);
-      await writeWhole(checkpoint, player.checkpoint());
-      if (!detailed) pieces.length = held = 0;
+      started = performance.now();
     }
-    const details = detailed && { spikes: joined(pieces), final: player.network.voltages() };
-    return { run, trial, ...player.outcome(), steps: player.step - resumed, seconds, ...details };
+    while (!player.finished) {
+      started = performance.now();
+      for (const spikes of player.playStretch()) {
+        tally.add(spikes);
+        inPart += spikes.step.length;
+        inAll += spikes.step.length;
+        if (detailed) checkSpikesInMemory(inAll);
+        if (filing || detailed) unfiled.push({ step: spikes.step.slice(), neuron: spikes.neuron.slice() });
+        if (detailed) listed.push(unfiled.at(-1) as Spikes);
+        if (inPart >= SPIKES_IN_A_PART) await endPart();
+      }
+      await endPart();
+      await saveCheckpoint();
+    }
+    // An earlier run may have cut this trial into other parts.
+    const current = new Set(parts);
+    for (const stale of filing?.parts ?? [])
+      if (filing && !current.has(stale)) rmSync(join(filing.folder, partName(place, stale)), { force: true });
+    const details = detailed && { spikes: joined(listed), final: player.network.voltages() };
+    return {
+      ...place,
+      ...tally.finish(player.meanMultiplier),
+      parts,
+      steps: player.step - resumed,
+      seconds,
+      ...details,
+    };
   };
 }

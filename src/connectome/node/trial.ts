@@ -7,10 +7,13 @@ import { seal, unseal } from "../../store/container.js";
 import { alignedCopy, packed } from "../graph.js";
 import { Mushroom } from "../mushroom.js";
 import { Network, type Spikes } from "../network.js";
+import { changeSinceFormat1 } from "./changes.js";
 import type { Experiment, Phase } from "./experiment.js";
-import type { Run } from "./lesions.js";
+import { lesionIn, type Run } from "./lesions.js";
+import type { Digest } from "./tally.js";
 
-const FORMAT = { kind: "spiking checkpoint", version: 1 };
+/** Version 1 also held counts of spikes, which now come from the spikes' files. */
+const FORMAT = { kind: "spiking checkpoint", version: 2 };
 
 const checkpointSchema = z.object({
   graph_digest: z.string(),
@@ -23,43 +26,44 @@ const checkpointSchema = z.object({
   neurons: packed(40),
   volleys: z.array(z.array(z.int())),
   learned: packed(8),
-  /** Pairs of a neuron and its count. */
-  counts: packed(8),
-  readouts: z.array(z.int()),
+  /** Of the spikes so far. */
   digest: z.tuple([z.int(), z.int()]),
 });
 
-export interface Outcome {
-  /** Pairs of a neuron and its count of spikes, for those that have any. */
-  counts: Int32Array;
-  /** The readout's spikes in each phase. */
-  readouts: number[];
-  /** Of every spike, in order. */
-  digest: string;
-  /** Of the plastic edges, at the end. */
-  mean_multiplier: number | null;
+function readCheckpoint(bytes: Uint8Array) {
+  const read = (version: number) => ({ version, ...parse(checkpointSchema, unseal({ ...FORMAT, version }, bytes)) });
+  try {
+    return read(1);
+  } catch {
+    return read(FORMAT.version);
+  }
+}
+
+/** The steps from one checkpoint to the next, unless a phase ends first. They are whole windows. */
+export function stretchSteps({ learning, checkpointSteps }: Experiment): number {
+  const window = learning?.windowSteps ?? 1;
+  return Math.ceil(checkpointSteps / window) * window;
 }
 
 export class Trial {
   readonly network: Network;
   readonly mushroom: Mushroom | undefined;
   #place = { run: 0, trial: 0, phase: 0 };
-  #readouts: number[] = [];
-  #digest: [number, number] = [0, 0];
-  readonly #isReadout: Uint8Array;
 
   constructor(readonly experiment: Experiment) {
-    const { graph, parameters, driven, learning, readout } = experiment;
+    const { graph, parameters, driven, learning } = experiment;
     this.network = new Network(graph, parameters, driven);
     this.mushroom = learning
       ? new Mushroom(this.network, learning.anatomy, learning.windowSteps * parameters.dt_ms)
       : undefined;
-    this.#isReadout = new Uint8Array(graph.ids.length);
-    for (const neuron of readout) this.#isReadout[neuron] = 1;
   }
 
   get #phase(): Phase {
     return this.experiment.phases[this.#place.phase] as Phase;
+  }
+
+  get #run(): Run {
+    return this.experiment.runs[this.#place.run] as Run;
   }
 
   get finished(): boolean {
@@ -68,105 +72,77 @@ export class Trial {
 
   /** Over all the phases so far. */
   get step(): number {
-    return this.experiment.phases
-      .slice(0, this.#place.phase)
-      .reduce((sum, { steps }) => sum + steps, this.network.step);
+    return this.#phase.start + this.network.step;
+  }
+
+  get meanMultiplier(): number | null {
+    const multipliers = this.mushroom?.multipliers;
+    return multipliers ? multipliers.reduce((sum, value) => sum + value) / multipliers.length : null;
   }
 
   begin(run: number, trial: number): void {
-    this.network.lesion((this.experiment.runs[run] as Run).lesion);
-    this.network.counts.fill(0);
-    this.mushroom?.begin();
-    this.#place = { run, trial, phase: 0 };
-    this.#readouts = this.experiment.phases.map(() => 0);
-    this.#digest = [0, 0];
-    this.#beginPhase();
+    this.#enter({ run, trial, phase: 0 });
   }
 
-  /** Plays on to the next checkpoint. Steps are counted across phases, and the lists given are overwritten afterwards. */
-  playStretch(onSpikes?: (spikes: Spikes) => void): void {
-    const { network, mushroom } = this;
+  /** Plays on to the next checkpoint. Steps are counted across phases, and each batch is overwritten by the next. */
+  *playStretch(): Generator<Spikes> {
+    const { network } = this;
     if (network.step === this.#phase.steps) {
       this.#place.phase++;
       this.#beginPhase();
     }
-    const { steps, learn, recruited } = this.#phase;
-    const offset = this.step - network.step;
-    const window = this.experiment.learning?.windowSteps ?? 1;
-    const end = Math.min(steps, network.step + Math.ceil(this.experiment.checkpointSteps / window) * window);
-    const playTo = (step: number) =>
-      network.advance(step, (spikes) => {
-        this.#note(spikes, offset);
-        onSpikes?.(spikes);
-      });
-    if (!mushroom || !learn) playTo(end);
-    else
-      for (const teachers = new Set(recruited); network.step < end; )
-        mushroom.window(teachers, () => playTo(network.step + window));
+    const { start, steps, learn, recruited } = this.#phase;
+    const end = Math.min(steps, network.step + stretchSteps(this.experiment));
+    const learner = learn ? this.mushroom : undefined;
+    for (const teachers = new Set(recruited); network.step < end; ) {
+      const windowEnd = learner ? network.step + (this.experiment.learning?.windowSteps as number) : end;
+      learner?.beginWindow(teachers);
+      while (network.step < windowEnd) {
+        const spikes = network.advanceTowards(windowEnd);
+        for (let at = 0; at < spikes.step.length; at++) (spikes.step[at] as number) += start;
+        if (spikes.step.length > 0) yield spikes;
+      }
+      learner?.learn();
+    }
   }
 
-  outcome(): Outcome {
-    const { counts } = this.network;
-    const pairs: number[] = [];
-    for (let neuron = 0; neuron < counts.length; neuron++)
-      if (counts[neuron]) pairs.push(neuron, counts[neuron] as number);
-    const multipliers = this.mushroom?.multipliers;
-    return {
-      counts: Int32Array.from(pairs),
-      readouts: this.#readouts,
-      digest: this.#digest.map((half) => (half >>> 0).toString(16).padStart(8, "0")).join(""),
-      mean_multiplier: multipliers ? multipliers.reduce((sum, value) => sum + value) / multipliers.length : null,
-    };
-  }
-
-  checkpoint(): Uint8Array {
+  checkpoint(digest: Digest = [0, 0]): Uint8Array {
     const { graph, hash } = this.experiment;
-    const tallies = { counts: this.outcome().counts, readouts: this.#readouts, digest: this.#digest };
-    const learned = this.mushroom?.state ?? new Float64Array();
-    return seal(FORMAT, {
-      graph_digest: graph.digest,
-      experiment_hash: hash,
-      ...this.#place,
-      ...this.network.save(),
-      learned,
-      ...tallies,
-    });
+    const state = { ...this.#place, ...this.network.save(), learned: this.mushroom?.state ?? new Float64Array() };
+    return seal(FORMAT, { graph_digest: graph.digest, experiment_hash: hash, ...state, digest });
   }
 
-  resume(bytes: Uint8Array): void {
-    const { network, experiment } = this;
-    const saved = parse(checkpointSchema, unseal(FORMAT, bytes));
+  /** Gives the digest that the checkpoint was made with. */
+  resume(bytes: Uint8Array): Digest {
+    const { experiment } = this;
+    const { run, trial, phase, ...saved } = readCheckpoint(bytes);
     const other =
       saved.graph_digest !== experiment.graph.digest
         ? "graph"
         : saved.experiment_hash !== experiment.hash && "experiment";
     if (other) throw new SalticidError("INCOMPATIBLE", `the checkpoint is of another ${other}: their digests differ`);
-    network.lesion((experiment.runs[saved.run] as Run).lesion);
-    this.mushroom?.begin(new Float64Array(alignedCopy(saved.learned)));
-    this.#place = { run: saved.run, trial: saved.trial, phase: saved.phase };
+    const change = saved.version === 1 && changeSinceFormat1(experiment, run);
+    if (change) throw new SalticidError("INCOMPATIBLE", `the checkpoint is of format 1, and ${change}`);
+    this.#enter({ run, trial, phase }, new Float64Array(alignedCopy(saved.learned)));
+    this.network.load({ ...saved, neurons: new Float64Array(alignedCopy(saved.neurons)) });
+    return saved.digest;
+  }
+
+  isAt(run: number, trial: number): boolean {
+    return this.#place.run === run && this.#place.trial === trial;
+  }
+
+  #enter(place: { run: number; trial: number; phase: number }, learned?: Float64Array): void {
+    this.#place = place;
+    this.network.lesion(this.#run.lesion);
+    this.mushroom?.begin(learned);
     this.#beginPhase();
-    network.load({ ...saved, neurons: new Float64Array(alignedCopy(saved.neurons)) });
-    const pairs = new Int32Array(alignedCopy(saved.counts));
-    network.counts.fill(0);
-    for (let at = 0; at < pairs.length; at += 2) network.counts[pairs[at] as number] = pairs[at + 1] as number;
-    [this.#readouts, this.#digest] = [saved.readouts, saved.digest];
   }
 
   #beginPhase(): void {
-    this.network.rest(this.experiment.seed, this.#place.trial, this.#phase.kicks);
-    for (const { neurons, hertz } of this.#phase.drive) this.network.drive(neurons, hertz);
-  }
-
-  #note({ step, neuron }: Spikes, offset: number): void {
-    let [first, second] = this.#digest;
-    let readout = 0;
-    for (let at = 0; at < step.length; at++) {
-      (step[at] as number) += offset;
-      readout += this.#isReadout[neuron[at] as number] as number;
-      first = (Math.imul((first ^ (first >>> 15)) + (neuron[at] as number) + 1, 0x9e3779b1) + (step[at] as number)) | 0;
-      second = Math.imul((second ^ (second >>> 13)) + (step[at] as number) + 1, 0x85ebca6b) ^ first;
-    }
-    this.#digest = [first, second];
-    (this.#readouts[this.#place.phase] as number) += readout;
+    const { network } = this;
+    if (this.#run.replacements?.size) network.lesionNeurons(lesionIn(this.#run, this.#place.phase));
+    network.rest(this.experiment.seed, this.#place.trial, this.#phase.kicks);
+    network.drive(this.#phase.drive);
   }
 }
