@@ -44,10 +44,10 @@ export {
   buildFoodWeightSums,
   buildFoodWeights,
   buildPredatorStarts,
+  countPredatorStarts,
   findStart,
   listFoodCells,
   listPatrolCells,
-  surelyFitsPredators,
 } from "./tables/spawns";
 export { buildVantages, buildViews } from "./tables/views";
 export { directionOf, xOf, yOf } from "./world/directions";

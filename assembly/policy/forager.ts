@@ -1,11 +1,13 @@
-// A scripted spider that reads only the 75 signals. It eats by day, goes home at night, gives
-// predators a wide berth, and looks about when it smells what it cannot see.
+// A scripted spider that reads only the 75 signals, and knows how late its own body is. It eats by
+// day, goes home at night, gives predators a wide berth, and looks about when it smells what it cannot see.
 
 import { Drive } from "../inner/inner";
 import { addressOf } from "../support/arrays";
 import { Action } from "../world/directions";
 import { Percept, Signal } from "../world/percept";
-import { after, beginReckoning, cellsBetween, pairOf, Reckoning, reckon, SKETCH_BYTES } from "./reckoning";
+import { Slot } from "../world/slot";
+import { World } from "../world/world";
+import { after, beginReckoning, cellsBetween, pairOf, RECKONING_BYTES, Reckoning, reckon } from "./reckoning";
 
 // Levels of hunger.
 const FULL: f32 = 0.08;
@@ -44,24 +46,24 @@ export class Forager extends Reckoning {
   lastScan: i32;
 }
 
-export const FORAGER_BYTES: usize = ((offsetof<Forager>() + 15) & ~15) + SKETCH_BYTES;
+export const FORAGER_BYTES: usize = ((offsetof<Forager>() + 15) & ~15) + RECKONING_BYTES;
 
-/** `steps` counts the episode's actions so far, and `aversion` is to the predator at hand. @inline */
-export function forage(self: Forager, row: Percept, steps: i32, aversion: f32, drive: i32): Action {
-  if (steps == 0) begin(self, row);
+/** Of the slot it reads only the count of steps and the delays. `aversion` is to the predator at hand. @inline */
+export function forage(self: Forager, row: Percept, slot: Slot, aversion: f32, drive: i32): Action {
+  const steps = slot.steps;
+  if (steps == 0) begin(self, slot.world, row);
   self.safeDistance = SAFE_DISTANCE + WARY_DISTANCE * aversion;
   const here = reckon(self, row, steps);
   noteHome(self, row);
   noteFood(self, row, here);
   const action = act(self, row, here, steps, drive);
-  self.actions = (self.actions << 4) | u64(action);
+  self.noteAction(steps, action);
   return action;
 }
 
-function begin(self: Forager, row: Percept): void {
+function begin(self: Forager, world: World, row: Percept): void {
   memory.fill(addressOf(self), 0, FORAGER_BYTES);
-  self.sketch = addressOf(self) + FORAGER_BYTES - SKETCH_BYTES;
-  beginReckoning(self, row);
+  beginReckoning(self, addressOf(self) + FORAGER_BYTES - RECKONING_BYTES, world, row);
 }
 
 /** Home is the deepest shelter met so far, or failing that the last one seen. @inline */

@@ -64,10 +64,10 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
 /** @inline */
 function choose(kind: PolicyKind, state: usize, slot: Slot, row: Percept): Action {
   const forager = changetype<Forager>(state);
-  if (kind == PolicyKind.forager) return forage(forager, row, slot.steps, 0, OWN_CHOICE);
+  if (kind == PolicyKind.forager) return forage(forager, row, slot, 0, OWN_CHOICE);
   if (EXTENSIONS && kind == PolicyKind.wary_forager)
-    return forage(forager, row, slot.steps, slot.inner.signals.get(InnerSignal.predator_aversion), OWN_CHOICE);
-  if (EXTENSIONS && kind == PolicyKind.driven) return forage(forager, row, slot.steps, 0, driveIn(slot.inner.signals));
+    return forage(forager, row, slot, slot.inner.signals.get(InnerSignal.predator_aversion), OWN_CHOICE);
+  if (EXTENSIONS && kind == PolicyKind.driven) return forage(forager, row, slot, 0, driveIn(slot.inner.signals));
   if (kind == PolicyKind.stay) return Action.STAY;
   const stream = changetype<Stream>(state);
   if (slot.steps == 0) stream.seed(entropyPool(slot.seed, slot.episode), StreamName.policy);

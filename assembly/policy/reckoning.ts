@@ -4,12 +4,16 @@
 
 import { Action, isMove, signalsOf } from "../world/directions";
 import { Percept, Signal } from "../world/percept";
+import { World } from "../world/world";
 
 /** The sketch of the ground wraps around at this many cells each way. */
 const SKETCH_SIDE = 32;
 /** Assumed until an offset says otherwise: a map twelve cells across. */
 const USUAL_CELL_SIZE: f32 = 1.0 / 11;
-const MOST_DELAY = 15;
+/** The forager waits this many ticks for its first percept to change. */
+const MOST_LEARNT_DELAY = 15;
+/** A power of two, above the longest perceptual and motor delays together. */
+const REMEMBERED_ACTIONS = 64;
 /** Bumps that make a cell count as a wall. One could be a slip. */
 const WALL_BUMPS: u8 = 2;
 
@@ -22,7 +26,8 @@ class Patch {
   sheltered: bool;
 }
 
-export const SKETCH_BYTES: usize = SKETCH_SIDE * SKETCH_SIDE * 4;
+/** What lies apart from the record: a byte for each remembered action, and then the sketch. */
+export const RECKONING_BYTES: usize = REMEMBERED_ACTIONS + SKETCH_SIDE * SKETCH_SIDE * 4;
 
 @unmanaged
 export class Reckoning {
@@ -31,10 +36,10 @@ export class Reckoning {
   /** A cell's width and height as a share of the map's, learnt from the smallest offsets met. */
   cellSize: v128;
   smallestOffset: v128;
-  /** The latest actions, four bits each, newest lowest. */
-  actions: u64;
+  /** A ring of the latest actions, by step. */
+  actions: usize;
   firstHunger: f32;
-  /** How many ticks old percepts are. It is learnt from how long the first one repeats. */
+  /** How many of the latest actions have yet to show in a percept. */
   delay: i32;
   delayKnown: bool;
   sketch: usize;
@@ -47,8 +52,13 @@ export class Reckoning {
     );
   }
 
-  @inline actionAgo(steps: i32): Action {
-    return i32(this.actions >> (4 * steps)) & 15;
+  /** STAY for a step before the first. */
+  @inline actionAt(step: i32): Action {
+    return load<u8>(this.actions + usize(step & (REMEMBERED_ACTIONS - 1)));
+  }
+
+  @inline noteAction(step: i32, action: Action): void {
+    store<u8>(this.actions + usize(step & (REMEMBERED_ACTIONS - 1)), action);
   }
 
   /** The place that a pair of direction signals points to. */
@@ -73,7 +83,15 @@ export function cellsBetween(a: v128, b: v128): f32 {
   return f32x4.extract_lane(gap, 0) + f32x4.extract_lane(gap, 1);
 }
 
-export function beginReckoning(self: Reckoning, row: Percept): void {
+/** `room` is the address of `RECKONING_BYTES` zeroed bytes. */
+export function beginReckoning(self: Reckoning, room: usize, world: World, row: Percept): void {
+  self.actions = room;
+  self.sketch = room + REMEMBERED_ACTIONS;
+  memory.fill(self.actions, u8(Action.STAY), REMEMBERED_ACTIONS);
+  // A perceptual delay is learnt from how long the first percept repeats. No signal tells a late
+  // move from one that slipped, so a motor delay is known from birth, as is a delay too long to wait out.
+  self.delayKnown = world.motor_delay > 0 || world.delay > MOST_LEARNT_DELAY;
+  if (self.delayKnown) self.delay = world.delay + world.motor_delay;
   self.cellSize = f32x4.splat(USUAL_CELL_SIZE);
   self.smallestOffset = f32x4.splat(2);
   self.firstHunger = row.get(Signal.hunger);
@@ -84,10 +102,10 @@ export function reckon(self: Reckoning, row: Percept, steps: i32): v128 {
   const lastMove = pairOf(row, Signal.last_move_dx);
   const moved = v128.any_true(lastMove);
   if (!self.delayKnown) {
-    self.delayKnown = moved || row.get(Signal.hunger) != self.firstHunger || steps > MOST_DELAY;
+    self.delayKnown = moved || row.get(Signal.hunger) != self.firstHunger || steps > MOST_LEARNT_DELAY;
     if (!self.delayKnown) self.delay = steps;
   }
-  const outcomeOf = self.actionAgo(self.delay);
+  const outcomeOf = self.actionAt(steps - 1 - self.delay);
   if (self.delayKnown && !moved && isMove(outcomeOf)) {
     const patch = self.patch(after(self.sensedAt, outcomeOf));
     if (patch.bumps < WALL_BUMPS) patch.bumps++;
@@ -99,8 +117,8 @@ export function reckon(self: Reckoning, row: Percept, steps: i32): v128 {
   learnCellSize(self, pairOf(row, Signal.food_memory_dx));
 
   let place = self.sensedAt;
-  for (let ago = self.delay - 1; ago >= 0; ago--) {
-    const action = self.actionAgo(ago);
+  for (let step = steps - self.delay; step < steps; step++) {
+    const action = self.actionAt(step);
     if (isMove(action) && self.patch(after(place, action)).bumps == 0) place = after(place, action);
   }
   return place;

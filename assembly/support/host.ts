@@ -2,6 +2,3 @@
 
 /** Zeroed memory that lives as long as the kernel. Only table builders call it, never a step. */
 export declare function allocate(bytes: usize): usize;
-
-/** Throws in the host: the episode left no cell for a predator. */
-export declare function refuseCrowdedEpisode(seed: u32, episode: u32): void;

@@ -2,7 +2,7 @@
 
 import { newValues, Values } from "../support/arrays";
 import { BitSet, newBitSet, wordsFor } from "../support/bits";
-import { Cell, CellList, newCellList, ranksWithin, Spawn, Terrain } from "../world/grid";
+import { Cell, CellList, newCellList, Spawn, Terrain } from "../world/grid";
 import { World } from "../world/world";
 import { FARTHEST } from "./derived";
 import { isPredatorGround } from "./grid";
@@ -53,7 +53,7 @@ export function buildFoodWeightSums(world: World): Values<f64> {
   return sums;
 }
 
-/** How far a predator starts from the spider and from other predators. @inline */
+/** How far a predator starts from the spider and, where there is room, from other predators. @inline */
 export function startingGap(world: World): i32 {
   return max(3, min(world.width, world.height) / 3);
 }
@@ -112,8 +112,7 @@ function distanceToCorner(world: World, cell: Cell, corner: i32): i32 {
   return (corner & 1 ? world.width - 1 - cell.x : i32(cell.x)) + (corner & 2 ? world.height - 1 - cell.y : i32(cell.y));
 }
 
-/** True if the earlier predators' gaps are too small, even side by side, to cover the ground. */
-export function surelyFitsPredators(world: World): bool {
-  const covered = (world.predator_count - 1) * ranksWithin(startingGap(world) - 1);
-  return world.predatorGround.count(wordsFor(world.cellCount)) > covered;
+/** The most predators that can start on this map: one to each cell that is far enough from the spider. */
+export function countPredatorStarts(world: World): i32 {
+  return world.predatorGround.count(wordsFor(world.cellCount));
 }

@@ -4,7 +4,6 @@ import { beginEpisode } from "../inner/feeling";
 import { Extension } from "../inner/inner";
 import { addressOf } from "../support/arrays";
 import { BitSet, wordsFor } from "../support/bits";
-import { refuseCrowdedEpisode } from "../support/host";
 import { signOf } from "../support/numbers";
 import { entropyPool, StreamName } from "../support/random";
 import { startingGap } from "../tables/spawns";
@@ -109,7 +108,11 @@ function placeSpider(slot: Slot, world: World): void {
   slot.sleepDebt = stream.between(0.12, 0.24);
 }
 
-/** On predator cells without food while any are left, then wherever a predator can walk. */
+/**
+ * On predator cells without food while any are left, then wherever a predator can walk. Where that
+ * leaves no room, they start closer to each other, but never closer to the spider. A gap of one cell
+ * always does, since the host refuses a world with more predators than `countPredatorStarts`.
+ */
 function placePredators(slot: Slot, world: World): void {
   const words = wordsFor(world.cellCount);
   const candidates = scratchCells();
@@ -117,14 +120,16 @@ function placePredators(slot: Slot, world: World): void {
   for (let index = 0; index < world.food_count; index++) {
     candidates.removeRange(slot.food.get(index).index, slot.food.get(index).index);
   }
+  let gap = startingGap(world);
   for (let index = 0; index < world.predator_count; index++) {
-    if (index > 0) keepGap(world, candidates, slot.predators.at(index - 1).cell);
+    if (index > 0) keepGap(world, candidates, slot.predators.at(index - 1).cell, gap);
     let count = candidates.count(words);
-    if (count == 0) {
+    while (count == 0) {
       candidates.copyFrom(world.predatorGround, words);
-      for (let earlier = 0; earlier < index; earlier++) keepGap(world, candidates, slot.predators.at(earlier).cell);
+      for (let earlier = 0; earlier < index; earlier++)
+        keepGap(world, candidates, slot.predators.at(earlier).cell, gap);
       count = candidates.count(words);
-      if (count == 0) refuseCrowdedEpisode(slot.seed, slot.episode);
+      if (count == 0) gap = (2 * gap) / 3;
     }
     const predator = slot.predators.at(index);
     const profile = world.profiles.at(index);
@@ -134,8 +139,8 @@ function placePredators(slot: Slot, world: World): void {
   }
 }
 
-function keepGap(world: World, candidates: BitSet, cell: Cell): void {
-  const tooNear = startingGap(world) - 1;
+function keepGap(world: World, candidates: BitSet, cell: Cell, gap: i32): void {
+  const tooNear = gap - 1;
   for (let x = max(0, i32(cell.x) - tooNear); x <= min(world.width - 1, i32(cell.x) + tooNear); x++) {
     const span = tooNear - abs(x - cell.x);
     const column = x * world.height;

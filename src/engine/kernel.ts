@@ -2,7 +2,6 @@
 
 import { extensionsIn } from "../config/extensions.js";
 import type { World } from "../config/world.js";
-import { ConfigError } from "../errors.js";
 import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
@@ -25,17 +24,9 @@ export function buildFor(worlds: readonly World[], rewardComponents: boolean): B
   return areSeveral ? "quiet" : "lone";
 }
 
-function refuseCrowdedEpisode(seed: number, episode: number): never {
-  throw new ConfigError(
-    ["predators"],
-    `the map has no room to start them all far enough from the spider and each other (seed ${seed >>> 0}, ` +
-      `episode ${episode >>> 0}); expected fewer predators, or a roomier map`,
-  );
-}
-
 /** A thread that joins another's heap is told where its `workspace` is. */
 export function instantiate(module: WebAssembly.Module, heap: Heap, workspace?: number): Kernel {
-  const host = { allocate: (bytes: number) => heap.allocate(bytes >>> 0), refuseCrowdedEpisode };
+  const host = { allocate: (bytes: number) => heap.allocate(bytes >>> 0) };
   const kernel = new WebAssembly.Instance(module, { env: { memory: heap.memory }, host }).exports as unknown as Kernel;
   kernel.useWorkspace(workspace ?? heap.allocate(kernel.workspaceBytes()));
   return kernel;

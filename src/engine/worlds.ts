@@ -4,14 +4,12 @@ import { type GameMap, TERRAIN } from "../config/map.js";
 import { keysOf } from "../config/parsing.js";
 import { PREDATOR_PRESETS } from "../config/presets.js";
 import { type SingleWorld, singleWorldsOf, type World } from "../config/world.js";
+import { ConfigError } from "../errors.js";
 import { installExtensions } from "./extensions.js";
 import * as layout from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 import type { Kernel } from "./kernel.js";
 import { installStart } from "./start.js";
-
-/** Resets tried on a crowded map, so that it is refused now and not in the middle of a run. */
-const TRIAL_RESETS = 512;
 
 const { food, predator, spider } = layout.Spawn;
 const SPAWN_CODES: Record<string, number> = { f: food, p: predator, b: food | predator, S: spider };
@@ -200,19 +198,12 @@ export class WorldInstaller {
   }
 
   #requireRoomForPredators(world: InstalledWorld): InstalledWorld {
-    const { heap, kernel } = this;
-    const { config, address, slotBytes, reserveBytes } = world;
-    if (kernel.surelyFitsPredators(address)) return world;
-    this.#once(["room", heap.read(address, layout.World.grid), config.predators.length], () => {
-      const slot = heap.allocate(slotBytes);
-      const row = heap.allocate(4 * keysOf(layout.Signal).length);
-      heap.fill(slot, layout.Slot, { world: address, reserve: heap.allocate(reserveBytes) });
-      for (let episode = 0; episode < TRIAL_RESETS; episode++) {
-        heap.write(slot, layout.Slot.episode, episode);
-        kernel.reset(slot, row);
-      }
-      return slot;
-    });
-    return world;
+    const [room, wanted] = [this.kernel.countPredatorStarts(world.address), world.config.predators.length];
+    if (wanted <= room) return world;
+    throw new ConfigError(
+      ["predators"],
+      `the map has no room for ${wanted}: expected at most ${room}, ` +
+        "one for each cell outside the shelter that is far enough from the spider's start",
+    );
   }
 }
