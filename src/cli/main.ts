@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Declares the commands. Each one's code loads only when it runs, which keeps start-up short.
 
+import "../engine/node/restart.js";
 import { Command, Option } from "commander";
 import { VERSION } from "../version.js";
 import { reportFailure } from "./failure.js";

@@ -184,6 +184,13 @@ function checkStart({ start, map, predators }: World): void {
     );
 }
 
+/** Over all the maps of a pool. */
+export function countCells(map: World["map"]): number {
+  if (!("pool" in map)) return map.terrain.join("").length;
+  const [first, last] = seedsOfPool(map);
+  return (last - first + 1) * map.width * map.height;
+}
+
 /** The world on its one map, or on each of its pool's. */
 export function singleWorldsOf(world: World): SingleWorld[] {
   if (!("pool" in world.map)) return [world as SingleWorld];

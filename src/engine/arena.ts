@@ -1,6 +1,8 @@
 // Lays out a batch in the kernel's memory: its worlds, its slots and the arrays that callers see.
 
+import { createMemory } from "#kernels";
 import { extensionsIn } from "../config/extensions.js";
+import { countCells } from "../config/world.js";
 import { movedBeneath } from "../errors.js";
 import { type ExtensionName, interfacesOf } from "../registry/extensions.js";
 import { registry } from "../registry/index.js";
@@ -63,8 +65,23 @@ function allocateArrays(heap: Heap, { envs, worlds, autoreset, observe, rewardCo
   };
 }
 
+/** Well above the largest slot with its rows. */
+const MOST_SLOT_BYTES = 16_384;
+
+/** A generous guess at the two things that can be large: the slots, and the tables with an entry for each cell. */
+function expectedBytes({ envs, worlds }: ResolvedOptions): number {
+  const tables = new Map(
+    worlds.map(({ map, vision_range, predators }) => {
+      const radius = Math.max(vision_range, ...predators.map((predator) => predator.vision_range));
+      // Two bytes for the line of sight to each cell within the radius, and the cell's own records.
+      return [JSON.stringify([map, radius]), countCells(map) * (4 * (radius + 2) ** 2 + 256)];
+    }),
+  );
+  return [...tables.values()].reduce((sum, bytes) => sum + bytes, envs * MOST_SLOT_BYTES);
+}
+
 export class Arena {
-  readonly heap = new Heap();
+  readonly heap: Heap;
   readonly kernel: Kernel;
   readonly arrays: ReturnType<typeof allocateArrays>;
   /** The address of the kernel's Batch record. */
@@ -79,7 +96,8 @@ export class Arena {
       throw movedBeneath(options.worlds.length > 1 ? ["world", index] : ["world"], error);
     },
   ) {
-    const { heap } = this;
+    const heap = new Heap(createMemory(() => expectedBytes(options)));
+    this.heap = heap;
     const { envs, worlds, observe } = options;
     this.kernel = instantiate(module, heap);
     const installer = new WorldInstaller(heap, this.kernel);

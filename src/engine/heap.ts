@@ -1,9 +1,10 @@
 // The kernel's memory, as the host sees it. The host lays all of it out, and frees none.
 
+import { createMemory } from "#kernels";
 import { LIMITS } from "../config/limits.js";
-import { messageOf, SalticidError } from "../errors.js";
+import { SalticidError } from "../errors.js";
+import { PAGE_BYTES } from "./memory.js";
 
-const PAGE_BYTES = 65_536;
 const CACHE_LINE = 64;
 
 /** A field of one of the kernel's records; see generated/layout.ts. */
@@ -19,18 +20,13 @@ export interface ArrayType<T> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-function createMemory(): WebAssembly.Memory {
-  try {
-    return new WebAssembly.Memory({ initial: 1, maximum: LIMITS.memoryBytes / PAGE_BYTES, shared: true });
-  } catch (cause) {
-    throw new SalticidError(
-      "OUT_OF_MEMORY",
-      `could not reserve address space for the kernel (${messageOf(cause)}). ` +
-        "Under `ulimit -v`, raise the limit, or set NODE_OPTIONS=--disable-wasm-trap-handler",
-      { cause },
-    );
-  }
-}
+const refusalOf = (bytes: number, cause: unknown) =>
+  new SalticidError(
+    "OUT_OF_MEMORY",
+    `the system refused ${Math.ceil(bytes / 2 ** 20)} MB of memory; ` +
+      "use fewer environments, worlds or threads, or raise `ulimit -v` if it is set",
+    { cause },
+  );
 
 export class Heap {
   view: DataView;
@@ -60,13 +56,16 @@ export class Heap {
 
   /** Growing is slow, and pages cost nothing until touched, so it is done in strides. */
   #grow(bytes: number): void {
-    const wanted = Math.min(LIMITS.memoryBytes, Math.max(bytes, 2 * this.view.byteLength, 2 ** 22));
-    try {
-      this.memory.grow(Math.ceil((wanted - this.view.byteLength) / PAGE_BYTES));
-    } catch (cause) {
-      throw new SalticidError("OUT_OF_MEMORY", `the system refused ${Math.ceil(wanted / 2 ** 20)} MB of memory`, {
-        cause,
-      });
+    const size = this.view.byteLength;
+    // Under `ulimit -v` the memory may have room for less than a whole stride.
+    for (let wanted = Math.min(LIMITS.memoryBytes, Math.max(bytes, 2 * size, 2 ** 22)); ; ) {
+      try {
+        this.memory.grow(Math.ceil((wanted - size) / PAGE_BYTES));
+        break;
+      } catch (cause) {
+        if (wanted > bytes) wanted = Math.max(bytes, Math.floor((size + wanted) / 2));
+        else throw refusalOf(bytes, cause);
+      }
     }
     this.view = new DataView(this.memory.buffer);
   }

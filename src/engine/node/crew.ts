@@ -2,6 +2,7 @@
 
 import type { Piscina } from "piscina";
 import { SalticidError } from "../../errors.js";
+import { affordableWorkers, WORKER_LIMITS } from "./address-space.js";
 import { Board, type BoardShape } from "./board.js";
 import type { Assignment } from "./duty.js";
 
@@ -20,19 +21,23 @@ export class Crew {
     forgotten.register(this, pools, this);
   }
 
-  /** `worker` is a module whose default export comes from `helperTask`. */
-  static async hire<Context>(worker: URL, shape: BoardShape, context: Context): Promise<Crew> {
+  /** `worker` is a module whose default export comes from `helperTask`. Short of address space, fewer are hired. */
+  static async hire<Context>(worker: URL, wanted: BoardShape, context: Context): Promise<Crew> {
     const { Piscina } = await import("piscina");
+    const shape = { ...wanted, threads: 1 + affordableWorkers(wanted.threads - 1) };
     const board = new Board(shape);
     // A caller that only ever steps never lets Piscina hear that a task has ended. With a pool to
     // each helper and no limit on its tasks, the next task reaches the right thread regardless.
     const pools = Array.from({ length: shape.threads - 1 }, (_, index) => {
       const workerData: Assignment<Context> = { shape, buffer: board.buffer, thread: index + 1, context };
       const size = { minThreads: 1, maxThreads: 1, concurrentTasksPerWorker: 2 ** 30 };
-      return new Piscina({ filename: worker.href, workerData, execArgv: [], ...size }).on(
-        "error",
-        board.fail.bind(board),
-      );
+      return new Piscina({
+        filename: worker.href,
+        workerData,
+        execArgv: [],
+        resourceLimits: WORKER_LIMITS,
+        ...size,
+      }).on("error", board.fail.bind(board));
     });
     const crew = new Crew(board, pools);
     try {
@@ -43,6 +48,11 @@ export class Crew {
       crew.#requireHealth();
     }
     return crew;
+  }
+
+  /** The caller is one of them. */
+  get threads(): number {
+    return this.board.shape.threads;
   }
 
   /** Returns when every slice is done. `perform` does one on the calling thread. */

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Build } from "../kernel.js";
 
+export { createMemory } from "./memory.js";
+
 const modules = new Map<Build, WebAssembly.Module>();
 
 export const kernelBytes = (build: Build) => readFileSync(new URL(`../kernel-${build}.wasm`, import.meta.url));

@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import { messageOf, SalticidError } from "../../errors.js";
+import { affordableWorkers, WORKER_LIMITS } from "./address-space.js";
 import type { Reply } from "./pool-worker.js";
 
 export type Runner<Task, Result> = (task: Task) => Promise<Result>;
@@ -30,12 +31,14 @@ export interface Pool<Task, Result> {
   close(): Promise<void>;
 }
 
-export async function openPool<Task, Result>(work: Work, workers: number): Promise<Pool<Task, Result>> {
+export async function openPool<Task, Result>(work: Work, wanted: number): Promise<Pool<Task, Result>> {
   const { Piscina } = await import("piscina");
+  const workers = Math.max(1, affordableWorkers(wanted));
   const pool = new Piscina<Task, Reply<Result>>({
     filename: new URL("./pool-worker.js", import.meta.url).href,
     workerData: { ...work, runner: String(work.runner) },
     execArgv: [],
+    resourceLimits: WORKER_LIMITS,
     minThreads: workers,
     maxThreads: workers,
   });
@@ -91,7 +94,8 @@ export async function* runTasks<Task, Result>(
   tasks: Iterable<Task>,
   workforce: Workforce<Task, Result>,
 ): AsyncGenerator<Result> {
-  const { workers, signal } = workforce;
+  const { signal } = workforce;
+  const workers = affordableWorkers(workforce.workers);
   if (workers > 0) {
     const pool = await openPool<Task, Result>(work, workers);
     try {

@@ -8,6 +8,7 @@ import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema 
 import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
 import { availableCores } from "./cores.js";
 import { Crew } from "./crew.js";
+import { releaseMemory } from "./garbage.js";
 import { loadKernel } from "./load.js";
 import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
 
@@ -27,7 +28,6 @@ export type VectorEnvOptions = BatchOptions & ThreadOptions;
 const SLOTS_PER_DEFAULT_THREAD = 512;
 
 interface Team {
-  threads: number;
   crew: Crew;
   perform: (job: number, slice: number) => void;
 }
@@ -45,7 +45,7 @@ async function assembleTeam(arena: Arena, wanted: number | undefined, mirror?: M
   const rows = { address: byteOffset, bytes: byteLength / envs };
   const shared: SharedBatch = { module, memory: heap.memory, batch, envs, sliceSlots, workspaces, rows, mirror };
   const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices }, shared);
-  return { threads, crew, perform: performer(kernel, shared) };
+  return { crew, perform: performer(kernel, shared) };
 }
 
 const layOut = (options: ResolvedOptions) =>
@@ -56,11 +56,14 @@ export class VectorEnv extends Batch {
   /** The threads in use, the caller's included. */
   readonly threads: number;
   readonly #team: Team | undefined;
+  /** Until it is closed. */
+  #memory: WebAssembly.Memory | undefined;
 
   private constructor(arena: Arena, team: Team | undefined, restored: boolean) {
     super(arena, restored);
     this.#team = team;
-    this.threads = team?.threads ?? 1;
+    this.threads = team?.crew.threads ?? 1;
+    this.#memory = arena.heap.memory;
   }
 
   /** `mirror` is for the server, and is only kept up where there are helper threads. */
@@ -81,10 +84,12 @@ export class VectorEnv extends Batch {
     return new VectorEnv(arena, await assembleTeam(arena, threads, mirror), true);
   }
 
-  /** Stops the helper threads. The arrays keep their last values. Safe to call twice. */
+  /** Stops the helper threads. The arrays keep their last values for as long as they are held. Safe to call twice. */
   async close(): Promise<void> {
     this.end("the batch is closed");
     await this.#team?.crew.dismiss();
+    if (this.#memory) releaseMemory(this.#memory);
+    this.#memory = undefined;
   }
 
   protected override run(job: Job): void {

@@ -2,6 +2,8 @@
 
 import type { Build } from "../../engine/kernel.js";
 
+export { createMemory } from "../../engine/memory.js";
+
 const modules = new Map<Build, WebAssembly.Module>();
 
 export async function fetchFile(name: string): Promise<Uint8Array<ArrayBuffer>> {
