@@ -157,7 +157,7 @@ describe("plans", () => {
     ],
     ["conditions:\n  a:\n  b:\n    lesion: smel", /:4: conditions.b.lesion\[0\]: .*did you mean "smell"/],
     [
-      `conditions:\n  a:\n  b:\n    predators: [${Array(16).fill("lizard")}]`,
+      `conditions:\n  a:\n  b:\n    predators: [${Array(16).fill("lizard")}]\n    map: {terrain: [E.S...., .......]}`,
       /:4: conditions.b.predators: the map has no room/,
     ],
     ["conditions:\n  a:\n  b:\ncontrol: c", /:4: control: expected one of a, b/],

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { sweep, VectorEnv } from "salticid";
 import { expect, test } from "vitest";
@@ -28,6 +29,54 @@ test("a motor delay does the same things later", async () => {
   const late = await history({ motor_delay: 3 }, [...actions, STAY, STAY, STAY], cell);
   expect(late).toEqual(await history({}, [STAY, STAY, STAY, ...actions], cell));
   expect(new Set(late.map(String)).size).toBeGreaterThan(3);
+});
+
+const survivalOf = async (plan) => (await sweep(plan)).conditions.map(({ survival_rate }) => survival_rate);
+
+test("the scripted foragers allow for a motor delay", async () => {
+  const grid = { policy: ["forager", "wary_forager", "driven"] };
+  expect(Math.min(...(await survivalOf({ seeds: "0..1999", motor_delay: 1, grid })))).toBeGreaterThan(0.8);
+  const [two, four, eight] = await survivalOf({ seeds: "0..499", grid: { motor_delay: [2, 4, 8] } });
+  expect(two).toBeGreaterThan(0.85);
+  expect(four).toBeGreaterThan(0.65);
+  expect(eight).toBeGreaterThan(0.4);
+});
+
+test("the forager keeps its reckoning at the longest perceptual delay, and its bits at shorter ones", async () => {
+  const [survival] = await survivalOf({ seeds: "0..499", perception: { perceptual_delay_ticks: 16 } });
+  expect(survival).toBeGreaterThan(0.25);
+  const grid = {
+    policy: ["forager", "wary_forager", "driven"],
+    noise: ["none", "high"],
+    "perception.perceptual_delay_ticks": [0, 4, 15],
+    lesion: [[], ["hunger", "last_move_dx", "last_move_dy"]],
+  };
+  expect((await sweep({ seeds: "0..19", grid })).digest).toBe("db5f3ae1e15f8269ed1e7fee616249fd");
+});
+
+test("generated maps are the same in every version", () => {
+  const shape = { width: 12, height: 12, walls: 0.08, clutter: 0.1 };
+  expect(mapsOfPool({ pool: 0, ...shape })[0].terrain).toEqual([
+    "............",
+    "##..........",
+    "............",
+    "......:::...",
+    "............",
+    "............",
+    "............",
+    ":.#........:",
+    "....:#.E###.",
+    "...###.EID#.",
+    ".......E###.",
+    "............",
+  ]);
+  const pools = [
+    { ...shape, pool: "0..99" },
+    { pool: "4294967290..4294967295", width: 40, height: 9, walls: 0.3, clutter: 0.5 },
+    { pool: "0..49", width: 8, height: 8, walls: 0.3, clutter: 0 },
+  ];
+  const hash = createHash("sha256").update(JSON.stringify(pools.map(mapsOfPool)));
+  expect(hash.digest("hex").slice(0, 16)).toBe("113108ce15d9b1b1");
 });
 
 test("gusts weaken smell in time, by at most their depth", async () => {

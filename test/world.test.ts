@@ -182,19 +182,73 @@ test("the leanest build of the kernel agrees with the full one, bit for bit", ()
 test("the largest world runs", async () => {
   const terrain = Array.from({ length: 256 }, (_, y) => (y === 128 ? "SDIE" : "").padEnd(256, y % 9 ? "." : ".:"));
   const predators = Array(16).fill("visual_hunter");
-  await expect(open({ world: { map: { terrain }, predators } })).rejects.toThrow(/predators: the map has no room/);
   const env = await open({
     envs: 4,
     world: {
       map: { terrain },
       food_count: 256,
-      predators: predators.slice(10),
+      predators,
       perception: { perceptual_delay_ticks: 16 },
     },
   });
   env.reset({ seed: 1 });
   play(env, 0, 100);
   expect(new Set(env.state(3).food.map(String)).size).toBe(256);
+  expect(new Set(env.state(3).predators.map(({ cell }) => String(cell))).size).toBe(16);
+});
+
+describe("crowded predators", () => {
+  const lizards = (count) => Array(count).fill("lizard");
+  const funnel = { map: "entrance_funnel", predators: lizards(10) };
+
+  test("start as they always did where there is room, and closer together where there is none", async () => {
+    expect((await sweep({ ...funnel, seeds: "35000..35646", max_ticks: 20 })).digest).toBe(
+      "ad18023ce5e3254849eec050a51c17f3",
+    );
+    const env = await open({ world: funnel });
+    env.reset({ seed: 35647 });
+    expect(
+      env
+        .state(0)
+        .predators.map(({ cell }) => cell)
+        .join(" "),
+    ).toMatchInlineSnapshot();
+  });
+
+  test("always get a cell each, away from the spider", () =>
+    check(
+      fc.asyncProperty(
+        fc.oneof(
+          fc.constantFrom(...MAPS),
+          fc.record({ pool: fc.nat(1e6), width: fc.constant(8), height: fc.constant(9) }),
+        ),
+        fc.integer({ min: 7, max: 16 }),
+        async (map, count) => {
+          const env = await open({ envs: 32, world: { map, predators: lizards(count) } });
+          env.reset({ seed: count });
+          for (let slot = 0; slot < env.envs; slot++) {
+            const { predators, cell } = env.state(slot);
+            const distances = predators.map(({ cell: [x, y] }) => Math.abs(x - cell[0]) + Math.abs(y - cell[1]));
+            expect(new Set(predators.map(({ cell }) => String(cell))).size).toBe(count);
+            expect(Math.min(...distances)).toBeGreaterThanOrEqual(3);
+          }
+        },
+      ),
+    ));
+
+  test("are refused only when they outnumber the cells", async () => {
+    const map = { terrain: ["E......", "#######"], spawn: ["Sff...p", "......."] };
+    const world = (count) => ({ map, food_count: 1, predators: lizards(count) });
+    const env = await open({ world: world(4) });
+    env.reset();
+    expect(
+      env
+        .state(0)
+        .predators.map(({ cell: [x] }) => x)
+        .sort(),
+    ).toEqual([3, 4, 5, 6]);
+    await expect(open({ world: world(5) })).rejects.toThrow(/predators: the map has no room for 5: expected at most 4/);
+  });
 });
 
 describe("the policies", () => {

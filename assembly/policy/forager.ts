@@ -3,11 +3,22 @@
 
 import { Drive } from "../inner/inner";
 import { addressOf } from "../support/arrays";
+import { NOISE } from "../support/features";
 import { Action } from "../world/directions";
 import { Percept, Signal } from "../world/percept";
 import { Slot } from "../world/slot";
 import { World } from "../world/world";
-import { after, beginReckoning, cellsBetween, pairOf, RECKONING_BYTES, Reckoning, reckon } from "./reckoning";
+import {
+  after,
+  beginReckoning,
+  cellsBetween,
+  comingHeading,
+  pairOf,
+  RECKONING_BYTES,
+  Reckoning,
+  reckon,
+  willCross,
+} from "./reckoning";
 
 // Levels of hunger.
 const FULL: f32 = 0.08;
@@ -39,6 +50,8 @@ export class Forager extends Reckoning {
   homeDepth: f32;
   knowsFood: bool;
   homing: bool;
+  /** Under a motor delay it acts on what its pending actions will have done, not only on where they lead. */
+  looksAhead: bool;
   /** In cells. */
   safeDistance: f32;
   /** Goes up whenever the goal changes. */
@@ -55,7 +68,7 @@ export function forage(self: Forager, row: Percept, slot: Slot, aversion: f32, d
   self.safeDistance = SAFE_DISTANCE + WARY_DISTANCE * aversion;
   const here = reckon(self, row, steps);
   noteHome(self, row);
-  noteFood(self, row, here);
+  noteFood(self, row, here, steps);
   const action = act(self, row, here, steps, drive);
   self.noteAction(steps, action);
   return action;
@@ -63,6 +76,7 @@ export function forage(self: Forager, row: Percept, slot: Slot, aversion: f32, d
 
 function begin(self: Forager, world: World, row: Percept): void {
   memory.fill(addressOf(self), 0, FORAGER_BYTES);
+  self.looksAhead = world.motor_delay > 0;
   beginReckoning(self, addressOf(self) + FORAGER_BYTES - RECKONING_BYTES, world, row);
 }
 
@@ -78,13 +92,16 @@ function noteHome(self: Forager, row: Percept): void {
 }
 
 /** A fresh memory is of the same food as the view, without its jitter. @inline */
-function noteFood(self: Forager, row: Percept, here: v128): void {
+function noteFood(self: Forager, row: Percept, here: v128, steps: i32): void {
   const remembered = row.get(Signal.food_memory_age) == 0;
   if (remembered || row.get(Signal.food_visible) > 0) {
     const food = f32x4.nearest(self.placeOf(row, remembered ? Signal.food_memory_dx : Signal.food_dx));
-    if (!self.knowsFood || cellsBetween(here, food) <= cellsBetween(here, self.food)) self.food = food;
-    if (!self.knowsFood) self.trip++;
-    self.knowsFood = true;
+    const asGoodAsEaten = NOISE && self.looksAhead && willCross(self, food, steps);
+    if (!asGoodAsEaten) {
+      if (!self.knowsFood || cellsBetween(here, food) <= cellsBetween(here, self.food)) self.food = food;
+      if (!self.knowsFood) self.trip++;
+      self.knowsFood = true;
+    }
   }
   if (self.knowsFood && (cellsBetween(here, self.food) == 0 || self.patch(self.food).bumps > 0)) {
     self.knowsFood = false;
@@ -113,15 +130,20 @@ function act(self: Forager, row: Percept, here: v128, steps: i32, drive: i32): A
   if (self.knowsFood && !exploring) return stepToward(self, here, self.food, predator, endangered);
 
   if (exploring || row.get(Signal.food_smell_strength) == 0) {
-    return stepToward(self, here, f32x4.add(here, pairOf(row, Signal.heading_dx)), predator, endangered);
+    return stepToward(self, here, f32x4.add(here, headingOf(self, row, steps)), predator, endangered);
   }
   const scent = self.placeOf(row, Signal.food_smell_dx);
   // Smells from all sides cancel out, and then only looking helps.
   if (cellsBetween(here, scent) < 1.5 && steps - self.lastScan >= TICKS_BETWEEN_SCANS && !endangered) {
     self.lastScan = steps;
-    return turnAside(row);
+    return turnAside(row, headingOf(self, row, steps));
   }
   return stepToward(self, here, scent, predator, endangered);
+}
+
+/** @inline */
+function headingOf(self: Forager, row: Percept, steps: i32): v128 {
+  return NOISE && self.looksAhead ? comingHeading(self, row, steps) : pairOf(row, Signal.heading_dx);
 }
 
 /** Far away, if there is no sign of one. @inline */
@@ -134,8 +156,9 @@ function whereIsPredator(self: Forager, row: Percept): v128 {
 }
 
 /** An ORIENT at right angles to the heading, on the side where the smell lies. @inline */
-function turnAside(row: Percept): Action {
-  if (row.get(Signal.heading_dx) != 0) return row.get(Signal.food_smell_dy) < 0 ? Action.ORIENT_UP : Action.ORIENT_DOWN;
+function turnAside(row: Percept, heading: v128): Action {
+  if (f32x4.extract_lane(heading, 0) != 0)
+    return row.get(Signal.food_smell_dy) < 0 ? Action.ORIENT_UP : Action.ORIENT_DOWN;
   return row.get(Signal.food_smell_dx) < 0 ? Action.ORIENT_LEFT : Action.ORIENT_RIGHT;
 }
 

@@ -117,11 +117,33 @@ export function reckon(self: Reckoning, row: Percept, steps: i32): v128 {
   learnCellSize(self, pairOf(row, Signal.food_memory_dx));
 
   let place = self.sensedAt;
-  for (let step = steps - self.delay; step < steps; step++) {
-    const action = self.actionAt(step);
-    if (isMove(action) && self.patch(after(place, action)).bumps == 0) place = after(place, action);
-  }
+  for (let step = steps - self.delay; step < steps; step++) place = afterStep(self, place, step);
   return place;
+}
+
+/** Where the action of `step` should lead from `place`. @inline */
+function afterStep(self: Reckoning, place: v128, step: i32): v128 {
+  const action = self.actionAt(step);
+  return isMove(action) && self.patch(after(place, action)).bumps == 0 ? after(place, action) : place;
+}
+
+/** Whether the actions that have yet to show lead over `goal`. */
+export function willCross(self: Reckoning, goal: v128, steps: i32): bool {
+  let place = self.sensedAt;
+  for (let step = steps - self.delay; step < steps; step++) {
+    place = afterStep(self, place, step);
+    if (cellsBetween(place, goal) == 0) return true;
+  }
+  return false;
+}
+
+/** The heading once those actions are done. */
+export function comingHeading(self: Reckoning, row: Percept, steps: i32): v128 {
+  for (let step = steps - 1; step >= steps - self.delay; step--) {
+    const action = self.actionAt(step);
+    if (action != Action.STAY) return v128.load64_zero(signalsOf(isMove(action) ? action : action - Action.ORIENT_UP));
+  }
+  return pairOf(row, Signal.heading_dx);
 }
 
 /** Remembered offsets are whole numbers of cells, and no noise touches them. @inline */

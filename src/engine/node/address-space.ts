@@ -8,8 +8,8 @@ import { readSystemFile } from "./cores.js";
 const AMPLE_BYTES = 2 ** 40;
 /** Left for JavaScript's own heaps, since V8 aborts the process when one cannot grow. */
 const MARGIN_BYTES = 512 * 2 ** 20;
-/** For a thread's code, stack, malloc arena, JavaScript heap and kernels. */
-const THREAD_BYTES = 512 * 2 ** 20;
+/** For a thread's code, stack, malloc arena and JavaScript heap. */
+const THREAD_BYTES = 192 * 2 ** 20;
 
 const limit = Number(/^Max address space +(\d+)/m.exec(readSystemFile("/proc/self/limits"))?.[1] ?? Infinity);
 
@@ -23,7 +23,8 @@ export function freeAddressSpace(): number {
 }
 
 /** As many of the `wanted` new threads as there is room for, which may be none. No result depends on it. */
-export const affordableWorkers = (wanted: number) => Math.min(wanted, Math.floor(freeAddressSpace() / THREAD_BYTES));
+export const affordableWorkers = (wanted: number, kernelBytesEach = 0) =>
+  Math.min(wanted, Math.floor(freeAddressSpace() / (THREAD_BYTES + kernelBytesEach)));
 
 /** V8 would reserve 512 MB for each thread's compiled JavaScript, of which ours fills a few. */
 export const WORKER_LIMITS: ResourceLimits = isAddressSpaceLimited ? { codeRangeSizeMb: 32 } : {};

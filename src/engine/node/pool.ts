@@ -5,6 +5,9 @@ import { messageOf, SalticidError } from "../../errors.js";
 import { affordableWorkers, WORKER_LIMITS } from "./address-space.js";
 import type { Reply } from "./pool-worker.js";
 
+/** The address space to allow for a worker's own kernels. */
+const KERNEL_BYTES = 320 * 2 ** 20;
+
 export type Runner<Task, Result> = (task: Task) => Promise<Result>;
 
 /** The module `runner` exports by default a function that is given the `setting`, and makes a `Runner`. */
@@ -33,7 +36,7 @@ export interface Pool<Task, Result> {
 
 export async function openPool<Task, Result>(work: Work, wanted: number): Promise<Pool<Task, Result>> {
   const { Piscina } = await import("piscina");
-  const workers = Math.max(1, affordableWorkers(wanted));
+  const workers = Math.max(1, affordableWorkers(wanted, KERNEL_BYTES));
   const pool = new Piscina<Task, Reply<Result>>({
     filename: new URL("./pool-worker.js", import.meta.url).href,
     workerData: { ...work, runner: String(work.runner) },
@@ -95,7 +98,7 @@ export async function* runTasks<Task, Result>(
   workforce: Workforce<Task, Result>,
 ): AsyncGenerator<Result> {
   const { signal } = workforce;
-  const workers = affordableWorkers(workforce.workers);
+  const workers = affordableWorkers(workforce.workers, KERNEL_BYTES);
   if (workers > 0) {
     const pool = await openPool<Task, Result>(work, workers);
     try {
