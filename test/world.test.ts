@@ -212,7 +212,7 @@ describe("crowded predators", () => {
         .state(0)
         .predators.map(({ cell }) => cell)
         .join(" "),
-    ).toMatchInlineSnapshot();
+    ).toMatchInlineSnapshot(`"6,4 6,8 9,10 11,6 9,1 3,0 2,11 0,9 0,3 6,0"`);
   });
 
   test("always get a cell each, away from the spider", () =>
