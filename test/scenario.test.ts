@@ -87,7 +87,10 @@ describe("studies", () => {
     for (const { status, requirements } of claims)
       expect([status, requirements.some(({ holds }) => !holds)]).toEqual(["not allowed", true]);
     expect(noise_matrix.return).toBeTruthy();
-    expect(probes.filter(({ level }) => level === 4).map(({ outcome }) => outcome)).not.toContain("failed");
+    const outcomesAt = (wanted) =>
+      new Set(probes.filter(({ level }) => level === wanted).map(({ outcome }) => outcome));
+    expect(outcomesAt(4)).toEqual(new Set(["passed"]));
+    expect(outcomesAt(1)).toContain("interface_insufficient");
   });
 
   test("a study of format 1 opens", async () => {

@@ -1,9 +1,9 @@
 // Works out a scenario's measures and checks from the record of an episode.
 
-import { compileExpression } from "filtrex";
-import { ConfigError, didYouMean, type KeyPath, messageOf, quote } from "../errors.js";
+import { ConfigError, didYouMean, type KeyPath, movedBeneath, quote } from "../errors.js";
+import { compile, type Expression, NUMBER, TRUTH, type Type, type Value } from "./expression.js";
 import { type Measure, type Scenario, SUMMARIES, type SummaryName } from "./scenario.js";
-import { findVariable, VARIABLE_NAMES, type Value, type Variable } from "./variables.js";
+import { findVariable, VARIABLE_NAMES, type Variable } from "./variables.js";
 
 export interface Episode {
   steps: number;
@@ -15,12 +15,7 @@ export interface Episode {
   known: Map<string, Value>;
 }
 
-type Formula = (episode: Episode, step: number) => Value;
-
-const LONGEST_EXPRESSION = 2000;
-const KEYWORDS = ["and", "or", "not", "in", "if", "then", "else", "mod"];
-/** Skips quoted text, numbers and the names of functions. */
-const NAMES = /"(?:\\.|[^"\\])*"|\d[\w.]*|[a-zA-Z_][\w.]*\s*\(|([a-zA-Z_][\w.]*)/g;
+type Formula = Expression<[episode: Episode, step: number]>;
 
 const sum = (values: Value[]) => values.reduce<number>((total, value) => total + Number(value), 0);
 const extreme = (pick: (a: number, b: number) => number) => (values: Value[]) =>
@@ -49,14 +44,14 @@ export class Judge {
     const all = Object.entries({ checks, brain_checks }).flatMap(([key, section]) =>
       Object.entries(section).map(([name, text]) => {
         const holds = this.#condition(text, [key, name]);
-        return [name, (episode: Episode) => holds(episode, episode.steps)];
+        return [name, (episode: Episode) => holds([episode, episode.steps])];
       }),
     );
     this.checks = Object.fromEntries(all);
     this.reported = Object.fromEntries(
       reported.map((name) => {
-        const measure = this.#lookUp(name, ["measures"]);
-        return [name, (episode: Episode) => Number(measure(episode, episode.steps))];
+        const measure = this.#lookUp(name);
+        return [name, (episode: Episode) => Number(measure.evaluate([episode, episode.steps]))];
       }),
     );
   }
@@ -65,45 +60,25 @@ export class Judge {
     return Object.keys(hasValences ? this.checks : this.scenario.checks);
   }
 
-  #condition(text: string, path: KeyPath): (episode: Episode, step: number) => boolean {
-    const formula = this.#compile(text, path);
-    return (episode, step) => {
-      const value = formula(episode, step);
-      if (typeof value !== "boolean")
-        throw new ConfigError(path, `expected ${quote(text)} to be true or false, got ${quote(value)}`);
-      return value;
-    };
+  #condition(text: string, path: KeyPath) {
+    const { evaluate } = this.#compile(text, path, TRUTH);
+    return (moment: [Episode, number]) => evaluate(moment) === true;
   }
 
-  #compile(text: string, path: KeyPath): Formula {
-    if (text.length > LONGEST_EXPRESSION)
-      throw new ConfigError(path, `expected at most ${LONGEST_EXPRESSION} characters, got ${text.length}`);
-    const names = [...text.matchAll(NAMES)].flatMap(([, name]) => (name && !KEYWORDS.includes(name) ? name : []));
-    const parts = new Map(names.map((name) => [name, this.#lookUp(name, path)]));
-    const refuse = (cause: unknown) =>
-      cause instanceof ConfigError
-        ? cause
-        : new ConfigError(path, `${quote(text)} makes no sense: ${messageOf(cause).split("\n").at(-1)}`);
-    let evaluate: (moment: [Episode, number]) => Value | Error;
+  #compile(text: string, path: KeyPath, wanted?: Type): Formula {
     try {
-      evaluate = compileExpression(text, {
-        customProp: (name, _, [episode, step]) => parts.get(name)?.(episode, step),
-      });
-    } catch (cause) {
-      throw refuse(cause);
+      return compile(text, (name) => this.#lookUp(name), wanted);
+    } catch (error) {
+      // A mistake in a measure that it names has its place already.
+      throw error instanceof ConfigError && error.path.length > 0 ? error : movedBeneath(path, error);
     }
-    return (episode, step) => {
-      const value = evaluate([episode, step]);
-      if (value instanceof Error) throw refuse(value);
-      return value;
-    };
   }
 
-  #lookUp(name: string, path: KeyPath): Formula {
+  #lookUp(name: string): Formula {
     const { measures } = this.scenario;
     if (Object.hasOwn(measures, name)) {
       const known = this.#measures.get(name);
-      if (known === "under way") throw new ConfigError(path, `${name} depends on itself`);
+      if (known === "under way") throw new ConfigError([], `${name} depends on itself`);
       this.#measures.set(name, "under way");
       const formula = known ?? this.#measure(name, measures[name] as Measure);
       this.#measures.set(name, formula);
@@ -112,10 +87,13 @@ export class Judge {
     const variable = findVariable(name);
     if (!variable) {
       const hint = didYouMean(name, [...Object.keys(measures), ...VARIABLE_NAMES]);
-      throw new ConfigError(path, `expected a measure or a variable, got ${quote(name)}; ${hint}`);
+      throw new ConfigError([], `expected a measure or a variable, got ${quote(name)}; ${hint}`);
     }
     this.variables.set(variable.series, variable);
-    return ({ series, delay }, step) => series.get(variable.series)?.[variable.at(step, delay)] as Value;
+    return {
+      type: variable.type,
+      evaluate: ([{ series, delay }, step]) => series.get(variable.series)?.[variable.at(step, delay)] as Value,
+    };
   }
 
   #measure(name: string, measure: Measure): Formula {
@@ -123,15 +101,21 @@ export class Judge {
     if (typeof measure === "string") return this.#compile(measure, path);
     const summary = SUMMARIES.find((key) => key in measure) as SummaryName;
     const formula = this.#compile(measure[summary] as string, [...path, summary]);
+    const picksOne = summary === "first" || summary === "last";
+    if (formula.type.kind === "text" && !picksOne && summary !== "distinct")
+      throw new ConfigError([...path, summary], `expected a number, or true or false, but ${measure[summary]} is text`);
     const counts = measure.among === undefined ? () => true : this.#condition(measure.among, [...path, "among"]);
-    return (episode) => {
-      if (!episode.known.has(name)) {
-        const values: Value[] = [];
-        for (let step = 1; step <= episode.steps; step++)
-          if (counts(episode, step)) values.push(formula(episode, step));
-        episode.known.set(name, SUMMARISE[summary](values));
-      }
-      return episode.known.get(name) as Value;
+    return {
+      type: picksOne ? formula.type : NUMBER,
+      evaluate: ([episode]) => {
+        if (!episode.known.has(name)) {
+          const values: Value[] = [];
+          for (let step = 1; step <= episode.steps; step++)
+            if (counts([episode, step])) values.push(formula.evaluate([episode, step]));
+          episode.known.set(name, SUMMARISE[summary](values));
+        }
+        return episode.known.get(name) as Value;
+      },
     };
   }
 }
