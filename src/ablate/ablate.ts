@@ -14,7 +14,6 @@ import { lookupsIn } from "../sweep/plan/load.js";
 import { Player } from "../sweep/player.js";
 import type { Summary } from "../sweep/summary.js";
 import { checkQueue, folderSchema, QUEUE_OPTIONS, RUN_OPTIONS, runSweep } from "../sweep/sweep.js";
-import { applyChanges } from "../train/recipe.js";
 import { TrainingRun } from "../train/run.js";
 import { testAdmission } from "./admission.js";
 import { successUnderNoise, testClaims } from "./claims.js";
@@ -23,7 +22,7 @@ import { type AblateOptions, trainAll } from "./errands.js";
 import { matrixOf } from "./noise.js";
 import { runProbes } from "./probes.js";
 import { HOLDOUT_FOLDER, RESULTS_FILE, STUDY_FILE, type StudyResult } from "./results.js";
-import { resolveStudy, STUDY_KEYS, type Study, type StudyConfig, trainedIn } from "./study.js";
+import { resolveStudy, type Study, type StudyConfig, trainedIn } from "./study.js";
 import { meanOf, Subjects } from "./subjects.js";
 
 function conclude(subjects: Subjects, summary: Summary): StudyResult {
@@ -82,7 +81,7 @@ export async function ablate(
     flags,
     (config, folder, changes) => {
       const lookups = lookupsIn(folder);
-      const resolved = resolveStudy(applyChanges(config, changes, STUDY_KEYS), lookups);
+      const resolved = resolveStudy(config, lookups, changes);
       // Laying each run out finds the last mistakes now, and not hours in.
       for (const { recipe } of resolved.variants) new TrainingRun(recipe, lookups.shelf.models);
       return { study: resolved, models: lookups.shelf.models };

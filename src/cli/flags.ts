@@ -16,7 +16,7 @@ export type WorldFlags = { [Name in (typeof TEXT_FLAGS | typeof NUMBER_FLAGS)[nu
 
 /** Text that is no number stays text, for the schema to quote. */
 export const numeric = (text: string | undefined): unknown =>
-  text && /^[\d.][\d_.e]*$/.test(text) ? Number(text.replaceAll("_", "")) : text;
+  text && /^(\d[\d_]*\.?[\d_]*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : text;
 
 export function wholeFlag<Given extends string | undefined>(name: string, text: Given, min: number, max: number) {
   const value = text === undefined ? undefined : beneath([`--${name}`], () => parse(whole(min, max), numeric(text)));
@@ -38,9 +38,12 @@ async function parseSetting(setting: string): Promise<Change> {
   if (!key || !text) throw new ConfigError(["--set"], `expected key=value, such as noise=low, got ${quote(setting)}`);
   const origin = [`--set ${key}`];
   const keys = beneath(origin, () => splitKey(key));
-  const yaml = await import("yaml");
+  const { mistakeIn, parseYaml, valueOfYaml } = await import("../config/node/yaml.js");
   try {
-    const value: unknown = yaml.parse(text, { prettyErrors: false, logLevel: "error" });
+    const document = parseYaml(text);
+    const mistake = mistakeIn(document);
+    if (mistake) throw new Error(mistake.problem);
+    const value = valueOfYaml(document);
     // A list of names may be typed without its brackets.
     const isNameList = typeof value === "string" && ["predators", "lesion"].includes(keys.join("."));
     return { keys, value: isNameList ? value.split(",") : value, origin };

@@ -6,6 +6,35 @@ import { ConfigError, didYouMean, type KeyPath, quote } from "../errors.js";
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
 
+/** JavaScript lists the keys that are whole numbers first, wherever they were written. */
+const writtenOrder = new WeakMap<object, string[]>();
+
+/** A record whose `entriesOf` are in the order of these. */
+export function recordFrom(entries: ReadonlyMap<string, unknown>): Record<string, unknown> {
+  const record = Object.fromEntries(entries);
+  writtenOrder.set(record, [...entries.keys()]);
+  return record;
+}
+
+export const keepsOrder = (mapping: object) => mapping instanceof Map || writtenOrder.has(mapping);
+
+/** Of a record or a Map, in the order that they were written in, where that is known. */
+export function entriesOf(mapping: object): [string, unknown][] {
+  if (mapping instanceof Map) return [...mapping].map(([key, value]) => [String(key), value]);
+  const record = mapping as Record<string, unknown>;
+  return writtenOrder.get(record)?.map((key) => [key, record[key]]) ?? Object.entries(record);
+}
+
+/** A BigInt means what its digits would in a file: a number, or text if it is an id too long for one. */
+export function plainNumbers(value: unknown, depth = 0): unknown {
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  const isList = Array.isArray(value) || value instanceof BigInt64Array || value instanceof BigUint64Array;
+  if (!isList || depth > 2) return value;
+  const items = value as readonly unknown[];
+  if (!items.some((item) => typeof item === "bigint" || Array.isArray(item))) return value;
+  return Array.from(items, (item) => plainNumbers(item, depth + 1));
+}
+
 /** How keys and names are spelt, however they were typed. */
 export const spelling = (word: string): string => word.trim().toLowerCase().replace(/[- ]/g, "_");
 
@@ -37,6 +66,18 @@ function tidied<T extends z.ZodType>(tidy: (value: unknown) => unknown, schema: 
   return z.preprocess(tidy, schema) as unknown as z.ZodType<z.output<T>, z.input<T>>;
 }
 
+/** A name that the user chose, which YAML may have read as a number or a truth value. */
+export const label = () => z.union([text(), z.number().transform(String), z.boolean().transform(String)]);
+
+/** Names that the user chose, each with a value, in the order that they were written in. */
+export function ordered<T extends z.ZodType>(value: T, what: string) {
+  const tidy = (given: unknown) => (isRecord(given) ? new Map(entriesOf(given)) : given);
+  return z.preprocess(tidy, z.map(z.string(), value, expecting(what)));
+}
+
+/** A set of keys, left as it is for whatever checks it later. */
+export const mapping = (what: string) => z.custom<object>(isRecord, expecting(what));
+
 export function choice<const Name extends string>(names: readonly Name[], orElse = ""): z.ZodType<Name, Name> {
   const error = ({ input }: { input?: unknown }) =>
     `expected one of ${names.join(", ")}${orElse}, got ${quote(input)}` +
@@ -50,14 +91,15 @@ export const keysOf = <T extends object>(record: T) => Object.keys(record) as (k
 
 /** Respells the keys that are `known` but for case or separators. A repeat stays as typed, to be refused. */
 export function respell(record: Record<string, unknown>, known: readonly string[]): Record<string, unknown> {
-  const taken = new Set(Object.keys(record));
+  const entries = entriesOf(record);
+  const taken = new Set(entries.map(([key]) => key));
   const respelt = (key: string) => {
     const plain = spelling(key);
     if (!known.includes(plain) || taken.has(plain)) return key;
     taken.add(plain);
     return plain;
   };
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [respelt(key), value]));
+  return Object.fromEntries(entries.map(([key, value]) => [respelt(key), value]));
 }
 
 /** A set of keys that refuses unknown ones. A heading with nothing under it counts as empty. */
@@ -70,7 +112,12 @@ export function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
       ? `"${spelling(key)}" is given twice`
       : `unknown key; ${didYouMean(key, known)}`;
   };
-  const tidy = (value: unknown) => (isRecord(value) ? respell(value, known) : value === null ? {} : value);
+  const tidy = (value: unknown) => {
+    if (!isRecord(value)) return value === null ? {} : value;
+    const record = respell(value, known);
+    for (const key of known) if (Object.hasOwn(record, key)) record[key] = plainNumbers(record[key]);
+    return record;
+  };
   return tidied(tidy, z.strictObject(shape, { error }));
 }
 

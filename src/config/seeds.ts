@@ -47,6 +47,14 @@ export function parseSeeds(given: string | number | readonly (string | number)[]
   return joined;
 }
 
+/** Typed alone, a whole number of hundreds is more likely how many seeds than which one. */
+export function refuseCount(given: unknown): void {
+  const count = typeof given === "string" ? Number(given.replaceAll("_", "")) : given;
+  if (typeof count !== "number" || count <= 0 || count % 100 !== 0) return;
+  const spellings = `0..${count - 1} for that many, or ${count}..${count} for that one`;
+  throw new ConfigError([], `${count} could be a count of seeds or one seed; expected ${spellings}`);
+}
+
 export const countSeeds = (seeds: readonly Range[]) =>
   seeds.reduce((count, [first, last]) => count + last - first + 1, 0);
 

@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { readConfigFile } from "../config/node/config-file.js";
 import { resolveWorldWithFiles } from "../config/node/map-file.js";
-import { type Change, changeResolved, flattenKeys, withValue } from "../config/overrides.js";
-import { parse, spelling } from "../config/parsing.js";
-import { beneath, ConfigError, didYouMean, quote, SalticidError } from "../errors.js";
+import { changeResolved, changesIn, type Setting } from "../config/overrides.js";
+import { isRecord, parse, spelling } from "../config/parsing.js";
+import { beneath, ConfigError, didYouMean, type KeyPath, quote, SalticidError } from "../errors.js";
 import { scripted } from "../policy/agent.js";
 import { shippedFile } from "../policy/node/shelf.js";
 import { scoreScenarios } from "./play.js";
@@ -15,13 +15,16 @@ import { type Scenario, scenarioFileSchema } from "./scenario.js";
 /** In an order that lets each build on the last. The first has only the measures that every file may use. */
 const SHIPPED = ["measures", "core", "long_run", "repaired", "candidates"];
 
+const holds = (value: unknown, [key, ...rest]: KeyPath): boolean =>
+  key === undefined || (isRecord(value) && Object.hasOwn(value, key) && holds(value[key], rest));
+
 /** `earlier` are the scenarios that one may be based on. Gives the file's measures too. */
 function readScenarios(path: string, earlier: readonly Scenario[], common: Scenario["measures"], tryOut: boolean) {
   const file = readConfigFile(path);
   try {
     const { suite, world: sharedWorld, measures: shared, scenarios: given } = parse(scenarioFileSchema, file.value);
     const scenarios: Scenario[] = [];
-    const resolveOne = (name: string, own: (typeof given)[string]): Scenario => {
+    const resolveOne = (name: string, own: NonNullable<ReturnType<typeof given.get>>): Scenario => {
       const known = [...scenarios, ...earlier];
       const base = known.find((scenario) => scenario.name === own.based_on);
       if (own.based_on !== undefined && !base) {
@@ -31,7 +34,11 @@ function readScenarios(path: string, earlier: readonly Scenario[], common: Scena
         );
         throw new ConfigError(["based_on"], `expected an earlier scenario, got ${quote(own.based_on)}; ${hint}`);
       }
-      const config = withValue(sharedWorld, [], own.world);
+      const config = changeResolved(
+        base?.world ?? {},
+        changesIn(sharedWorld, ["world"]),
+        changesIn(own.world, ["world"]),
+      );
       const inherited = own.checks ? undefined : base;
       const [checks, brain_checks] = [
         own.checks ?? inherited?.checks ?? {},
@@ -40,23 +47,23 @@ function readScenarios(path: string, earlier: readonly Scenario[], common: Scena
       if (Object.keys(checks).length === 0) throw new ConfigError(["checks"], "expected at least one check, got none");
       const repeated = Object.keys(brain_checks).find((check) => Object.hasOwn(checks, check));
       if (repeated) throw new ConfigError(["brain_checks", repeated], "expected a name that no other check has");
-      const world = beneath(["world"], () =>
-        resolveWorldWithFiles(base ? changeResolved(base.world, flattenKeys(config as object)) : config, file.folder),
-      );
+      const world = beneath(["world"], () => resolveWorldWithFiles(config, file.folder));
       const measures = { ...common, ...base?.measures, ...shared, ...own.measures };
       return { name, suite, world, measures, reported: Object.keys(own.measures), checks, brain_checks };
     };
-    for (const [name, own] of Object.entries(given))
-      scenarios.push(beneath(["scenarios", name], () => resolveOne(name, own)));
+    for (const [name, own] of given) scenarios.push(beneath(["scenarios", name], () => resolveOne(name, own)));
     // One episode finds the mistakes that only playing can, while the file is at hand to place them in.
     if (tryOut && scenarios.length === 0)
       throw new ConfigError(["scenarios"], "expected at least one scenario, got none");
     if (tryOut) scoreScenarios(scenarios, scripted("random"), {}, Uint32Array.of(0));
     return { scenarios, measures: shared };
   } catch (error) {
-    throw error instanceof ConfigError
-      ? new SalticidError("BAD_CONFIG", `${file.placeOf(error.path)}: ${error.message}`)
-      : error;
+    if (!(error instanceof ConfigError)) throw error;
+    // What a scenario lacks itself, it has from the top of its file.
+    const inherited =
+      ["world", "measures"].includes(String(error.path[2])) && !holds(file.value, error.path.slice(0, 4));
+    const path = inherited && holds(file.value, error.path.slice(2, 4)) ? error.path.slice(2) : error.path;
+    throw new SalticidError("BAD_CONFIG", `${file.placeOf(path)}: ${error.message}`);
   }
 }
 
@@ -93,8 +100,8 @@ export function findScenarios(names: readonly string[], folder = "."): Scenario[
   return [...new Set(found)];
 }
 
-export const changeWorlds = (
-  scenarios: readonly Scenario[],
-  changes: readonly Pick<Change, "keys" | "value">[],
-): Scenario[] =>
-  scenarios.map((scenario) => ({ ...scenario, world: resolveWorldWithFiles(changeResolved(scenario.world, changes)) }));
+export const changeWorlds = (scenarios: readonly Scenario[], changes: readonly Setting[]): Scenario[] =>
+  scenarios.map((scenario) => {
+    const config = changeResolved(scenario.world, changes);
+    return { ...scenario, world: beneath(["world"], () => resolveWorldWithFiles(config)) };
+  });

@@ -1,7 +1,7 @@
 // A scenario: a world with a start state, and checks on what happens in it.
 
 import * as z from "zod";
-import { expecting, section, text } from "../config/parsing.js";
+import { expecting, label, mapping, ordered, section, text } from "../config/parsing.js";
 import type { World } from "../config/world.js";
 
 export const SUMMARIES = ["mean", "sum", "max", "min", "first", "last", "distinct"] as const;
@@ -25,7 +25,7 @@ export type Measure = z.output<typeof measure>;
 
 const named = <T extends z.ZodType>(value: T, what: string) =>
   z.record(z.string(), value, expecting(`names, each with ${what}`));
-const world = z.record(z.string(), z.unknown(), expecting("a set of world keys")).default({});
+const world = mapping("a set of world keys").default({});
 const measures = named(measure, "a measure").default({});
 const checks = named(expression, "an expression").optional();
 
@@ -34,9 +34,9 @@ export const scenarioFileSchema = section({
   suite: text().default("custom"),
   world,
   measures,
-  scenarios: named(
-    section({ based_on: text().optional(), world, measures, checks, brain_checks: checks }),
-    "a scenario",
+  scenarios: ordered(
+    section({ based_on: label().optional(), world, measures, checks, brain_checks: checks }),
+    "names, each with a scenario",
   ),
 });
 

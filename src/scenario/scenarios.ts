@@ -3,15 +3,13 @@
 import * as z from "zod";
 import { LIMITS } from "../config/limits.js";
 import { loadConfig } from "../config/node/load.js";
-import { type Change, flattenKeys } from "../config/overrides.js";
+import { type Change, changesIn, withChanges } from "../config/overrides.js";
 import { list, parse, section, text, whole } from "../config/parsing.js";
 import type { WorldConfig } from "../config/world.js";
-import { beneath } from "../errors.js";
 import { scripted } from "../policy/agent.js";
 import { Shelf } from "../policy/node/shelf.js";
 import { resolveAgent } from "../sweep/plan/plan.js";
 import { AGENT_KEYS, type PlanConfig } from "../sweep/plan/schema.js";
-import { applyChanges } from "../train/recipe.js";
 import { changeWorlds, findScenarios } from "./library.js";
 import { meanSuccess, type ScenarioScore, scoreScenarios } from "./play.js";
 
@@ -54,6 +52,8 @@ const OPTION_KEYS = {
   world: z.record(z.string(), z.unknown()).default({}),
 };
 
+const isOption = ({ keys: [key = ""] }: Change) => key !== "world" && Object.hasOwn(OPTION_KEYS, key);
+
 function scorecardOf(scenarios: ScenarioScore[]): Scorecard {
   const suites = [...new Set(scenarios.map(({ suite }) => suite))].map((suite) => {
     const own = scenarios.filter((score) => score.suite === suite);
@@ -75,11 +75,11 @@ export const scenarios = (options: ScenarioOptions = {}, flags: readonly Change[
       episodes,
       world,
       ...asked
-    } = parse(section(OPTION_KEYS), applyChanges(config, flags, OPTION_KEYS));
+    } = parse(section(OPTION_KEYS), withChanges(config, flags.filter(isOption)));
     const shelf = new Shelf();
     const agent = resolveAgent(asked, shelf);
     const found = findScenarios(names);
-    const chosen = beneath(["world"], () => changeWorlds(found, flattenKeys(world)));
+    const chosen = changeWorlds(found, [...changesIn(world, ["world"]), ...flags.filter((flag) => !isOption(flag))]);
     const seeds = Uint32Array.from({ length: episodes }, (_, seed) => seed);
     const score = (who: typeof agent) => scorecardOf(scoreScenarios(chosen, who, shelf.models, seeds));
     const curriculum = shelf.brainOf(agent)?.history?.curriculum ?? [];

@@ -7,8 +7,8 @@ import { LANES } from "../brain/wiring.js";
 import { withExtensions } from "../config/extensions.js";
 import { LIMITS } from "../config/limits.js";
 import { seedsOfPool } from "../config/map-pool.js";
-import { type Change, withValue } from "../config/overrides.js";
-import { choice, isRecord, list, parse, real, respell, section, text, whole } from "../config/parsing.js";
+import { changesIn, withChanges } from "../config/overrides.js";
+import { choice, isRecord, list, parse, real, section, text, whole } from "../config/parsing.js";
 import type { Range } from "../config/seeds.js";
 import type { World, WorldConfig } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
@@ -133,22 +133,18 @@ function resolveWorlds(given: unknown, resolveWorld: Lookups["resolveWorld"]): W
   return given.map((world, index) => beneath([index], () => resolveOne(world)));
 }
 
-/** A change to any key but a recipe's own is a change to each of its worlds. */
-export function applyChanges(config: unknown, changes: readonly Change[], ownKeys: object = RECIPE_KEYS): unknown {
-  return changes.reduce((recipe, { keys, value, origin }) => {
-    if (!isRecord(recipe)) return recipe;
-    const change = (target: unknown) => beneath(origin, () => withValue(target, keys, value));
-    if (Object.hasOwn(ownKeys, keys[0] ?? "")) return change(recipe);
-    const { world, ...rest } = respell(recipe, ["world"]);
-    return { ...rest, world: Array.isArray(world) ? world.map(change) : change(world) };
-  }, config);
+/** The recipe's `variant` is its brain's label, so `brain` may add to what it says, but not undo it. */
+function designOf(variant: string, changes: unknown): Design {
+  if (!isRecord(changes)) return parse(designSchema, changes);
+  const named = changesIn(VARIANTS[variant] ?? {}).map((change) => ({ ...change, origin: [`the variant ${variant}`] }));
+  return parse(designSchema, withChanges({}, [...named, ...changesIn(changes)]));
 }
 
 export function resolveRecipe(config: unknown, { resolveWorld, shelf }: Lookups): Recipe {
   const { brain: changes = {}, world, curriculum, init, ...given } = parse(recipeSchema, config);
   beneath(["ppo"], () => checkShape(given.ppo));
   const brain = beneath(["brain"], () => {
-    const design = parse(designSchema, isRecord(changes) ? { ...VARIANTS[given.variant], ...changes } : changes);
+    const design = designOf(given.variant, changes);
     checkArchitecture(architectureOf(design));
     return design;
   });

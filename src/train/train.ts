@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { countWeights, modulesOf } from "../brain/architecture.js";
 import { loadConfig } from "../config/node/load.js";
-import type { Change } from "../config/overrides.js";
+import { type Change, withChanges } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
 import { availableCores } from "../engine/node/cores.js";
 import { Crew } from "../engine/node/crew.js";
@@ -24,7 +24,7 @@ import {
 } from "./checkpoint.js";
 import { type Gym, LEARNERS } from "./gym.js";
 import { performer, type SharedGym } from "./jobs.js";
-import { applyChanges, type RecipeConfig, resolveRecipe, roundsOf, stepsPerRound } from "./recipe.js";
+import { RECIPE_KEYS, type RecipeConfig, resolveRecipe, roundsOf, stepsPerRound } from "./recipe.js";
 import { bestPointOf, TrainingRun } from "./run.js";
 
 export interface TrainingProgress {
@@ -113,7 +113,7 @@ export async function runTraining(run: TrainingRun, options: TrainOptions): Prom
 export const loadRun = (source: RecipeConfig | string, changes: readonly Change[] = []) =>
   loadConfig(source, changes, (config, folder, rebased) => {
     const lookups = lookupsIn(folder);
-    return new TrainingRun(resolveRecipe(applyChanges(config, rebased), lookups), lookups.shelf.models);
+    return new TrainingRun(resolveRecipe(withChanges(config, rebased, RECIPE_KEYS), lookups), lookups.shelf.models);
   });
 
 /** `recipe` may be the path of a YAML or JSON file. */

@@ -1,11 +1,12 @@
 // YAML and JSON files, and where in one a mistake lies.
 
 import { dirname } from "node:path";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from "yaml";
 import { type KeyPath, messageOf, SalticidError } from "../../errors.js";
 import { LIMITS } from "../limits.js";
 import { spelling } from "../parsing.js";
 import { readTextFile } from "./text-file.js";
+import { mistakeIn, parseYaml, valueOfYaml } from "./yaml.js";
 
 export interface ConfigFile {
   value: unknown;
@@ -38,11 +39,14 @@ function offsetOf(document: Document, path: KeyPath): number {
 /** In characters. The YAML parser is a hundred times slower than JSON's. */
 const LARGE_JSON = 2 ** 17;
 
+/** Their names may be numbers, which JSON's parser would put in another order. */
+const ORDERED_KEYS = /"(conditions|variants|scenarios)"\s*:/i;
+
 /** JSON is YAML too, so one parser reads both. Only a large JSON file does without it, and so without lines. */
 export function readConfigFile(path: string): ConfigFile {
   const isJson = /\.json(\.gz)?$/i.test(path);
   const text = readTextFile(path, isJson ? LIMITS.jsonFileBytes : LIMITS.textFileBytes).replace(/\r\n?/g, "\n");
-  if (isJson && text.length > LARGE_JSON) {
+  if (isJson && text.length > LARGE_JSON && (text.length > LIMITS.textFileBytes || !ORDERED_KEYS.test(text))) {
     try {
       return { value: JSON.parse(text), folder: dirname(path), placeOf: () => path };
     } catch (cause) {
@@ -50,20 +54,17 @@ export function readConfigFile(path: string): ConfigFile {
     }
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "silent" });
+  const document = parseYaml(text, lineCounter);
   const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
-  const [error] = [...document.errors, ...document.warnings];
-  if (error) throw new SalticidError("BAD_FILE", `${at(error.pos[0])}: not valid YAML or JSON: ${error.message}`);
+  const mistake = mistakeIn(document);
+  if (mistake) {
+    // After a key with no value, the parser's offset is still on that key's line.
+    const offset = mistake.offset + Math.max(0, text.slice(mistake.offset).search(/\S/));
+    throw new SalticidError("BAD_FILE", `${at(offset)}: not valid YAML or JSON: ${mistake.problem}`);
+  }
   try {
-    // A neuron's id has more digits than a number holds.
-    visit(document, {
-      Scalar(_, node) {
-        if (typeof node.value === "number" && node.value > Number.MAX_SAFE_INTEGER && /^\d+$/.test(node.source ?? ""))
-          node.value = node.source;
-      },
-    });
     return {
-      value: document.toJS({ maxAliasCount: 10_000 }),
+      value: valueOfYaml(document),
       folder: dirname(path),
       placeOf: (keys) => at(offsetOf(document, keys)),
     };

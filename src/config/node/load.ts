@@ -2,8 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { ConfigError, type KeyPath, SalticidError } from "../../errors.js";
+import { beneath, ConfigError, type KeyPath, SalticidError } from "../../errors.js";
 import { type Change, overlap } from "../overrides.js";
+import { isRecord, respell } from "../parsing.js";
+import { refuseCount } from "../seeds.js";
 
 /** The keys whose values may be paths. */
 const FILE_KEYS = ["map", "policy", "file", "curriculum", "snapshot"];
@@ -13,7 +15,10 @@ const withoutHeading = (path: KeyPath) => (path[0] === "world" ? path.slice(1) :
 /** The change that a mistake lies in, as a mistake at that change's origin. */
 export function blameChange(changes: readonly Change[], { path, problem }: ConfigError): ConfigError | undefined {
   const own = withoutHeading(path);
-  const cause = changes.findLast(({ keys }) => own.length > 0 && overlap(keys, own));
+  // The most specific change that holds the mistake, or else one that lies inside it.
+  const closeness = ({ keys }: Change) => (keys.length <= own.length ? keys.length : 0);
+  const suspects = changes.filter(({ keys }) => own.length > 0 && overlap(keys, own));
+  const cause = suspects.sort((a, b) => closeness(a) - closeness(b)).at(-1);
   return cause && new ConfigError([...cause.origin, ...own.slice(cause.keys.length)], problem);
 }
 
@@ -25,11 +30,16 @@ export async function loadConfig<T>(
 ): Promise<T> {
   const file = typeof source === "string" ? (await import("./config-file.js")).readConfigFile(source) : undefined;
   // A file named by a flag is relative to the working folder, not to the config.
+  const rebase = (value: unknown) =>
+    file && typeof value === "string" && existsSync(value) ? relative(file.folder, value) || "." : value;
   const rebased = changes.map(({ keys, value, origin }) => {
-    const namesFile = FILE_KEYS.includes(keys.at(-1) ?? "") && typeof value === "string" && existsSync(value);
-    return { keys, value: file && namesFile ? relative(file.folder, value) : value, origin };
+    if (!FILE_KEYS.includes(keys.at(-1) ?? "")) return { keys, value, origin };
+    return { keys, value: Array.isArray(value) ? value.map(rebase) : rebase(value), origin };
   });
   try {
+    // A program that passes a number may well be looping over seeds, so only what a person typed is doubted.
+    const written = isRecord(file?.value) ? respell(file.value, ["seeds"]).seeds : undefined;
+    beneath(["seeds"], () => refuseCount(changes.find(({ keys }) => keys.join() === "seeds")?.value ?? written));
     return resolve((file ? file.value : source) ?? {}, file?.folder ?? ".", rebased);
   } catch (error) {
     if (!(error instanceof ConfigError) || String(error.path[0]).startsWith("--")) throw error;

@@ -1,8 +1,8 @@
 // Turns the name of a policy into the policy, reading its file if it has one.
 
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Brain, decodeBrain } from "../../brain/file.js";
 import { LIMITS } from "../../config/limits.js";
@@ -26,6 +26,12 @@ export const SHIPPED_POLICIES = Object.keys(SHIPPED);
 const loadMappings = (): typeof import("../../connectome/node/mapping.js") =>
   createRequire(import.meta.url)("../../connectome/node/mapping.js");
 
+/** A file goes by its own name, however its path was typed. Every run has a best brain, so that keeps its folder. */
+export function nameOfFile(realPath: string, folders = 0): string {
+  const parts = realPath.split(sep);
+  return parts.slice(-1 - Math.max(folders, parts.at(-1) === BEST_BRAIN ? 1 : 0)).join("/");
+}
+
 export class Shelf {
   readonly models: Models = {};
   readonly #hashes = new Map<string, string>();
@@ -37,12 +43,21 @@ export class Shelf {
     const plain = spelling(name);
     if (SCRIPTED.some((known) => known === plain)) return { policy: plain, model: null };
     if (Object.hasOwn(SHIPPED, plain)) return this.#agent(plain, shippedFile(SHIPPED[plain] as string));
-    const path = isAbsolute(name) ? name : join(this.folder, name);
-    if (name !== "" && existsSync(path))
-      return this.#agent(name, statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path);
+    const path = this.fileOf(name);
+    if (path) return this.#agent(nameOfFile(path), path);
     const known = [...SCRIPTED, ...SHIPPED_POLICIES];
     const hint = /[./\\]/.test(name) ? "there is no such file" : didYouMean(name, known);
     throw new ConfigError([], `expected one of ${known.join(", ")} or a policy's file, got ${quote(name)}; ${hint}`);
+  }
+
+  /** The real path of the file that a name stands for; nothing for a built-in policy, or if there is none. */
+  fileOf(name: string): string | undefined {
+    const path = isAbsolute(name) ? name : join(this.folder, name);
+    if (name === "" || [...SCRIPTED, ...SHIPPED_POLICIES].includes(spelling(name)) || !existsSync(path))
+      return undefined;
+    const file = statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path;
+    // Not through a link to the file itself: a mapping's paths are relative to where it was found.
+    return join(realpathSync(dirname(file)), basename(file));
   }
 
   brainOf({ policy, model }: Pick<Agent, "policy" | "model">): Brain | undefined {

@@ -1,16 +1,19 @@
 // The ways in which a plan's conditions differ: each key of its grid, and its named conditions.
 
 import { LIMITS } from "../../config/limits.js";
-import { type Change, flattenKeys } from "../../config/overrides.js";
-import { isRecord, spelling } from "../../config/parsing.js";
+import { type Change, changesIn } from "../../config/overrides.js";
+import { entriesOf, isRecord, plainNumbers, spelling } from "../../config/parsing.js";
 import { parseRange } from "../../config/seeds.js";
 import { beneath, ConfigError, didYouMean, quote } from "../../errors.js";
+import { nameOfFile } from "../../policy/node/shelf.js";
 
 export type Label = string | number;
 
 export interface Axis {
   key: string;
   levels: { label: Label; changes: Change[] }[];
+  /** The real path of the file that a value of this key stands for, if it does. */
+  fileOf?(value: unknown): string | undefined;
 }
 
 /** The key of the axis of named conditions. */
@@ -32,7 +35,7 @@ function labelOf(value: unknown, position: number, depth = 0): Label {
   if ("terrain" in value) return `map ${position + 1}`;
   if (typeof value.name === "string") return value.name;
   return (
-    Object.entries(value)
+    entriesOf(value)
       .map(([key, part]) => `${key}:${labelOfPart(part)}`)
       .join(" ") || "none"
   );
@@ -43,37 +46,49 @@ function valuesOf(given: unknown): unknown[] {
   if (range && range[0] <= range[1] && range[1] - range[0] < LIMITS.conditions) {
     return Array.from({ length: range[1] - range[0] + 1 }, (_, index) => range[0] + index);
   }
-  if (Array.isArray(given) && given.length > 0) return given;
+  if (Array.isArray(given) && given.length > 0) return plainNumbers(given) as unknown[];
   throw new ConfigError([], `expected a list of values, such as [a, b], or a range such as 0..3, got ${quote(given)}`);
 }
 
-export function gridAxes(grid: Record<string, unknown>): Axis[] {
+/** Files of one name are told apart by as many of their folders as it takes. */
+function labelOfFile(file: string, namesakes: readonly string[]): string {
+  const others = namesakes.filter((other) => other !== file);
+  let folders = 0;
+  while (others.some((other) => nameOfFile(other, folders) === nameOfFile(file, folders))) folders++;
+  return nameOfFile(file, folders);
+}
+
+export function gridAxes(grid: object, findFile: (key: string, name: string) => string | undefined): Axis[] {
   const seen = new Set<string>();
-  return beneath(["grid"], () => flattenKeys(grid)).map(({ keys, path, value }) => {
+  return changesIn(grid, ["grid"]).map(({ keys, value, origin: place }) => {
     const key = keys.join(".");
-    if (seen.has(key)) throw new ConfigError(["grid", ...path], `"${key}" is given twice`);
+    if (seen.has(key)) throw new ConfigError(place, `"${key}" is given twice`);
+    if (key === VARIANT)
+      throw new ConfigError(place, "stands for the named conditions; expected them under conditions");
     seen.add(key);
+    const fileOf = (level: unknown) => (typeof level === "string" ? findFile(key, level) : undefined);
+    const values = beneath(place, () => valuesOf(value));
+    const files = values.map(fileOf);
+    const namesakes = new Map<string, string[]>();
+    for (const file of files)
+      if (file) namesakes.set(nameOfFile(file), [...(namesakes.get(nameOfFile(file)) ?? []), file]);
     const labels = new Set<string>();
-    const levels = beneath(["grid", ...path], () => valuesOf(value)).map((level, position) => {
-      const origin = ["grid", ...path, position];
-      const label = labelOf(level, position);
+    const levels = values.map((level, position) => {
+      const [origin, file] = [[...place, position], files[position]];
+      const label = file ? labelOfFile(file, namesakes.get(nameOfFile(file)) ?? []) : labelOf(level, position);
       if (labels.has(String(label)))
         throw new ConfigError(origin, `expected values that differ in name, got ${quote(label)} twice`);
       labels.add(String(label));
       return { label, changes: [{ keys, value: level, origin }] };
     });
-    return { key, levels };
+    return { key, levels, fileOf };
   });
 }
 
-export function variantAxis(conditions: Record<string, Record<string, unknown> | null>): Axis {
-  const levels = Object.entries(conditions).map(([label, changed]) => ({
+export function variantAxis(conditions: ReadonlyMap<string, object | null>): Axis {
+  const levels = [...conditions].map(([label, changed]) => ({
     label,
-    changes: beneath(["conditions", label], () => flattenKeys(changed ?? {})).map(({ keys, path, value }) => ({
-      keys,
-      value,
-      origin: ["conditions", label, ...path],
-    })),
+    changes: changesIn(changed ?? {}, ["conditions", label]),
   }));
   return { key: VARIANT, levels };
 }
@@ -89,10 +104,18 @@ export function cellsOf(axes: readonly Axis[]): number[][] {
   );
 }
 
-function findLevel({ levels }: Axis, value: unknown): number {
+function findLevel({ levels, fileOf }: Axis, value: unknown): number {
   const labels = levels.map(({ label }) => String(label));
   const wanted = String(labelOf(value, 0));
-  const level = labels.includes(wanted) ? labels.indexOf(wanted) : labels.map(spelling).indexOf(spelling(wanted));
+  const file = fileOf?.(value);
+  const level =
+    [
+      file ? levels.findIndex(({ changes }) => fileOf?.(changes[0]?.value) === file) : -1,
+      labels.indexOf(wanted),
+      labels.map(spelling).indexOf(spelling(wanted)),
+      // YAML reads the name 0.10 as the number 0.1.
+      labels.findIndex((label) => String(Number(label.replaceAll("_", ""))) === wanted),
+    ].find((found) => found >= 0) ?? -1;
   if (level < 0)
     throw new ConfigError(
       [],
@@ -105,10 +128,7 @@ function findLevel({ levels }: Axis, value: unknown): number {
  * For each axis, the level that a cell's control has, or nothing where it has the cell's own.
  * Unless the plan says, the control is the condition named "control", or else the first.
  */
-export function controlLevels(
-  axes: readonly Axis[],
-  control: string | Record<string, unknown> | undefined,
-): (number | undefined)[] {
+export function controlLevels(axes: readonly Axis[], control: string | object | undefined): (number | undefined)[] {
   const variants = axes.find(({ key }) => key === VARIANT);
   if (control === undefined) {
     if (!variants) return axes.map(() => 0);
@@ -122,15 +142,19 @@ export function controlLevels(
     );
   }
   const levels = axes.map((): number | undefined => undefined);
-  const chosen = typeof control === "string" ? [{ keys: [VARIANT], path: [], value: control }] : flattenKeys(control);
-  for (const { keys, path, value } of chosen) {
+  const chosen =
+    typeof control === "string"
+      ? [{ keys: [VARIANT], value: control, origin: ["control"] }]
+      : changesIn(control, ["control"]);
+  for (const { keys, value, origin } of chosen) {
     const axis = axes.find(({ key }) => key === keys.join("."));
     if (!axis)
       throw new ConfigError(
-        ["control", ...path],
+        origin,
         `expected a key of the grid (${axes.map(({ key }) => key).join(", ") || "it has none"})`,
       );
-    levels[axes.indexOf(axis)] = beneath(["control", ...path], () => findLevel(axis, value));
+    if (levels[axes.indexOf(axis)] !== undefined) throw new ConfigError(origin, `"${axis.key}" is given twice`);
+    levels[axes.indexOf(axis)] = beneath(origin, () => findLevel(axis, value));
   }
   return levels;
 }

@@ -3,7 +3,6 @@
 import { loadConfig } from "../../config/node/load.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
-import { isRecord } from "../../config/parsing.js";
 import { Shelf } from "../../policy/node/shelf.js";
 import { Player } from "../player.js";
 import { type Plan, resolvePlan } from "./plan.js";
@@ -23,13 +22,12 @@ export const lookupsIn = (folder = ".") => ({
   shelf: new Shelf(folder),
 });
 
-/** These flags change the plan itself, and the rest each of its conditions. */
-const isOfPlan = ({ origin }: Change) => origin[0] === "--seeds" || origin[0] === "--episodes";
+/** These keys change the plan itself, and the rest each of its conditions. */
+const isOfPlan = ({ keys }: Change) => keys[0] === "seeds" || keys[0] === "episodes";
 
 export const loadPlan = (source: PlanSource = {}, flags: readonly Change[] = []): Promise<LoadedPlan> =>
   loadConfig(source, flags, (config, folder, changes) => {
-    const own = isRecord(config) ? changes.filter(isOfPlan) : [];
-    const merged = withChanges(config, own);
+    const merged = withChanges(config, changes.filter(isOfPlan));
     const { plan, blame } = resolvePlan(
       merged,
       lookupsIn(folder),

@@ -3,15 +3,16 @@
 import { extensionsIn } from "../../config/extensions.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
+import { MAPS } from "../../config/maps.js";
 import { blameChange } from "../../config/node/load.js";
-import { type Change, withValue } from "../../config/overrides.js";
-import { isRecord, parse, respell, section } from "../../config/parsing.js";
+import { type Change, shareChanges, withChanges } from "../../config/overrides.js";
+import { isRecord, keepsOrder, parse, respell, section, spelling } from "../../config/parsing.js";
 import { countSeeds, parseSeeds, type Range } from "../../config/seeds.js";
 import { WORLD_KEYS, type World } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
 import { type Agent, lifetimeOf, type Models, worldFor } from "../../policy/agent.js";
-import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, VARIANT, variantAxis } from "./axes.js";
-import { AGENT_KEYS, planSchema } from "./schema.js";
+import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, variantAxis } from "./axes.js";
+import { AGENT_KEYS, type PlanConfig, planSchema } from "./schema.js";
 
 export interface Condition extends Agent {
   name: string;
@@ -35,7 +36,12 @@ export interface Plan {
 /** How names in a plan that may be files are looked up. */
 export interface Lookups {
   resolveWorld(world: unknown): World;
-  shelf: { folder: string; models: Models; find(policy: string): Pick<Agent, "policy" | "model"> };
+  shelf: {
+    folder: string;
+    models: Models;
+    find(policy: string): Pick<Agent, "policy" | "model">;
+    fileOf(name: string): string | undefined;
+  };
 }
 
 const agentSchema = section(AGENT_KEYS);
@@ -73,12 +79,20 @@ function baseWorldOf(given: Record<string, unknown>): Record<string, unknown> {
   return { ...world, ...Object.fromEntries(loose.map((key) => [key, given[key]])) };
 }
 
-/** A key that both the grid and a named condition set would silently lose one of its values. */
-function requireNoClash(axes: readonly Axis[]): void {
-  const gridKeys = new Set(axes.map(({ key }) => key));
-  const changes = axes.find(({ key }) => key === VARIANT)?.levels.flatMap((level) => level.changes) ?? [];
-  const clash = changes.find(({ keys }) => gridKeys.has(keys.join(".")));
+/** A grid's label is the whole value of its key, so nothing else may set that key, or even add to it. */
+function requireGridAlone(grid: readonly Axis[], others: readonly Change[]): void {
+  const clash = others.find(({ keys }) => grid.some(({ key }) => key === keys.join(".")));
   if (clash) throw new ConfigError(clash.origin, "is also a key of the grid; expected it in one or the other");
+}
+
+/** The first condition is the control by default, and an object from a program may have lost which that was. */
+function requireKnownFirst(conditions: unknown): void {
+  if (!isRecord(conditions) || keepsOrder(conditions)) return;
+  const names = Object.keys(conditions).map(spelling);
+  const numbers = names.filter((name) => /^(0|[1-9]\d*)$/.test(name));
+  if (numbers.length === 0 || numbers.length === names.length || names.includes("control")) return;
+  const problem = "expected one, or the conditions in a Map, as JavaScript puts names that are numbers first";
+  throw new ConfigError(["control"], problem);
 }
 
 /** `overrides` come from outside the plan, such as from `--set`, and apply to every condition. */
@@ -89,12 +103,13 @@ export function resolvePlan(
 ): Resolution {
   const given = parse(planSchema, config ?? {});
   const seeds = beneath(["seeds"], () => parseSeeds(given.seeds));
-  const named = Object.keys(given.conditions ?? {}).length > 0 ? [variantAxis(given.conditions ?? {})] : [];
-  const axes = [...gridAxes(given.grid ?? {}), ...named];
-  requireNoClash(axes);
-  const varied = overrides.find(({ keys }) => axes.some(({ key }) => key === keys.join(".")));
-  if (varied)
-    throw new ConfigError(varied.origin, "is varied by the plan's grid, so it cannot also be set for every condition");
+  const named = given.conditions?.size ? [variantAxis(given.conditions)] : [];
+  if (given.control === undefined) requireKnownFirst((config as PlanConfig | undefined)?.conditions);
+  const grid = gridAxes(given.grid ?? {}, (key, name) =>
+    key === "policy" || (key === "map" && !Object.hasOwn(MAPS, spelling(name))) ? shelf.fileOf(name) : undefined,
+  );
+  const axes = [...grid, ...named];
+  requireGridAlone(grid, [...overrides, ...(named[0]?.levels.flatMap(({ changes }) => changes) ?? [])]);
 
   const cells = cellsOf(axes);
   const total = countSeeds(seeds) * given.episodes * cells.length;
@@ -103,14 +118,14 @@ export function resolvePlan(
   const controls = controlLevels(axes, given.control);
   const base = { ...baseWorldOf(given), policy: given.policy, reflexes: given.reflexes, lesion: given.lesion };
   const levelsOf = (cell: number[]) => axes.flatMap(({ levels }, axis) => levels[cell[axis] ?? 0] ?? []);
-  const changesOf = (cell: number[]) => [...overrides, ...levelsOf(cell).flatMap(({ changes }) => changes)];
+  const changes = shareChanges(
+    overrides,
+    cells.map((cell) => levelsOf(cell).flatMap((level) => level.changes)),
+  );
 
   const conditions = cells.map((cell, index): Condition => {
     const labels = levelsOf(cell).map(({ label }) => label);
-    const changed = changesOf(cell).reduce<unknown>(
-      (config, { keys, value, origin }) => beneath(origin, () => withValue(config, keys, value)),
-      base,
-    );
+    const changed = withChanges(base, changes[index] ?? []);
     const { policy, reflexes, lesion, ...world } = changed as Record<string, unknown>;
     const control = axes.reduce((at, { levels }, axis) => at * levels.length + (controls[axis] ?? cell[axis] ?? 0), 0);
     try {
@@ -119,7 +134,7 @@ export function resolvePlan(
       const own = worldFor(agent, shelf.models, resolveWorld(world));
       return { name, labels, ...agent, world: own, control: control === index ? null : control };
     } catch (error) {
-      return blameChanges(changesOf(cell), nameOf(axes, labels), error);
+      return blameChanges(changes[index] ?? [], nameOf(axes, labels), error);
     }
   });
 
@@ -138,6 +153,6 @@ export function resolvePlan(
       conditions,
       models: shelf.models,
     },
-    blame: (index, error) => blameChanges(changesOf(cells[index] ?? []), conditions[index]?.name ?? "", error),
+    blame: (index, error) => blameChanges(changes[index] ?? [], conditions[index]?.name ?? "", error),
   };
 }

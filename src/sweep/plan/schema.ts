@@ -2,13 +2,13 @@
 
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
-import { expecting, list, real, section, text, whole } from "../../config/parsing.js";
+import { expecting, label, list, mapping, ordered, real, section, text, whole } from "../../config/parsing.js";
 import { WORLD_KEYS, type WorldConfig } from "../../config/world.js";
 
 export interface PlanConfig extends WorldConfig {
   title?: string;
   /** Such as 7, "0..9999" or [1, "10..19"]. Ranges are inclusive; the default is "0..9999". */
-  seeds?: string | number | readonly (string | number)[];
+  seeds?: string | number | bigint | readonly (string | number | bigint)[];
   /** Episodes of each seed, from number 0; 1 by default. */
   episodes?: number;
   /** A policy's name or file; "forager" by default. */
@@ -21,14 +21,13 @@ export interface PlanConfig extends WorldConfig {
   world?: WorldConfig;
   /** For any world keys, `policy`, `reflexes` and `lesion`: the values to cross. */
   grid?: Record<string, unknown>;
-  /** For each name, the keys that it changes. */
-  conditions?: Record<string, Record<string, unknown> | null>;
+  /** For each name, the keys that it changes. Only a Map keeps names that are numbers in order. */
+  conditions?: Record<string, Record<string, unknown> | null> | Map<string | number, Record<string, unknown> | null>;
   /** What each condition is compared with: a condition's name, or values for some of the grid's keys. */
-  control?: string | Record<string, unknown>;
+  control?: string | number | Record<string, unknown>;
 }
 
 const seed = z.union([z.string(), z.number()]);
-const keyed = (what: string) => z.record(z.string(), z.unknown(), expecting(what));
 
 export const AGENT_KEYS = {
   policy: text().default("forager").describe("Who acts: a policy's name or file"),
@@ -50,31 +49,35 @@ const PLAN_KEYS = {
     .default(1)
     .describe("Episodes of each seed"),
   ...AGENT_KEYS,
-  grid: keyed("keys, each with a list of values").nullish().describe("Keys, each with a list of values to cross"),
-  conditions: z
-    .record(
-      z.string(),
-      keyed("the keys that this condition changes").nullable(),
-      expecting("names, each with the keys it changes"),
-    )
-    .nullish()
-    .describe("Names, each with the keys that it changes"),
-  control: z
-    .union([text(), keyed("keys")])
-    .optional()
-    .describe("A condition's name, or values for some of the grid's keys"),
 };
 
 /** World keys pass unchecked here: they are checked in each condition, once its changes are made. */
 export const planSchema = section({
   ...Object.fromEntries(Object.keys(WORLD_KEYS).map((key) => [key, z.unknown().optional()])),
-  world: keyed("a set of world keys").nullish(),
+  world: mapping("a set of world keys").nullish(),
   ...PLAN_KEYS,
+  grid: mapping("keys, each with a list of values").nullish(),
+  conditions: ordered(
+    mapping("the keys that this condition changes").nullable(),
+    "names, each with the keys it changes",
+  ).nullish(),
+  control: z.union([label(), mapping("keys")]).optional(),
 });
 
 /** For editors. */
 export function planJsonSchema(): object {
   const mapOrFile = z.union([WORLD_KEYS.map, z.string()]).optional();
   const world = z.strictObject({ ...WORLD_KEYS, map: mapOrFile });
-  return z.toJSONSchema(world.extend({ ...PLAN_KEYS, world: world.optional() }), { io: "input", reused: "ref" });
+  const keys = () => z.record(z.string(), z.unknown());
+  const plan = world.extend({
+    ...PLAN_KEYS,
+    grid: keys().nullish().describe("Keys, each with a list of values to cross"),
+    conditions: z.record(z.string(), keys().nullable()).nullish().describe("Names, each with the keys that it changes"),
+    control: z
+      .union([text(), z.number(), keys()])
+      .optional()
+      .describe("A condition's name, or values for some of the grid's keys"),
+    world: world.optional(),
+  });
+  return z.toJSONSchema(plan, { io: "input", reused: "ref" });
 }
