@@ -52,13 +52,16 @@ function mutated(data, [turn, ...rest], value) {
   return Object.assign(Array.isArray(data) ? [...data] : { ...data }, { [key]: mutated(data[key], rest, value) });
 }
 
-const fuzz = (data, use, runs) =>
-  check(
+async function fuzz(data, use, runs) {
+  // If the unchanged data were refused, so would every change be, and nothing would be tested.
+  await use(data);
+  await check(
     fc.asyncProperty(fc.array(fc.nat(1e6), { minLength: 1, maxLength: 7, size: "max" }), odd, (path, value) =>
       worksOrIsRefused(() => use(mutated(data, path, value))),
     ),
     runs,
   );
+}
 
 describe("fuzzing", () => {
   test("snapshots that are sealed, but changed inside", () => {

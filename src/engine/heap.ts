@@ -38,6 +38,10 @@ export class Heap {
     this.view = new DataView(memory.buffer);
   }
 
+  get allocatedBytes(): number {
+    return this.#top;
+  }
+
   /** Gives the address of zeroed bytes, which start a cache line. */
   allocate(bytes: number): number {
     const address = this.#top;

@@ -23,9 +23,9 @@ export function collectGarbage(): void {
   collector();
 }
 
-/** Sees to it that a memory is freed soon after its last view is dropped. Views still held stay valid. */
-export function releaseMemory(memory: WebAssembly.Memory): void {
-  releasedBytes += memory.buffer.byteLength;
+/** Sees to it that a memory that holds `bytes` is freed soon after its last view is dropped. Views still held stay valid. */
+export function releaseMemory(bytes: number): void {
+  releasedBytes += bytes;
   // A collection takes time in proportion to the program's own heap.
   if (releasedBytes < LEAST_BYTES || releasedBytes < process.memoryUsage().heapUsed) return;
   releasedBytes = 0;

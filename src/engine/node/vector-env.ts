@@ -56,14 +56,14 @@ export class VectorEnv extends Batch {
   /** The threads in use, the caller's included. */
   readonly threads: number;
   readonly #team: Team | undefined;
-  /** Until it is closed. */
-  #memory: WebAssembly.Memory | undefined;
+  /** 0 once it is closed. */
+  #bytes: number;
 
   private constructor(arena: Arena, team: Team | undefined, restored: boolean) {
     super(arena, restored);
     this.#team = team;
     this.threads = team?.crew.threads ?? 1;
-    this.#memory = arena.heap.memory;
+    this.#bytes = arena.heap.allocatedBytes;
   }
 
   /** `mirror` is for the server, and is only kept up where there are helper threads. */
@@ -88,8 +88,8 @@ export class VectorEnv extends Batch {
   async close(): Promise<void> {
     this.end("the batch is closed");
     await this.#team?.crew.dismiss();
-    if (this.#memory) releaseMemory(this.#memory);
-    this.#memory = undefined;
+    releaseMemory(this.#bytes);
+    this.#bytes = 0;
   }
 
   protected override run(job: Job): void {
