@@ -37,7 +37,7 @@ test.each([
   ["sweep --shard 0/4", /expected K\/N with K from 1/],
   ["sweep --csv", /expected out as well/],
   ["sweep nowhere.yaml", /nowhere.yaml: no such file/],
-  ["sweep examples/studies/delay-under-noise.yaml --set noise=low", /--set noise: is varied by the plan's grid/],
+  ["sweep examples/studies/delay-under-noise.yaml --set noise=low", /--set noise: is also a key of the grid/],
   ["verify nowhere --all --sample 5", /'--all' cannot be used with option '--sample/],
   ["verify nowhere", /nowhere: no such folder/],
   ["replay examples/studies/which-sense.yaml --condition blnd", /did you mean "blind"/],
