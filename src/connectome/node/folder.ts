@@ -13,7 +13,7 @@ import { encodeGraph } from "../graph.js";
 import { changeSinceFormat1 } from "./changes.js";
 import { type Description, describe, labelsDigestOf, readDescription, readSummary } from "./description.js";
 import type { Experiment } from "./experiment.js";
-import { readFormat1 } from "./format1.js";
+import { readFormat1, resolveFormat1 } from "./format1.js";
 import {
   CHECKPOINTS_FOLDER,
   EXPERIMENT,
@@ -54,7 +54,10 @@ function inspect(path: string, experiment: Experiment, refuse: (reason: string) 
   const { snapshot: _, ...stored } = there.config;
   const difference = differenceBetween(stored, JSON.parse(JSON.stringify(settings)));
   if (difference) throw refuse(`holds a different experiment: ${difference}`);
-  if (there.labels_digest !== undefined && there.labels_digest !== labelsDigestOf(graph))
+  // Format 1 noted no labels, but its graph may still be where it was.
+  const earlier = there.version === 1 && resolveFormat1(path, there);
+  const labels = typeof earlier === "object" ? labelsDigestOf(earlier.graph) : there.labels_digest;
+  if (labels !== undefined && labels !== labelsDigestOf(graph))
     throw refuse("holds an experiment on a graph with other labels");
   return there;
 }

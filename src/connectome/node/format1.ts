@@ -15,7 +15,7 @@ import { type Design, designOf, type ExperimentResult, type Measures } from "./s
 import { readColumns, readSpikes } from "./tables.js";
 
 /** The experiment, or why it cannot be played here. */
-function resolveFormat1(folder: string, { config, graph_digest }: Description): Experiment | string {
+export function resolveFormat1(folder: string, { config, graph_digest }: Description): Experiment | string {
   try {
     const experiment = resolveExperiment(config, folder);
     return experiment.graph.digest === graph_digest ? experiment : `${config.snapshot} is now another graph`;
