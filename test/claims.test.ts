@@ -17,7 +17,7 @@ const SEEDS = 32;
 const BLOCKS = 1000;
 
 describe("a claim about a circuit that learns to forage and flee", () => {
-  let claim;
+  let claim = null;
   beforeAll(async () => {
     claim = await testClaim(PLANTED, { ...STUDY, seeds: `1..${SEEDS}` }, { threads: 1 });
   }, 120_000);
