@@ -13,13 +13,13 @@ export const estimate: typeof import("./sweep/estimate.js").estimate = async (..
 export const merge: typeof import("./sweep/merge.js").merge = async (...parameters) =>
   (await import("./sweep/merge.js")).merge(...parameters);
 
-/** Checks a bundle's hashes and summary, and plays a sample of its episodes again. */
-export const verify: typeof import("./sweep/verify.js").verify = async (...parameters) =>
-  (await import("./sweep/verify.js")).verify(...parameters);
+/** Checks any folder of results against its hashes and itself, and plays a sample of its episodes again. */
+export const verify: typeof import("./results.js").verify = async (...parameters) =>
+  (await import("./results.js")).verify(...parameters);
 
-/** Writes a bundle's HTML report, and gives its path. */
-export const report: typeof import("./sweep/report/report.js").report = async (...parameters) =>
-  (await import("./sweep/report/report.js")).report(...parameters);
+/** Writes a folder's HTML report, and gives its path. */
+export const report: typeof import("./results.js").report = async (...parameters) =>
+  (await import("./results.js")).report(...parameters);
 
 /** Plays one episode of a bundle, a plan's file or a plan, frame by frame. */
 export const replay: typeof import("./sweep/replay.js").replay = async function* (...parameters) {

@@ -6,8 +6,8 @@ import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { merge, report, sweep, verify } from "salticid";
 import { describe, expect, test, vi } from "vitest";
 import { recordOf } from "../dist/store/files.js";
+import { encodeManifest } from "../dist/store/manifest.js";
 import { Bundle } from "../dist/sweep/bundle/bundle.js";
-import { encodeManifest } from "../dist/sweep/bundle/manifest.js";
 import { decodeParquet, encodeParquet } from "../dist/sweep/bundle/table.js";
 import { cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "./support";
 
@@ -88,7 +88,7 @@ describe("nothing is lost", () => {
       { encoding: "utf8" },
     );
     expect([status, stderr]).toEqual([2, expect.stringMatching(/^salticid: could not write .*part-.*\n$/)]);
-    expect(Object.keys(contentsOf(out))).toEqual(["plan.json"]);
+    expect(Object.keys(contentsOf(out))).toEqual([".salticid-journal", "plan.json"]);
     await expectToCarryOn(out);
   });
 

@@ -64,15 +64,15 @@ test("forager scans, and random takes every action", async () => {
 });
 
 test("pairs meet the same episodes: a change that does nothing has no effect at all", async () => {
-  const { conditions, intervals } = await sweep({
+  const { conditions } = await sweep({
     seeds: "0..99",
     noise: "high",
     conditions: { numb: { lesion: "momentum" }, control: {} },
   });
-  expect(intervals).toBe("bootstrap");
+
   expect(conditions[0]).toMatchObject({
     control: "control",
-    effects: { return: { n: 100, mean: 0, low: 0, high: 0, cohens_d: 0 } },
+    effects: { return: { n: 100, mean: 0, sd: 0, low: null, method: "too few", cohens_d: 0 } },
   });
 });
 

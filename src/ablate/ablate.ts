@@ -4,66 +4,34 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
-import { parse, section, spelling } from "../config/parsing.js";
+import { isRecord, parse, respell, section, spelling } from "../config/parsing.js";
 import { BEST_BRAIN, shippedFile } from "../policy/node/shelf.js";
-import { claimFolder } from "../store/claim.js";
 import { differenceBetween } from "../store/difference.js";
-import { writeWhole } from "../store/files.js";
-import { damagedFile } from "../sweep/bundle/bundle.js";
+import { OutputFolder } from "../store/folder.js";
+import { readManifest } from "../store/manifest.js";
+import { toJson } from "../store/stored-json.js";
+import { BUNDLE } from "../sweep/bundle/bundle.js";
 import { lookupsIn } from "../sweep/plan/load.js";
 import { Player } from "../sweep/player.js";
-import type { Summary } from "../sweep/summary.js";
 import { checkQueue, folderSchema, QUEUE_OPTIONS, RUN_OPTIONS, runSweep } from "../sweep/sweep.js";
+import { TRAINING } from "../train/checkpoint.js";
 import { TrainingRun } from "../train/run.js";
-import { testAdmission } from "./admission.js";
-import { successUnderNoise, testClaims } from "./claims.js";
-import { compareVariants, holdoutMeans, holdoutPlan } from "./comparison.js";
-import { type AblateOptions, trainAll } from "./errands.js";
-import { matrixOf } from "./noise.js";
-import { runProbes } from "./probes.js";
-import { HOLDOUT_FOLDER, RESULTS_FILE, STUDY_FILE, type StudyResult } from "./results.js";
-import { resolveStudy, type Study, type StudyConfig, trainedIn } from "./study.js";
-import { meanOf, Subjects } from "./subjects.js";
-
-function conclude(subjects: Subjects, summary: Summary): StudyResult {
-  const { title, runs, analyses, variants } = subjects.study;
-  const probes = analyses.includes("probes") || analyses.includes("admission") ? runProbes() : [];
-  const holdoutMatrix = (metric: "survival" | "return") =>
-    matrixOf((trained, noise) => meanOf(holdoutMeans(subjects, summary, trainedIn(trained), metric, noise)));
-  return {
-    format: "salticid study",
-    version: 1,
-    title,
-    runs,
-    underpowered: runs < 3,
-    curriculum: variants[0]?.recipe.curriculum.map(({ name }) => name) ?? [],
-    digest: summary.digest,
-    variants: compareVariants(subjects, summary),
-    probes,
-    noise_matrix: analyses.includes("noise_matrix")
-      ? {
-          survival: holdoutMatrix("survival"),
-          return: holdoutMatrix("return"),
-          threat_scenarios: successUnderNoise(subjects),
-        }
-      : null,
-    claims: [
-      ...(analyses.includes("claims") ? testClaims(subjects) : []),
-      ...(analyses.includes("admission") ? testAdmission(subjects, probes) : []),
-    ],
-  };
-}
-
-function requireSameStudy(path: string, study: Study, refuse: (reason: string) => Error): void {
-  let held: unknown;
-  try {
-    held = JSON.parse(readFileSync(path, "utf8")).study;
-  } catch (cause) {
-    throw damagedFile(path, cause);
-  }
-  const difference = differenceBetween(held, study);
-  if (difference) throw refuse(`holds a different study: ${difference}`);
-}
+import { holdoutPlan } from "./comparison.js";
+import { conclude } from "./conclusion.js";
+import {
+  HOLDOUT_FOLDER,
+  isStudy,
+  RESULTS_FILE,
+  readStudy,
+  runFolder,
+  STUDY,
+  STUDY_FILE,
+  STUDY_FORMAT,
+  type StudyResult,
+} from "./results.js";
+import { resolveStudy, type StudyConfig } from "./study.js";
+import { runName, Subjects } from "./subjects.js";
+import { type AblateOptions, trainAll } from "./training.js";
 
 /** `source` is a study, the path of a file that holds one, or the name of a shipped one. */
 export async function ablate(
@@ -81,43 +49,59 @@ export async function ablate(
     flags,
     (config, folder, changes) => {
       const lookups = lookupsIn(folder);
-      const resolved = resolveStudy(config, lookups, changes);
+      // A study that leaves its number of runs to the default keeps the number that it began with.
+      const runs = isStudy(out) &&
+        isRecord(config) &&
+        !("runs" in respell(config, ["runs"])) && { runs: readStudy(out).study.runs };
+      const resolved = resolveStudy(runs ? { ...(config as object), ...runs } : config, lookups, changes);
       // Laying each run out finds the last mistakes now, and not hours in.
       for (const { recipe } of resolved.variants) new TrainingRun(recipe, lookups.shelf.models);
       return { study: resolved, models: lookups.shelf.models };
     },
   );
   await checkQueue(queue);
-  const path = join(out, STUDY_FILE);
-  const isOurs = (name: string) => name === STUDY_FILE || name === RESULTS_FILE;
-  const { release } = claimFolder(out, {
-    what: "study",
-    marker: STUDY_FILE,
-    isOurs,
-    inspect: (refuse) => requireSameStudy(path, study, refuse),
-  });
-  try {
-    await writeWhole(path, `${JSON.stringify({ format: "salticid study", version: 1, study })}\n`);
-    const folderOf = (variant: string, run: number) => join(out, "runs", variant, String(run));
-    const errands = study.variants.flatMap(({ name, recipe }) =>
+  const request = {
+    kind: STUDY,
+    writes: [RESULTS_FILE],
+    inspect(refuse: (reason: string) => Error) {
+      const held = readStudy(out);
+      const difference = differenceBetween(held.study, study);
+      if (difference) throw refuse(`holds a different study: ${difference}`);
+      return held;
+    },
+    recognises: (_: string, bytes: Buffer) => bytes.includes(`"format": "${STUDY.format}"`),
+  };
+  return OutputFolder.use(out, request, async (folder) => {
+    await folder.write(STUDY_FILE, `${JSON.stringify({ ...STUDY_FORMAT, study })}\n`);
+    const runs = study.variants.flatMap(({ name, recipe }) =>
       Array.from({ length: study.runs }, (_, run) => ({
-        name: `${name}, run ${run}`,
+        name: runName(name, run),
         recipe: { ...recipe, seed: run },
-        out: folderOf(name, run),
+        subfolder: runFolder(name, run),
       })),
     );
-    await trainAll(errands, models, options);
-
-    const subjects = new Subjects(study, (variant, run) => join(folderOf(variant, run), BEST_BRAIN));
+    await trainAll(
+      runs.map((run) => ({ ...run, out: join(out, run.subfolder) })),
+      models,
+      options,
+    );
+    const subjects = new Subjects(study, (variant, run) =>
+      readFileSync(join(out, runFolder(variant, run), BEST_BRAIN)),
+    );
     const plan = holdoutPlan(subjects);
     const summary = await runSweep(
       { plan, player: new Player(plan) },
       { out: join(out, HOLDOUT_FOLDER), threads, signal, queue, onNotice: options.onNotice },
     );
     const result = conclude(subjects, summary);
-    await writeWhole(join(out, RESULTS_FILE), `${JSON.stringify(result, null, 1)}\n`);
+    await folder.write(RESULTS_FILE, toJson(result));
+    const nested = Object.fromEntries(
+      runs.map(({ subfolder }) => [subfolder, readManifest(join(out, subfolder), TRAINING)]),
+    );
+    await folder.finish({ digest: result.digest }, [RESULTS_FILE], {
+      ...nested,
+      [HOLDOUT_FOLDER]: readManifest(join(out, HOLDOUT_FOLDER), BUNDLE),
+    });
     return result;
-  } finally {
-    release();
-  }
+  });
 }

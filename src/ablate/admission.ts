@@ -2,13 +2,14 @@
 
 import { A4 } from "../brain/design.js";
 import type { CandidateName } from "../registry/extensions.js";
-import { momentsOf } from "../stats/moments.js";
-import { cohensD } from "../stats/statistics.js";
-import { AUSTERE, verdictOn } from "./claims.js";
+import { momentsOf, pooledDeviationOf } from "../stats/moments.js";
+import { needs, type Requirement } from "../stats/requirement.js";
+import { AUSTERE } from "./claims.js";
+import { gainOver, overRuns, runsOf } from "./over-runs.js";
 import type { ProbeResult } from "./probes.js";
 import { FULL } from "./study.js";
-import { GATE_SCENARIOS, meanOf, SETS, type Subjects } from "./subjects.js";
-import { needs, type Requirement, type Verdict } from "./verdict.js";
+import { GATE_SCENARIOS, SETS, type Subjects } from "./subjects.js";
+import { type Verdict, verdictOn } from "./verdict.js";
 
 /** Where losing each proposer should show. */
 const OWN_SCENARIOS: Record<(typeof A4)[number], string[]> = {
@@ -24,11 +25,11 @@ const COLLAPSED_SHARE = 0.7;
 
 /** Behaviour alone counts, since a missing proposer fails the checks that name it whatever the spider does. */
 const behaviour = (subjects: Subjects, variant: string, scenarios: readonly string[]) =>
-  subjects.success(variant, scenarios, {}, "behaviour_success");
+  subjects.successes(variant, scenarios, {}, "behaviour_success");
 
 function ladderRequirements(subjects: Subjects, probes: readonly ProbeResult[]): Requirement[] {
-  const [a2 = 0, a3 = 0, a4 = 0] = ["three_center_modular", "four_center_modular", FULL].map((rung) =>
-    subjects.success(rung, GATE_SCENARIOS, AUSTERE),
+  const [a2 = [], a3 = [], a4 = []] = ["three_center_modular", "four_center_modular", FULL].map((rung) =>
+    subjects.successes(rung, GATE_SCENARIOS, AUSTERE),
   );
   const shares = subjects.measure(
     FULL,
@@ -38,17 +39,17 @@ function ladderRequirements(subjects: Subjects, probes: readonly ProbeResult[]):
   const variances = shares.map((run) => momentsOf(Float64Array.from(run)).squares / run.length);
   const failedProbes = probes.filter(({ level, outcome }) => level === 4 && outcome !== "passed");
   return [
-    needs("A2 on the gate scenarios", a2, "≥", 0.5),
-    needs("A3 − A2", a3 - a2, "≥", -0.05),
-    needs("A4 − A2", a4 - a2, "≥", -0.1),
+    needs("A2 on the gate scenarios", overRuns(a2), "≥", 0.5),
+    needs("A3 − A2", gainOver(a3, a2), "≥", -0.05),
+    needs("A4 − A2", gainOver(a4, a2), "≥", -0.1),
     needs("failed probes", failedProbes.length, "≤", 0),
-    needs("variance of contribution shares", meanOf(variances), ">", 0.01),
-    needs("largest contribution share", meanOf(shares.map((run) => Math.max(...run))), "≤", COLLAPSED_SHARE),
+    needs("variance of contribution shares", overRuns(variances), ">", 0.01),
+    needs("largest contribution share", overRuns(shares.map((run) => Math.max(...run))), "≤", COLLAPSED_SHARE),
     ...A4.map((name) => {
       const own = OWN_SCENARIOS[name];
       return needs(
         `deficit without ${name}`,
-        behaviour(subjects, FULL, own) - behaviour(subjects, `drop_${name}`, own),
+        gainOver(behaviour(subjects, FULL, own), behaviour(subjects, `drop_${name}`, own)),
         ">",
         0,
       );
@@ -68,28 +69,41 @@ const CANDIDATE_SCENARIOS: Record<CandidateName, string[]> = {
 
 /** Two deficits that point more nearly the same way than this are alike. */
 const ALIKE_COSINE = 0.8;
+/** Of success rates over runs, so that d stays finite where every run scores the same. */
+const LEAST_DEVIATION = 0.01;
+
+/** Cohen's d, with Welch's interval for the difference on the same scale. */
+export function effectSizeOf(values: readonly number[], control: readonly number[]) {
+  const { mean, low, high } = gainOver(values, control);
+  const deviation = pooledDeviationOf(runsOf(values).values, runsOf(control).values);
+
+  const scaled = (end: number | null) => (end === null ? null : end / Math.max(deviation, LEAST_DEVIATION));
+  return { mean: scaled(mean), low: scaled(low), high: scaled(high) };
+}
 
 function candidateRequirements(subjects: Subjects, variant: string, own: string[]): Requirement[] {
-  const runs = (name: string) => subjects.successes(name, own, {}, "behaviour_success");
-  const [a5, a4] = [runs(variant), runs(FULL)];
-  const d = cohensD(momentsOf(Float64Array.from(a5)), momentsOf(Float64Array.from(a4)));
+  const [a5, a4] = [behaviour(subjects, variant, own), behaviour(subjects, FULL, own)];
   const everywhere = [...new Set([...Object.values(OWN_SCENARIOS), ...Object.values(CANDIDATE_SCENARIOS)].flat())];
-  const deficit = (whole: string, lacking: string) =>
-    everywhere.map((name) => behaviour(subjects, whole, [name]) - behaviour(subjects, lacking, [name]));
-  const ours = deficit(variant, FULL);
-  const cosines = A4.map((name) => {
-    const theirs = deficit(FULL, `drop_${name}`);
-    const product = ours.reduce((sum, value, at) => sum + value * (theirs[at] as number), 0);
-    return product / (Math.hypot(...ours) * Math.hypot(...theirs)) || 0;
+  const deficit = (whole: string, lacking: string, run: number) =>
+    everywhere.map(
+      (name) =>
+        (behaviour(subjects, whole, [name])[run] as number) - (behaviour(subjects, lacking, [name])[run] as number),
+    );
+  const likenesses = a5.map((_, run) => {
+    const ours = deficit(variant, FULL, run);
+    const cosines = A4.map((name) => {
+      const theirs = deficit(FULL, `drop_${name}`, run);
+      const product = ours.reduce((sum, value, at) => sum + value * (theirs[at] as number), 0);
+      return product / (Math.hypot(...ours) * Math.hypot(...theirs)) || 0;
+    });
+    return Math.max(...cosines);
   });
-  const onGates = (name: string) => subjects.success(name, GATE_SCENARIOS, AUSTERE);
+  const onGates = (name: string) => subjects.successes(name, GATE_SCENARIOS, AUSTERE);
   return [
-    ...(own === HUNGER_AGAINST_SLEEP
-      ? [needs("A4's best run, with hunger against sleep", Math.max(...a4), "≤", 0.5)]
-      : []),
-    needs(`d against A4 on ${own.join(", ")}`, d, "≥", 0.3),
-    needs("A5 − A4 on the gate scenarios", onGates(variant) - onGates(FULL), "≥", -0.05),
-    needs("likeness of its deficit to another proposer's", Math.max(...cosines), "≤", ALIKE_COSINE),
+    ...(own === HUNGER_AGAINST_SLEEP ? [needs("A4, with hunger against sleep", overRuns(a4), "≤", 0.5)] : []),
+    needs(`d against A4 on ${own.join(", ")}`, effectSizeOf(a5, a4), "≥", 0.3),
+    needs("A5 − A4 on the gate scenarios", gainOver(onGates(variant), onGates(FULL)), "≥", -0.05),
+    needs("likeness of its deficit to another proposer's", overRuns(likenesses, [-1, 1]), "≤", ALIKE_COSINE),
   ];
 }
 

@@ -4,34 +4,16 @@ import { countWeights, modulesOf } from "../brain/architecture.js";
 import { architectureOf } from "../brain/design.js";
 import { encodeBrain } from "../brain/file.js";
 import { registry } from "../registry/index.js";
+import { meanOf } from "../stats/moments.js";
+import { needs, type Requirement } from "../stats/requirement.js";
 import { newbornWeights } from "../train/newborn.js";
 import { matrixOf } from "./noise.js";
-import { FULL, trainedIn } from "./study.js";
-import { meanOf, SETS, type Subjects } from "./subjects.js";
-import { judge, needs, type Requirement, type Verdict } from "./verdict.js";
+import { gainOver, overRuns, overVariants } from "./over-runs.js";
+import { FULL, NOISE_LEVELS, trainedIn } from "./study.js";
+import { SETS, type Subjects } from "./subjects.js";
+import { type Verdict, verdictOn } from "./verdict.js";
 
 export const AUSTERE = { world: { reward: "austere" } };
-const FEWEST_RUNS = 3;
-
-export function verdictOn(
-  subjects: Subjects,
-  claim: string,
-  scenarios: string[],
-  requirements: Requirement[],
-  caveats: string[] = [],
-): Verdict {
-  const baselines = { stay: subjects.success("stay", scenarios), random: subjects.success("random", scenarios) };
-  const underpowered =
-    subjects.study.runs < FEWEST_RUNS ? [`underpowered: fewer than ${FEWEST_RUNS} training seeds`] : [];
-  const trainedOn = subjects.recipeOf(FULL).curriculum.some(({ name }) => scenarios.includes(name));
-  return judge(
-    claim,
-    requirements,
-    [...caveats, ...underpowered, ...(trainedOn ? ["trained on these scenarios' starts"] : [])],
-    baselines,
-  );
-}
-
 /** What claims 1, 2 and 5 also need: no help at evaluation, and no reliance on shaped rewards. */
 function unaidedVerdict(
   subjects: Subjects,
@@ -41,9 +23,11 @@ function unaidedVerdict(
   own: Requirement[],
 ): Verdict {
   const { arbitration, prior_strength } = subjects.recipeOf(variant).brain;
-  const byScenario = scenarios.map((name) => subjects.success(variant, [name], AUSTERE));
+
   const shared = [
-    needs("worst scenario under austere reward", Math.min(...byScenario), "≥", 0.5),
+    ...scenarios.map((name) =>
+      needs(`${name} under austere reward`, overRuns(subjects.successes(variant, [name], AUSTERE)), "≥", 0.5),
+    ),
     needs("steering at evaluation", Number(arbitration === "constrained"), "≤", 0),
   ];
   const caveats =
@@ -73,8 +57,10 @@ function addUntrained(subjects: Subjects, name: "untrained" | "reflex_only", var
 
 function learning(subjects: Subjects): Verdict {
   const [variant, scenarios] = ["no_privileged_inputs", [...SETS.escape, ...SETS.shelter]];
-  const gain =
-    subjects.success(variant, scenarios) - subjects.success(addUntrained(subjects, "untrained", variant), scenarios);
+  const gain = gainOver(
+    subjects.successes(variant, scenarios),
+    subjects.successes(addUntrained(subjects, "untrained", variant), scenarios),
+  );
   const { lesion } = subjects.brainOf(variant).architecture;
   const leaks = registry.audit.filter(({ name, privileged }) => privileged && !lesion.includes(name));
   return unaidedVerdict(subjects, "learning_without_privileged_signals", variant, scenarios, [
@@ -84,16 +70,16 @@ function learning(subjects: Subjects): Verdict {
 }
 
 function escaping(subjects: Subjects): Verdict {
-  const trained = subjects.success(FULL, SETS.escape);
-  const reflexOnly = subjects.success(addUntrained(subjects, "reflex_only", FULL), SETS.escape);
+  const trained = subjects.successes(FULL, SETS.escape);
+  const reflexOnly = subjects.successes(addUntrained(subjects, "reflex_only", FULL), SETS.escape);
   return unaidedVerdict(subjects, "escape_without_reflex_support", FULL, SETS.escape, [
-    needs("trained", trained, "≥", 0.6),
-    needs("trained − reflexes only", trained - reflexOnly, "≥", 0.1),
+    needs("trained", overRuns(trained), "≥", 0.6),
+    needs("trained − reflexes only", gainOver(trained, reflexOnly), "≥", 0.1),
   ]);
 }
 
 function memory(subjects: Subjects): Verdict {
-  const gain = subjects.success("modular_recurrent", SETS.shelter) - subjects.success(FULL, SETS.shelter);
+  const gain = gainOver(subjects.successes("modular_recurrent", SETS.shelter), subjects.successes(FULL, SETS.shelter));
   return verdictOn(subjects, "memory_improves_shelter_return", SETS.shelter, [
     needs("recurrent − full", gain, "≥", 0.1),
   ]);
@@ -101,14 +87,34 @@ function memory(subjects: Subjects): Verdict {
 
 const NOISE_SCENARIOS = [...SETS.escape, ...SETS.hunter, "food_vs_predator_conflict"];
 
+const successesIn = (subjects: Subjects, trained: string, noise: string) =>
+  subjects.successes(trainedIn(trained), NOISE_SCENARIOS, { world: { noise } });
+
 export const successUnderNoise = (subjects: Subjects) =>
-  matrixOf((trained, noise) => subjects.success(trainedIn(trained), NOISE_SCENARIOS, { world: { noise } }));
+  matrixOf((trained, noise) => meanOf(successesIn(subjects, trained, noise)));
 
 function robustness(subjects: Subjects): Verdict {
-  const { diagonal, off_diagonal } = successUnderNoise(subjects);
+  // By the level trained under, and then by run.
+  const rows = NOISE_LEVELS.map((trained) => {
+    const others = NOISE_LEVELS.filter((noise) => noise !== trained).map((noise) =>
+      successesIn(subjects, trained, noise),
+    );
+    return successesIn(subjects, trained, trained).map((own, run) => ({
+      own,
+      others: meanOf(others.map((runs) => runs[run] as number)),
+    }));
+  });
   return verdictOn(subjects, "noise_preserves_threat_valence", NOISE_SCENARIOS, [
-    needs("off-diagonal", off_diagonal, "≥", 0.6),
-    needs("diagonal − off-diagonal", diagonal - off_diagonal, "≤", 0.15),
+    needs("off-diagonal", overVariants(rows.map((runs) => runs.map(({ others }) => others))), "≥", 0.6),
+    needs(
+      "diagonal − off-diagonal",
+      overVariants(
+        rows.map((runs) => runs.map(({ own, others }) => own - others)),
+        [-1, 1],
+      ),
+      "≤",
+      0.15,
+    ),
   ]);
 }
 
@@ -125,11 +131,18 @@ function jensenShannon(p: readonly number[], q: readonly number[]): number {
 
 function specialisation(subjects: Subjects): Verdict {
   // The pincer is in both V and O, so it cancels.
-  const bias = (variant: string) =>
-    (subjects.success(variant, ["visual_hunter_open_field"]) - subjects.success(variant, ["olfactory_ambush"])) / 2;
-  const runs = subjects.scores(FULL, SETS.hunter);
-  const engaged = SETS.hunter.filter((_, at) => runs.every((scores) => scores[at]?.checks.engagement === 1));
-  const divergences = ["visual_cortex", "sensory_cortex"].flatMap((cortex) => {
+  const bias = (variant: string) => {
+    const olfactory = subjects.successes(variant, ["olfactory_ambush"]);
+    const visual = subjects.successes(variant, ["visual_hunter_open_field"]);
+    return overRuns(
+      visual.map((success, run) => (success - (olfactory[run] as number)) / 2),
+      [-0.5, 0.5],
+    );
+  };
+  const engaged = subjects
+    .scores(FULL, SETS.hunter)
+    .map((scores) => scores.filter(({ checks }) => checks.engagement === 1).length);
+  const divergences = ["visual_cortex", "sensory_cortex"].map((cortex) => {
     const [visual = [], olfactory = []] = ["visual_step", "olfactory_step"].map((among) => {
       const chances = registry.actions.map((action) => [action, { mean: `brain.chance.${cortex}.${action}`, among }]);
       return subjects.measure(FULL, SETS.hunter, Object.fromEntries(chances));
@@ -139,8 +152,13 @@ function specialisation(subjects: Subjects): Verdict {
   return unaidedVerdict(subjects, "specialization_emerges_with_multiple_predators", FULL, SETS.hunter, [
     needs("V − O without the visual cortex", bias("drop_visual_cortex"), "≤", -0.1),
     needs("V − O without the sensory cortex", bias("drop_sensory_cortex"), "≥", 0.1),
-    needs("scenarios always engaged", engaged.length, "≥", 2),
-    needs("divergence", meanOf(divergences), "≥", 0.1),
+    needs("scenarios always engaged", overRuns(engaged, [0, SETS.hunter.length]), "≥", 2),
+    needs(
+      "divergence",
+      overRuns(engaged.map((_, run) => meanOf(divergences.map((runs) => runs[run] as number)))),
+      "≥",
+      0.1,
+    ),
   ]);
 }
 

@@ -5,24 +5,28 @@ import { changeResolved } from "../config/overrides.js";
 import type { World } from "../config/world.js";
 import { resolveWorld } from "../config/world.js";
 import { type Agent, BASELINES, scripted, worldFor } from "../policy/agent.js";
-import { momentsOf } from "../stats/moments.js";
-import { bootstrapInterval, cohensD } from "../stats/statistics.js";
+import { estimateSuite } from "../scenario/success.js";
+import { estimateDifference } from "../stats/contrast.js";
+import { type Estimate, estimateMean, orNull, SHARE } from "../stats/estimate.js";
+import { cohensD, meanOf } from "../stats/moments.js";
+import { type Adjusted, adjustByHolm } from "../stats/multiple.js";
 import { VARIANT } from "../sweep/plan/axes.js";
 import type { Plan } from "../sweep/plan/plan.js";
 import type { Summary } from "../sweep/summary.js";
 import { unseen } from "../train/recipe.js";
+import { runsOf } from "./over-runs.js";
 import { NOISE_LEVELS, trainedIn } from "./study.js";
-import { meanOf, type Subjects } from "./subjects.js";
+import type { Subjects } from "./subjects.js";
 
 export const OUTCOMES = ["survival", "return", "episode_success", "suite_success"] as const;
 export type StudyOutcome = (typeof OUTCOMES)[number];
 
-export interface OverRuns {
+/** A scripted policy has no runs, so its interval is that of its episodes. */
+export interface OverRuns extends Estimate {
+  /** One for each run. */
   values: number[];
-  mean: number;
-  /** A 95% percentile bootstrap; null for one run. */
-  low: number | null;
-  high: number | null;
+  /** From the control, by Welch's method; null for the control and the scripted policies. */
+  difference: Adjusted | null;
   /** Against the control; null if the two differ and neither has any spread. */
   cohens_d: number | null;
 }
@@ -116,20 +120,35 @@ export function compareVariants(subjects: Subjects, summary: Summary): VariantRe
       .map((scores) => meanOf(scores.map(({ success }) => Number(success === 1)))),
   });
   const [control, controlFacts] = [valuesOf(names[0] as string), factsOf(subjects, names[0] as string)];
-  const orNull = (value: number) => (Number.isFinite(value) ? value : null);
-  return [...names, ...BASELINES].map((name) => {
+  const scaleOf = (outcome: StudyOutcome) => (outcome === "return" ? {} : { range: SHARE });
+  const differences = new Map(
+    OUTCOMES.map((outcome) => [
+      outcome,
+      adjustByHolm(
+        names
+          .slice(1)
+          .map((name) =>
+            estimateDifference(runsOf(valuesOf(name)[outcome]), runsOf(control[outcome]), scaleOf(outcome)),
+          ),
+      ),
+    ]),
+  );
+  const overEpisodes = (name: string, outcome: StudyOutcome) => {
+    if (outcome === "episode_success") return estimateSuite(subjects.scores(name, ["core"]).flat());
+    return outcome === "suite_success"
+      ? undefined
+      : summary.conditions.find((own) => own.name === name)?.metrics[outcome];
+  };
+  return [...names, ...BASELINES].map((name, position) => {
     const own = valuesOf(name);
     const facts = names.includes(name) ? factsOf(subjects, name) : undefined;
     const overRuns = (outcome: StudyOutcome): OverRuns => {
-      const values = Float64Array.from(own[outcome]);
-      const [low, high] = bootstrapInterval(values);
-      const d = facts ? cohensD(momentsOf(values), momentsOf(Float64Array.from(control[outcome]))) : Number.NaN;
+      const sample = runsOf(own[outcome]);
       return {
         values: own[outcome],
-        mean: meanOf(own[outcome]),
-        low: orNull(low),
-        high: orNull(high),
-        cohens_d: orNull(d),
+        ...((!facts && overEpisodes(name, outcome)) || estimateMean(sample, scaleOf(outcome))),
+        difference: differences.get(outcome)?.[position - 1] ?? null,
+        cohens_d: facts ? orNull(cohensD(sample.values, runsOf(control[outcome]).values)) : null,
       };
     };
     const ratio = (facts ?? controlFacts).weights / controlFacts.weights;

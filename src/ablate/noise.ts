@@ -1,7 +1,7 @@
 // The noise matrix: trained under each level of noise, and evaluated under each.
 
+import { meanOf } from "../stats/moments.js";
 import { NOISE_LEVELS } from "./study.js";
-import { meanOf } from "./subjects.js";
 
 export interface NoiseMatrix {
   /** By the level trained under, and then by that evaluated under: none, low, medium and high. */
@@ -22,7 +22,7 @@ export function matrixOf(cell: (trained: string, evaluated: string) => number): 
     mean: meanWhere(() => true),
     diagonal: meanWhere((row, column) => row === column),
     off_diagonal: meanWhere((row, column) => row !== column),
-    row_means: cells.map(meanOf),
+    row_means: cells.map((row) => meanOf(row)),
     column_means: cells.map((_, wanted) => meanWhere((_, column) => column === wanted)),
   };
 }

@@ -1,11 +1,16 @@
-// A study's conclusions, as its folder keeps them.
+// A study's folder, and its conclusions as that keeps them.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { SalticidError } from "../errors.js";
+import * as z from "zod";
+import { parse } from "../config/parsing.js";
+import type { FolderKind } from "../store/manifest.js";
+import { readVersioned } from "../store/stored-json.js";
+import { readStoredRecipe } from "../train/stored-recipe.js";
 import type { VariantResult } from "./comparison.js";
 import type { NoiseMatrix } from "./noise.js";
 import type { ProbeResult } from "./probes.js";
+import type { Study } from "./study.js";
 import type { Verdict } from "./verdict.js";
 
 export const STUDY_FILE = "study.json";
@@ -13,9 +18,14 @@ export const RESULTS_FILE = "results.json";
 /** An ordinary bundle. */
 export const HOLDOUT_FOLDER = "holdout";
 
+export const STUDY_FORMAT = { format: "salticid study", version: 2 } as const;
+export const STUDY: FolderKind = { ...STUDY_FORMAT, name: "study", marker: STUDY_FILE };
+
+export const runFolder = (variant: string, run: number) => `runs/${variant}/${run}`;
+
 export interface StudyResult {
-  format: "salticid study";
-  version: 1;
+  format: typeof STUDY_FORMAT.format;
+  version: number;
   title: string;
   runs: number;
   underpowered: boolean;
@@ -30,17 +40,25 @@ export interface StudyResult {
   claims: Verdict[];
 }
 
-const isStudy = (folder: string) => existsSync(join(folder, STUDY_FILE));
+export const isStudy = (folder: string) => existsSync(join(folder, STUDY_FILE));
 
 /** A study's bundle, or else the folder itself. */
 export const bundleIn = (folder: string) => (isStudy(folder) ? join(folder, HOLDOUT_FOLDER) : folder);
 
-export function readStudyResult(folder: string): StudyResult | undefined {
-  if (!isStudy(folder)) return undefined;
-  const path = join(folder, RESULTS_FILE);
-  try {
-    return JSON.parse(readFileSync(path, "utf8"));
-  } catch (cause) {
-    throw new SalticidError("BAD_FILE", `${path} is missing or damaged; run the study's command again`, { cause });
-  }
-}
+const storedSchema = z.object({
+  study: z.looseObject({
+    title: z.string(),
+    variants: z.array(z.object({ name: z.string().regex(/^\w[\w-]*$/), recipe: z.unknown() })).min(1),
+    runs: z.int().min(1).max(1000),
+    seeds: z.array(z.tuple([z.int(), z.int()])),
+    scenario_episodes: z.int().min(1),
+    analyses: z.array(z.string()),
+  }),
+});
+
+export const readStudy = (folder: string): { study: Study; version: number } =>
+  readVersioned(join(folder, STUDY_FILE), STUDY, (json) => {
+    const { study } = parse(storedSchema, json);
+    const variants = study.variants.map(({ name, recipe }) => ({ name, recipe: readStoredRecipe(recipe) }));
+    return { study: { ...study, variants } as Study, version: json.version };
+  });

@@ -1,14 +1,13 @@
 // The trained brains of a study, and what is measured of each. Statistics take one value per run.
 
-import { readFileSync } from "node:fs";
 import { decodeBrain } from "../brain/file.js";
 import type { Change } from "../config/overrides.js";
 import { type Agent, SCRIPTED, scripted } from "../policy/agent.js";
 import { Shelf } from "../policy/node/shelf.js";
 import { changeWorlds, findScenarios } from "../scenario/library.js";
-import { type ScenarioScore, scoreScenarios } from "../scenario/play.js";
+import { type PlayedScenario, scoreScenarios } from "../scenario/play.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { momentsOf } from "../stats/moments.js";
+import { meanOf } from "../stats/moments.js";
 import type { Study } from "./study.js";
 
 export const SETS = {
@@ -18,8 +17,7 @@ export const SETS = {
 };
 export const GATE_SCENARIOS = Object.values(SETS).flat();
 
-export const meanOf = (values: readonly number[]) =>
-  values.length > 0 ? momentsOf(Float64Array.from(values)).mean : Number.NaN;
+export const runName = (variant: string, run: number) => `${variant}, run ${run}`;
 
 export interface Setting {
   /** Presets to play the scenarios under. */
@@ -31,16 +29,16 @@ export interface Setting {
 export class Subjects {
   readonly shelf = new Shelf();
   readonly #agents = new Map<string, Agent[]>(SCRIPTED.map((name) => [name, [scripted(name)]]));
-  readonly #scores = new Map<string, ScenarioScore[][]>();
+  readonly #scores = new Map<string, PlayedScenario[][]>();
 
   constructor(
     readonly study: Study,
-    fileOf: (variant: string, run: number) => string,
+    brainOf: (variant: string, run: number) => Uint8Array,
   ) {
     for (const { name } of study.variants)
       this.add(
         name,
-        Array.from({ length: study.runs }, (_, run) => readFileSync(fileOf(name, run))),
+        Array.from({ length: study.runs }, (_, run) => brainOf(name, run)),
       );
   }
 
@@ -48,7 +46,7 @@ export class Subjects {
     this.#agents.set(
       name,
       brains.map((bytes, run) => ({
-        policy: `${name}, run ${run}`,
+        policy: runName(name, run),
         model: this.shelf.add(bytes),
         lesion: [],
         reflexes,
@@ -69,7 +67,7 @@ export class Subjects {
   }
 
   /** By run, and then by scenario. */
-  scores(name: string, scenarioNames: readonly string[], setting: Setting = {}): ScenarioScore[][] {
+  scores(name: string, scenarioNames: readonly string[], setting: Setting = {}): PlayedScenario[][] {
     const key = JSON.stringify([name, scenarioNames, setting]);
     const known = this.#scores.get(key);
     if (known) return known;
@@ -96,10 +94,6 @@ export class Subjects {
     of: "success" | "behaviour_success" = "success",
   ): number[] {
     return this.scores(name, scenarios, setting).map((scores) => meanOf(scores.map((score) => score[of])));
-  }
-
-  success(...parameters: Parameters<Subjects["successes"]>): number {
-    return meanOf(this.successes(...parameters));
   }
 
   /** For each run, the mean of each measure over the scenarios that have one. */

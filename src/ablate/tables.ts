@@ -1,7 +1,7 @@
 // A study's conclusions as tables of text, for the terminal and the report alike.
 
-import { formatCount, formatEffectSize } from "../sweep/format.js";
-import type { OverRuns } from "./comparison.js";
+import { decimals, formatCount, formatEstimate, formatNumber, formatP, percents } from "../stats/format.js";
+import { formatEffectSize } from "../sweep/format.js";
 import { lowestPassing } from "./probes.js";
 import type { StudyResult } from "./results.js";
 import { NOISE_LEVELS } from "./study.js";
@@ -12,23 +12,17 @@ export interface Table {
   rows: string[][];
 }
 
-const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
-const decimal = (value: number) => value.toFixed(2);
-
-const withInterval = ({ mean, low, high }: OverRuns, format: typeof decimal) =>
-  low === null || high === null
-    ? format(mean)
-    : `${format(mean)} [${format(low)}, ${format(high)}]`.replace(/%(?=[,\]])/g, "");
+const [percent, decimal] = [percents(1), decimals(2)];
 
 function variantTable({ variants, runs, underpowered, curriculum }: StudyResult): Table {
   const rows = variants.map((variant) => [
     variant.name,
     variant.weights === null ? "" : formatCount(variant.weights),
-    withInterval(variant.survival, percent),
-    withInterval(variant.return, decimal),
-    formatEffectSize(variant.return.cohens_d),
-    withInterval(variant.episode_success, percent),
-    percent(variant.suite_success.mean),
+    formatEstimate(variant.survival, percent),
+    formatEstimate(variant.return, decimal),
+
+    formatEstimate(variant.episode_success, percent),
+    formatNumber(variant.suite_success.mean, percent),
     variant.confounds.join(", "),
   ]);
   const warnings = [
@@ -37,11 +31,27 @@ function variantTable({ variants, runs, underpowered, curriculum }: StudyResult)
   ];
   return {
     caption: [
-      `Means over ${runs} training seeds, with 95% intervals; d is for return, against ${variants[0]?.name}.`,
+      `Means over ${runs} training runs, with 95% intervals. Those of the scripted policies are over episodes.`,
       ...warnings.filter(Boolean),
     ].join(" "),
-    rows: [["variant", "weights", "survival", "return", "d", "core episodes", "core suite", "confounded by"], ...rows],
+    rows: [["variant", "weights", "survival", "return", "core episodes", "core suite", "confounded by"], ...rows],
   };
+}
+
+function differenceTables({ variants }: StudyResult): Table[] {
+  const rows = variants.flatMap((variant) => {
+    const cells = (["survival", "return", "episode_success"] as const).flatMap((outcome) => {
+      const { difference } = variant[outcome];
+      return difference
+        ? [formatEstimate(difference, outcome === "return" ? decimal : percent, true), formatP(difference.p_holm)]
+        : [];
+    });
+    return cells.length > 0 ? [[variant.name, ...cells, formatEffectSize(variant.return.cohens_d)]] : [];
+  });
+  const caption = `Differences from ${variants[0]?.name}, with Welch's 95% intervals. Each p is adjusted by Holm's method, and d is for return.`;
+  return rows.length > 0
+    ? [{ caption, rows: [["variant", "survival", "p", "return", "p", "core episodes", "p", "d"], ...rows] }]
+    : [];
 }
 
 function noiseTables({ noise_matrix }: StudyResult): Table[] {
@@ -78,10 +88,10 @@ const claimTables = ({ claims }: StudyResult): Table[] =>
   claims.map(({ claim, status, requirements, caveats, baselines }) => ({
     caption: `${claim}: ${[status, ...caveats].join("; ")}. On its scenarios stay scores ${percent(baselines.stay)} and random ${percent(baselines.random)}.`,
     rows: [
-      ["condition", "measured", "needs", ""],
-      ...requirements.map(({ name, value, needs, holds }) => [
+      ["condition", "measured, with its 95% interval", "needs", ""],
+      ...requirements.map(({ name, value, low, high = null, needs, holds }) => [
         name,
-        value === null ? "–" : String(Number(value.toFixed(3))),
+        low === undefined ? formatNumber(value, String) : formatEstimate({ mean: value, low, high }, decimals(3)),
         needs,
         holds ? "holds" : "fails",
       ]),
@@ -90,6 +100,7 @@ const claimTables = ({ claims }: StudyResult): Table[] =>
 
 export const tablesOf = (result: StudyResult): Table[] => [
   variantTable(result),
+  ...differenceTables(result),
   ...noiseTables(result),
   ...probeTables(result),
   ...claimTables(result),

@@ -1,12 +1,8 @@
 // A claim, and the measured conditions on which it is allowed.
 
-export interface Requirement {
-  name: string;
-  /** Null where it could not be measured, which does not meet any bound. */
-  value: number | null;
-  needs: string;
-  holds: boolean;
-}
+import type { Requirement } from "../stats/requirement.js";
+import { FULL } from "./study.js";
+import type { Subjects } from "./subjects.js";
 
 export interface Verdict {
   claim: string;
@@ -18,32 +14,24 @@ export interface Verdict {
   baselines: { stay: number; random: number };
 }
 
-/** So that a difference of two rates is not refused for its rounding. */
-const SLACK = 1e-9;
+export const FEWEST_RUNS = 3;
 
-const TESTS = {
-  "≥": (value: number, bound: number) => value >= bound - SLACK,
-  "≤": (value: number, bound: number) => value <= bound + SLACK,
-  ">": (value: number, bound: number) => value > bound + SLACK,
-};
-
-export const needs = (name: string, value: number, relation: keyof typeof TESTS, bound: number): Requirement => ({
-  name,
-  value: Number.isFinite(value) ? value : null,
-  needs: `${relation} ${bound}`,
-  holds: TESTS[relation](value, bound),
-});
-
-export function judge(
+export function verdictOn(
+  subjects: Subjects,
   claim: string,
+  scenarios: string[],
   requirements: Requirement[],
-  caveats: string[],
-  baselines: Verdict["baselines"],
+  ownCaveats: string[] = [],
 ): Verdict {
+  const caveats = [...ownCaveats];
+  if (subjects.study.runs < FEWEST_RUNS) caveats.push(`underpowered: fewer than ${FEWEST_RUNS} training seeds`);
+  if (subjects.recipeOf(FULL).curriculum.some(({ name }) => scenarios.includes(name)))
+    caveats.push("trained on these scenarios' starts");
   const status = requirements.some(({ holds }) => !holds)
     ? "not allowed"
     : caveats.length > 0
       ? "qualified"
       : "allowed";
-  return { claim, status, requirements, caveats, baselines };
+  const [stay = 0, random = 0] = ["stay", "random"].flatMap((name) => subjects.successes(name, scenarios));
+  return { claim, status, requirements, caveats, baselines: { stay, random } };
 }

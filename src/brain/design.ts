@@ -1,6 +1,7 @@
 // The choices that tell one brain from another, and the named variants: one change each from A4.
 
 import * as z from "zod";
+import { extensionsBehind } from "../config/extensions.js";
 import { resolveLesion } from "../config/lesions.js";
 import { choice, flag, keysOf, list, parse, real, section, text, whole } from "../config/parsing.js";
 import { beneath, ConfigError } from "../errors.js";
@@ -154,7 +155,8 @@ function modularProposers(design: Design): unknown[] {
 }
 
 function assemble(design: Design, proposers: unknown[]): Architecture {
-  const lesion = beneath(["lesion"], () => resolveLesion(design.lesion));
+  const read = extensionsBehind(design.candidate ? [design.candidate] : []);
+  const lesion = beneath(["lesion"], () => resolveLesion(design.lesion, read));
   if (design.rung === "A0") return parse(architectureSchema, { proposers, lesion });
   const stage = (outputs: number) => oneHiddenLayer(STAGE_UNITS * design.capacity, outputs);
   // A monolith's gate is always 1.

@@ -1,6 +1,6 @@
 import { ablate } from "../ablate/ablate.js";
-import type { StudyProgress } from "../ablate/errands.js";
 import { tablesOf } from "../ablate/tables.js";
+import type { StudyProgress } from "../ablate/training.js";
 import { changesOf, queueFlag, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
 import { watched } from "./watch.js";

@@ -1,4 +1,4 @@
-import { report } from "../sweep/report/report.js";
+import { report } from "../results.js";
 import { printJson } from "./output.js";
 
 export async function run(folder: string, { out, json }: { out?: string; json?: boolean }): Promise<void> {

@@ -1,6 +1,7 @@
 // A sweep's summary, for the terminal.
 
-import { formatCount, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
+import { formatP } from "../stats/format.js";
+import { describeUnits, formatCount, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
 import type { ConditionSummary, Estimate, Summary } from "../sweep/summary.js";
 import { METRICS, type Metric } from "../sweep/tally.js";
 import { formatTable } from "./output.js";
@@ -37,7 +38,9 @@ function describeMany(conditions: readonly ConditionSummary[]): string {
             name,
             control ?? "",
             ...cells("survival", of.survival, true),
+            formatP(of.survival.p_holm),
             ...cells("return", of.return, true),
+            formatP(of.return.p_holm),
             formatEffectSize(of.return.cohens_d),
           ],
         ]
@@ -45,12 +48,21 @@ function describeMany(conditions: readonly ConditionSummary[]): string {
   );
   const tables = [formatTable([["condition", "survival", "95%", "return", "95%", "meals", "bites"], ...means])];
   if (effects.length > 0)
-    tables.push(formatTable([["paired effect of", "against", "survival", "95%", "return", "95%", "d"], ...effects], 2));
+    tables.push(
+      formatTable(
+        [["paired effect of", "against", "survival", "95%", "p, Holm", "return", "95%", "p, Holm", "d"], ...effects],
+        2,
+      ),
+    );
   return tables.join("\n\n");
 }
 
-export function describeSummary({ conditions, episodes, steps, digest }: Summary): string {
+export function describeSummary({ conditions, seeds, episodes, steps, digest }: Summary): string {
   const [first] = conditions;
   const body = first && conditions.length === 1 ? describeOne(first) : describeMany(conditions);
-  return `${body}\n\n${formatCount(episodes)} episodes, ${formatCount(steps)} steps; digest ${digest}`;
+  const one =
+    /^\d+$/.test(seeds) &&
+    `the one seed ${seeds}${episodes === conditions.length && Number(seeds) > 1 ? ` (for ${seeds} seeds, write 0..${Number(seeds) - 1})` : ""}`;
+  const played = `${formatCount(episodes)} ${episodes === 1 ? "episode" : "episodes"} of ${one || `seeds ${seeds.length > 60 ? `${seeds.slice(0, 60)}…` : seeds}`}`;
+  return `${body}\n\nIntervals are over ${describeUnits(conditions)}.\n${played}, ${formatCount(steps)} steps; digest ${digest}`;
 }

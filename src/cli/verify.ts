@@ -1,9 +1,15 @@
 import { LIMITS } from "../config/limits.js";
+import { verify } from "../results.js";
 import { formatCount } from "../sweep/format.js";
-import { verify } from "../sweep/verify.js";
 import { threadsFlag, wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";
-import { sweepGauge, watched } from "./watch.js";
+import { watched } from "./watch.js";
+
+const gauge = ({ episodes, totalEpisodes }: { episodes: number; totalEpisodes: number }) => ({
+  done: episodes,
+  total: totalEpisodes,
+  note: `${episodes}/${totalEpisodes}`,
+});
 
 export async function run(
   folder: string,
@@ -11,14 +17,14 @@ export async function run(
 ): Promise<void> {
   const sample = flags.all ? "all" : wholeFlag("sample", flags.sample, 1, LIMITS.episodes);
   const threads = threadsFlag(flags.threads);
-  const result = await watched("interrupted", sweepGauge, (watch) => verify(folder, { sample, threads, ...watch }));
+  const result = await watched("interrupted", gauge, (watch) => verify(folder, { sample, threads, ...watch }));
   for (const problem of result.problems) console.error(`salticid: ${problem}`);
   if (!result.ok) process.exitCode = 2;
   if (flags.json) printJson(result);
   else if (result.ok) {
-    const rerun = `${formatCount(result.rerun_episodes)} of ${formatCount(result.episodes)} episodes`;
-    console.log(
-      `${folder} is intact: ${result.files} files match their hashes, and ${rerun} were played again with the same results.\ndigest ${result.digest}`,
-    );
+    const rerun = `, and ${formatCount(result.rerun_episodes)} of ${formatCount(result.episodes)} episodes or trials were played again with the same results`;
+    console.log(`${folder} is intact: ${result.files} files were checked${result.episodes > 0 ? rerun : ""}.`);
+    for (const note of result.notes) console.log(`Note: ${note}.`);
+    if (result.digest) console.log(`digest ${result.digest}`);
   }
 }

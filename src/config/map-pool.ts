@@ -3,11 +3,11 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import * as z from "zod";
-import { ConfigError, quote } from "../errors.js";
+import { beneath, ConfigError, quote } from "../errors.js";
 import { LIMITS } from "./limits.js";
 import { type GameMap, resolveMap, TERRAIN, walkFrom } from "./map.js";
 import { expecting, real, section, whole } from "./parsing.js";
-import { parseRange, type Range } from "./seeds.js";
+import { parseRange, type Range, refuseCount } from "./seeds.js";
 
 export const mapPoolSchema = section({
   pool: z.union([z.string(), z.number()], expecting("seeds such as 0..99")).describe("One map for each of these seeds"),
@@ -20,6 +20,7 @@ export const mapPoolSchema = section({
 export type MapPool = z.output<typeof mapPoolSchema>;
 
 export function seedsOfPool({ pool, width, height }: MapPool): Range {
+  beneath(["pool"], () => refuseCount(pool));
   const range = parseRange(String(pool));
   if (!range || range[0] > range[1] || range[1] > LIMITS.seed)
     throw new ConfigError(["pool"], `expected a seed, or a rising range such as 0..99, got ${quote(pool)}`);

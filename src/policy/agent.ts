@@ -52,14 +52,16 @@ export function spikingIn({ model }: Pick<Agent, "model">, models: Models): Spik
 
 const extensionsRead = new WeakMap<Uint8Array, ExtensionName[]>();
 
-/** The world with every extension on that the agent reads. */
-export function worldFor({ policy, model, lesion }: Agent, models: Models, world: World): World {
+export function extensionsReadBy({ policy, model }: Pick<Agent, "policy" | "model">, models: Models): ExtensionName[] {
   const bytes = models[model ?? ""];
   if (bytes && !isSpiking(bytes) && !extensionsRead.has(bytes))
     extensionsRead.set(bytes, extensionsOf(decodeBrain(bytes, policy).architecture));
-  const own = bytes ? (extensionsRead.get(bytes) ?? []) : extensionsBehind(SCRIPTS_READ[policy] ?? []);
-  return withExtensions(world, [...own, ...extensionsBehind(lesion)]);
+  return bytes ? (extensionsRead.get(bytes) ?? []) : extensionsBehind(SCRIPTS_READ[policy] ?? []);
 }
+
+/** The world with every extension on that the agent reads. */
+export const worldFor = (agent: Agent, models: Models, world: World): World =>
+  withExtensions(world, [...extensionsReadBy(agent, models), ...extensionsBehind(agent.lesion)]);
 
 /** How many episodes of a seed in a row share what was learned in them. */
 export const lifetimeOf = (subject: Subject, models: Models): number =>

@@ -1,7 +1,8 @@
 // A sweep's chunks, on a queue. Only the coordinator touches the bundle.
 
 import type { Runner } from "../engine/node/pool.js";
-import { writeWhole } from "../store/files.js";
+import { writeJournaled } from "../store/journal.js";
+import { partName, TRANSITIONS_FOLDER } from "../sweep/bundle/bundle.js";
 import { type Charter, encodePlanFile } from "../sweep/bundle/plan-file.js";
 import type { Task, TaskResult } from "../sweep/task.js";
 import { type QueueOptions, runOnQueue } from "./coordinator.js";
@@ -24,12 +25,14 @@ export function runChunksOnQueue(
   };
   const perform = async (task: Task, send: (errand: ChunkErrand) => Promise<unknown>) => {
     if (task.sources) return readBack(task);
-    const { span, csv, keepRows, destination, transitions } = task;
-    const encode = { rows: destination !== undefined, transitions: transitions !== undefined };
-    const { encoded, ...result } = (await send({ span, csv, keepRows, encode })) as TaskResult;
-    if (transitions && encoded?.transitions)
-      result.transitionsFile = await writeWhole(transitions.path, encoded.transitions);
-    if (destination && encoded?.rows) result.file = await writeWhole(destination, encoded.rows);
+    const { span, csv, rows, transitions, folder = "" } = task;
+    const result = (await send({ span, csv, rows, transitions })) as TaskResult;
+    // The names are made here, since no path may come from the queue.
+    for (const name of [
+      ...(transitions ? [partName(span, TRANSITIONS_FOLDER)] : []),
+      ...(rows ? [partName(span)] : []),
+    ])
+      await writeJournaled(folder, name, result.files[name] as Uint8Array);
     return result;
   };
   return runOnQueue(work, tasks, perform, options);

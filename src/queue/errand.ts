@@ -20,8 +20,8 @@ export type Setting = { kind: "chunk"; plan: string } | { kind: "training"; reci
 const chunkSchema = z.object({
   span: z.object({ first: z.int(), end: z.int() }),
   csv: z.enum(["with header", "without header"]).optional(),
-  keepRows: z.boolean().optional(),
-  encode: z.object({ rows: z.boolean(), transitions: z.boolean() }),
+  rows: z.boolean().optional(),
+  transitions: z.boolean().optional(),
 });
 
 export type ChunkErrand = z.output<typeof chunkSchema>;
@@ -45,8 +45,6 @@ export default function errandRunner({
   models: Models;
 }): Runner<unknown, unknown> {
   if (setting.kind === "training") return (task) => train(setting.recipes[parse(z.int(), task)] as Recipe, models);
-  const runner = new TaskRunner(
-    decodePlanFile(setting.plan, "the queue's plan", (hash) => models[hash] as Uint8Array).plan,
-  );
+  const runner = new TaskRunner(decodePlanFile(setting.plan, "the queue's plan", (hash) => models[hash] as Uint8Array));
   return (task) => runner.run(parse(chunkSchema, task));
 }

@@ -7,9 +7,10 @@ import { buildFor } from "../engine/kernel.js";
 import { loadKernel } from "../engine/node/load.js";
 import { beneath, movedBeneath } from "../errors.js";
 import { type Agent, AgentInstaller, type InstalledAgent, type Models, worldFor } from "../policy/agent.js";
-import { momentsOf } from "../stats/moments.js";
+import type { Estimate } from "../stats/estimate.js";
 import { Judge } from "./judge.js";
 import type { Scenario } from "./scenario.js";
+import { type Draws, estimateOverSeeds, PASS_OR_FAIL } from "./success.js";
 import { Transcript } from "./transcript.js";
 
 export interface ScenarioScore {
@@ -23,6 +24,14 @@ export interface ScenarioScore {
   checks: Record<string, number | null>;
   /** The mean of each of the scenario's own measures, over the episodes that have one. */
   measures: Record<string, number | null>;
+  /** The same with their intervals. */
+  estimates: { success: Estimate; measures: Record<string, Estimate> };
+}
+
+export interface PlayedScenario extends ScenarioScore {
+  /** 1 or 0 for each seed. */
+  passed: number[];
+  draws: Draws;
 }
 
 /** Episode 0 of each seed, side by side. */
@@ -54,14 +63,16 @@ function score(
   scenario: Scenario,
   world: number,
   seeds: Uint32Array,
-): ScenarioScore {
+): PlayedScenario {
   const { name, suite, checks } = scenario;
   const judge = new Judge(scenario);
   const applicable = judge.checksFor(Boolean(agent.thoughtOf(0)?.valence));
   const results: { passed: string[]; measures: Record<string, number> }[] = [];
+  const [size, places] = [arena.worlds[world]?.pool?.length, [] as number[]];
   const lanes = agent.body ? 1 : LANES;
   for (let first = 0; first < seeds.length; first += lanes) {
     for (const episode of record(arena, agent, world, seeds.subarray(first, first + lanes), judge)) {
+      if (size) places.push(arena.kernel.placeInPool(arena.addressOf(results.length - first)));
       results.push({
         passed: applicable.filter((check) => judge.checks[check]?.(episode)),
         measures: Object.fromEntries(Object.entries(judge.reported).map(([key, measure]) => [key, measure(episode)])),
@@ -70,10 +81,18 @@ function score(
   }
   const rateOf = (names: string[]) =>
     results.filter(({ passed }) => names.every((check) => passed.includes(check))).length / results.length;
-  const meanOf = (key: string) => {
-    const { count, mean } = momentsOf(Float64Array.from(results, ({ measures }) => measures[key] as number));
-    return count > 0 ? mean : null;
-  };
+  const draws = size ? { places, size } : undefined;
+  const passed = results.map((result) => Number(result.passed.length === applicable.length));
+  const measured = scenario.reported.map(
+    (key) =>
+      [
+        key,
+        estimateOverSeeds(
+          results.map(({ measures }) => measures[key] as number),
+          draws,
+        ),
+      ] as const,
+  );
   return {
     name,
     suite,
@@ -82,7 +101,10 @@ function score(
     checks: Object.fromEntries(
       Object.keys(judge.checks).map((check) => [check, applicable.includes(check) ? rateOf([check]) : null]),
     ),
-    measures: Object.fromEntries(scenario.reported.map((key) => [key, meanOf(key)])),
+    measures: Object.fromEntries(measured.map(([key, { mean }]) => [key, mean])),
+    estimates: { success: estimateOverSeeds(passed, draws, PASS_OR_FAIL), measures: Object.fromEntries(measured) },
+    passed,
+    draws,
   };
 }
 
@@ -91,7 +113,7 @@ export function scoreScenarios(
   agent: Agent,
   models: Models,
   seeds: Uint32Array,
-): ScenarioScore[] {
+): PlayedScenario[] {
   const worlds = scenarios.map(({ world }) => worldFor(agent, models, world));
   const options = { envs: LANES, worlds, autoreset: "disabled", observe: null, rewardComponents: false } as const;
   const arena = new Arena(loadKernel(buildFor(worlds, false)), options, (index, error) => {

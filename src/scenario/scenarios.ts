@@ -8,10 +8,12 @@ import { list, parse, section, text, whole } from "../config/parsing.js";
 import type { WorldConfig } from "../config/world.js";
 import { scripted } from "../policy/agent.js";
 import { Shelf } from "../policy/node/shelf.js";
+import type { Estimate } from "../stats/estimate.js";
 import { resolveAgent } from "../sweep/plan/plan.js";
 import { AGENT_KEYS, type PlanConfig } from "../sweep/plan/schema.js";
 import { changeWorlds, findScenarios } from "./library.js";
-import { meanSuccess, type ScenarioScore, scoreScenarios } from "./play.js";
+import { meanSuccess, type PlayedScenario, type ScenarioScore, scoreScenarios } from "./play.js";
+import { estimateSuite } from "./success.js";
 
 export interface ScenarioOptions extends Pick<PlanConfig, "policy" | "reflexes" | "lesion"> {
   /** Scenarios, suites or files; "core" and "long_run" by default. */
@@ -30,6 +32,8 @@ export interface SuiteScore {
   /** The same, leaving out the checks on a brain's insides. */
   behaviour_passed: number;
   episode_success: number;
+  /** The same with its interval. */
+  estimate: Estimate;
 }
 
 export interface Scorecard {
@@ -54,7 +58,7 @@ const OPTION_KEYS = {
 
 const isOption = ({ keys: [key = ""] }: Change) => key !== "world" && Object.hasOwn(OPTION_KEYS, key);
 
-function scorecardOf(scenarios: ScenarioScore[]): Scorecard {
+function scorecardOf(scenarios: PlayedScenario[]): Scorecard {
   const suites = [...new Set(scenarios.map(({ suite }) => suite))].map((suite) => {
     const own = scenarios.filter((score) => score.suite === suite);
     return {
@@ -63,9 +67,10 @@ function scorecardOf(scenarios: ScenarioScore[]): Scorecard {
       passed: own.filter(({ success }) => success === 1).length,
       behaviour_passed: own.filter(({ behaviour_success }) => behaviour_success === 1).length,
       episode_success: meanSuccess(own),
+      estimate: estimateSuite(own),
     };
   });
-  return { suites, scenarios };
+  return { suites, scenarios: scenarios.map(({ passed: _, draws: __, ...score }) => score) };
 }
 
 export const scenarios = (options: ScenarioOptions = {}, flags: readonly Change[] = []): Promise<ScenarioResult> =>

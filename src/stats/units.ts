@@ -86,9 +86,10 @@ export interface UnitSums {
   counts: Float64Array;
 }
 
-/** `unitOf` numbers each value's unit, from 0 to below `units`. NaN marks a missing value. */
-export function sumByUnit(values: Float64Array, unitOf: ArrayLike<number>, units: number): UnitSums {
-  const [sums, counts] = [new Float64Array(units), new Float64Array(units)];
+/** `unitOf` numbers each value's unit, from 0. `units` is how many there are, or sums to add to. NaN marks a missing value. */
+export function sumByUnit(values: Float64Array, unitOf: ArrayLike<number>, units: number | UnitSums): UnitSums {
+  const { sums, counts } =
+    typeof units === "number" ? { sums: new Float64Array(units), counts: new Float64Array(units) } : units;
   for (let at = 0; at < values.length; at++) {
     if (Number.isNaN(values[at])) continue;
     const unit = unitOf[at] as number;

@@ -5,7 +5,6 @@ import { createReadStream, existsSync, readFileSync, realpathSync, statSync } fr
 import { rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { getSystemErrorMap } from "node:util";
 import { messageOf, SalticidError } from "../errors.js";
 
 export interface FileRecord {
@@ -34,11 +33,8 @@ export const isSystemError = (error: unknown): error is NodeJS.ErrnoException =>
 
 export const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
-const reasonOf = (cause: unknown) =>
-  (isSystemError(cause) && getSystemErrorMap().get(cause.errno ?? 0)?.[1]) || messageOf(cause);
-
 export const writeFailure = (path: string, cause: unknown) =>
-  new SalticidError("WRITE_FAILED", `could not write ${path}: ${reasonOf(cause)}`, { cause });
+  new SalticidError("WRITE_FAILED", `could not write ${path}: ${messageOf(cause)}`, { cause });
 
 export const damagedFile = (path: string, cause: unknown) =>
   new SalticidError("BAD_FILE", `${path} is damaged: ${messageOf(cause)}`, { cause });

@@ -1,5 +1,8 @@
 // The columns of the Parquet files that results are kept in.
 
+import { type AsyncBuffer, type FileMetaData, parquetRead } from "hyparquet";
+import { quote } from "../errors.js";
+
 const TYPES = {
   text: { type: "BYTE_ARRAY", converted_type: "UTF8" },
   unsigned: { type: "INT32", converted_type: "UINT_32" },
@@ -25,3 +28,30 @@ export const schemaOf = (table: readonly TableColumn[]) => [
       ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const,
   ),
 ];
+
+/** Throws unless a file has these values, from row `first` on. */
+export async function requireSameColumns(
+  file: ArrayBuffer | AsyncBuffer,
+  table: readonly TableColumn[],
+  first = 0,
+  metadata?: FileMetaData,
+): Promise<void> {
+  const wanted = new Map(table.map(({ name, data }) => [name, data]));
+  const end = first + (table[0]?.data.length ?? 0);
+  let [compared, difference] = [0, ""];
+  await parquetRead({
+    file,
+    metadata,
+    columns: [...wanted.keys()],
+    rowStart: first,
+    rowEnd: end,
+    onChunk({ columnName, columnData, rowStart, rowEnd }) {
+      const values = wanted.get(columnName) ?? [];
+      for (let row = Math.max(first, rowStart); row < Math.min(end, rowEnd); row++, compared++) {
+        const [there, here] = [columnData[row - rowStart] ?? null, values[row - first]];
+        if (there !== here) difference ||= `row ${row} has ${columnName} ${quote(there)}, expected ${quote(here)}`;
+      }
+    },
+  });
+  if (difference || compared !== table.length * (end - first)) throw new Error(difference || "some values are missing");
+}

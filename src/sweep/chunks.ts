@@ -5,9 +5,11 @@
 // plan, which is why sums come out the same on any number of threads.
 
 import { countSeeds } from "../config/seeds.js";
+import { Outcome } from "../engine/generated/layout.js";
 import { quote, SalticidError } from "../errors.js";
 import { lifetimeOf, spikingIn } from "../policy/agent.js";
-import type { Plan } from "./plan/plan.js";
+import type { Condition, Plan } from "./plan/plan.js";
+import { Player } from "./player.js";
 
 /** From `first` up to, but not including, `end`. */
 export interface Span {
@@ -34,14 +36,43 @@ export const episodesOf = (plan: Plan) => countSeeds(plan.seeds) * plan.episodes
 const MODEL_BYTES_PER_TICK = 16_000;
 const TICKS_PER_SPIKING_STEP = 4;
 
+/** What one tick of a condition costs, in steps of the world. */
+const costOfTick = ({ model }: Condition, models: Plan["models"]) =>
+  1 +
+  (models[model ?? ""]?.length ?? 0) / MODEL_BYTES_PER_TICK +
+  TICKS_PER_SPIKING_STEP * (spikingIn({ model }, models)?.window_steps ?? 0);
+
 /** The most that one episode can cost over all the conditions, in steps of the world. */
 export const ticksPerEpisode = ({ conditions, models }: Plan) =>
-  conditions.reduce((sum, { world, model }) => {
-    const ofModel = (models[model ?? ""]?.length ?? 0) / MODEL_BYTES_PER_TICK;
+  conditions.reduce((sum, condition) => sum + condition.world.max_ticks * costOfTick(condition, models), 0);
+
+/** A limit past this may mean "until death", and then says nothing of what an episode costs. */
+const LONGEST_TRUSTED = 2000;
+const PILOT = { episodes: 16, ticks: 100_000 };
+
+/** Like `ticksPerEpisode`, but from playing the plan's first few episodes where the limit is long. */
+function likelyTicksPerEpisode(plan: Plan): number {
+  const { models } = plan;
+  const long = plan.conditions.filter(({ world }) => world.max_ticks > LONGEST_TRUSTED);
+  const brief = ticksPerEpisode({
+    ...plan,
+    conditions: plan.conditions.filter(({ world }) => world.max_ticks <= LONGEST_TRUSTED),
+  });
+  const count = Math.min(PILOT.episodes, Math.floor(episodesOf(plan) / 4));
+  if (long.length === 0 || count === 0) return ticksPerEpisode(plan);
+  const conditions = long.map((own) => {
+    const affordable = Math.max(LONGEST_TRUSTED, Math.floor(PILOT.ticks / costOfTick(own, models)));
+    return { ...own, world: { ...own.world, max_ticks: Math.min(own.world.max_ticks, affordable) } };
+  });
+  const rows = new Player({ conditions, models }).play(episodesIn(plan, { first: 0, end: count }));
+  return (rows.ticks as Int32Array).reduce((sum, ticks, row) => {
+    const own = long[Math.floor(row / count)] as Condition;
+    // A spider that outlasts the pilot is assumed to last.
     return (
-      sum + world.max_ticks * (1 + ofModel + TICKS_PER_SPIKING_STEP * (spikingIn({ model }, models)?.window_steps ?? 0))
+      sum + ((rows.outcome[row] === Outcome.survived ? own.world.max_ticks : ticks) * costOfTick(own, models)) / count
     );
-  }, 0);
+  }, brief);
+}
 
 /** Writing a step out takes about this many times as long as playing it. */
 export const RECORDING_COST = 16;
@@ -50,7 +81,7 @@ export const RECORDING_COST = 16;
 const hasLives = ({ conditions, models }: Plan) => conditions.some((condition) => lifetimeOf(condition, models) > 1);
 
 export function chunkSizeFor(plan: Plan, transitions = false): number {
-  const ticks = ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1);
+  const ticks = likelyTicksPerEpisode(plan) * (transitions ? RECORDING_COST : 1);
   const budget = Math.min(MOST_TICKS, Math.max(FEWEST_TICKS, (episodesOf(plan) * ticks) / WANTED_CHUNKS));
   // Each condition has a fixed cost in every chunk, which a few episodes outweigh.
   const wanted = Math.min(

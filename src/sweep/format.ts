@@ -1,30 +1,47 @@
 // Numbers and commands, as people read them.
 
-import type { Estimate } from "./summary.js";
+import type { Estimate } from "../stats/estimate.js";
+import {
+  decimals,
+  formatCount,
+  formatInterval as formatEnds,
+  formatNumber,
+  formatUnits,
+  percents,
+} from "../stats/format.js";
+import type { ConditionSummary } from "./summary.js";
 import type { Exemplar, Metric } from "./tally.js";
 
-const NOT_KNOWN = "–";
+export { formatCount } from "../stats/format.js";
 
-export const formatCount = (count: number) => Math.round(count).toLocaleString("en-US");
+const formatOf = (metric: Metric) =>
+  metric === "survival" || metric === "night_shelter_share"
+    ? percents(2)
+    : decimals(metric === "ticks" || metric === "sleep_ticks" ? 1 : 2);
 
-const withoutMinusZero = (digits: string) => digits.replace(/^-(?=[0.%]+$)/, "");
+export const formatValue = (metric: Metric, value: number | null, signed = false) =>
+  formatNumber(value, formatOf(metric), signed);
 
-const isShare = (metric: Metric) => metric === "survival" || metric === "night_shelter_share";
+export const formatInterval = (metric: Metric, estimate: Estimate) => formatEnds(estimate, formatOf(metric));
 
-export function formatValue(metric: Metric, value: number | null, signed = false): string {
-  if (value === null) return NOT_KNOWN;
-  const digits = isShare(metric)
-    ? `${(100 * value).toFixed(2)}%`
-    : value.toFixed(metric === "ticks" || metric === "sleep_ticks" ? 1 : 2);
-  return signed && value > 0 ? `+${digits}` : withoutMinusZero(digits);
+export const formatEffectSize = (size: number | null) => formatNumber(size, decimals(2));
+
+/** What the intervals are over, such as "10 maps". */
+export function describeUnits(conditions: readonly ConditionSummary[]): string {
+  const estimates = conditions.flatMap(({ metrics, effects }) =>
+    [metrics, effects].flatMap((of) => (of ? [of.survival, of.return] : [])),
+  );
+  return [...new Set(estimates.map(({ unit }) => unit))]
+    .map((unit) => {
+      const counts = estimates
+        .filter((estimate) => estimate.unit === unit)
+        .map(({ units }) => units)
+        .sort((a, b) => a - b);
+      const [fewest = 0, units = 0] = [counts[0], counts.at(-1)];
+      return `${fewest < units ? `${formatCount(fewest)} to ` : ""}${formatUnits({ unit, units })}`;
+    })
+    .join(", or ");
 }
-
-export function formatInterval(metric: Metric, { low, high }: Estimate): string {
-  return low === null ? "" : `[${[low, high].map((end) => formatValue(metric, end).replace("%", "")).join(", ")}]`;
-}
-
-export const formatEffectSize = (size: number | null) =>
-  size === null ? NOT_KNOWN : withoutMinusZero(size.toFixed(2));
 
 /** One word to a POSIX shell, whatever is in it. */
 const shellWord = (text: string) => (/^[\w./:=@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);

@@ -4,7 +4,8 @@ import { flag, list, parse, section } from "../config/parsing.js";
 import { beneath, SalticidError } from "../errors.js";
 import { Bundle, type Part } from "./bundle/bundle.js";
 import { differenceInPlans } from "./bundle/plan-file.js";
-import { BundleWriter } from "./bundle/writer.js";
+import { describeOutdated, outdatedIn } from "./bundle/revisions.js";
+import { beginBundle, finishBundle, useBundleFolder } from "./bundle/writer.js";
 import { episodesIn, episodesOf, type Span, spanOf } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
 import type { Plan } from "./plan/plan.js";
@@ -31,8 +32,12 @@ function describe(plan: Plan, { first, end }: Span): string {
 function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
   const { plan, chunkSize, transitions } = model.charter;
   for (const { folder, charter } of shards) {
+    // Transitions are played again, and rows must all be of one revision.
+    const isMixed = shards.some((other) => other.charter.revision !== charter.revision);
+    const outdated = outdatedIn(charter).find(({ replays }) => isMixed || (transitions && !replays));
+    if (outdated) throw refuse(`in ${folder}, ${describeOutdated(outdated)}`);
     const difference =
-      differenceInPlans(charter.plan, plan) ??
+      differenceInPlans(charter, model.charter) ??
       ((charter.chunkSize !== chunkSize || charter.transitions !== transitions) && "its rows are filed differently");
     if (difference) throw refuse(`${folder} holds a different plan from ${model.folder}: ${difference}`);
   }
@@ -66,8 +71,9 @@ export async function merge(folders: readonly string[], options: MergeOptions): 
   const model = shards[0] as Bundle;
   requireExactCover(model, shards);
 
-  const writer = await BundleWriter.claim(out, { ...model.charter, shard: null });
-  try {
+  const charter = { ...model.charter, shard: null };
+  return useBundleFolder(out, charter, options.csv, async (folder) => {
+    await beginBundle(folder, charter);
     const partsOfChunk = new Map<number, Part[]>();
     const chunkOf = ({ first }: Span) => Math.floor(first / model.charter.chunkSize);
     for (const part of shards.flatMap(({ parts }) => parts)) {
@@ -75,13 +81,12 @@ export async function merge(folders: readonly string[], options: MergeOptions): 
     }
     // Playing one episode of each part again shows that all the shards' kernels agree.
     const sourceOf = (span: Span) => ({ sources: partsOfChunk.get(chunkOf(span)) ?? [], recheck: 1 });
-    const { summary } = await makePass({ ...model.charter, shard: null }, { ...options, writer, sourceOf });
-    await writer.finish(
+    const { summary } = await makePass(charter, { ...options, folder, sourceOf });
+    await finishBundle(folder, charter, {
       summary,
-      shards.flatMap(({ manifest }) => manifest.runs),
-    );
+      runs: shards.flatMap(({ manifest }) => manifest.runs),
+      csv: options.csv,
+    });
     return summary;
-  } finally {
-    writer.release();
-  }
+  });
 }

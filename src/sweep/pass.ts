@@ -1,15 +1,14 @@
 // One pass over a sweep's chunks, which sweeping, merging and verifying all make.
 
-import { join } from "node:path";
 import { availableCores } from "../engine/node/cores.js";
-import { runTasks } from "../engine/node/pool.js";
+import { runTasks, workersFor } from "../engine/node/pool.js";
 import type { QueueOptions } from "../queue/coordinator.js";
 import type { Charter } from "./bundle/plan-file.js";
-import type { BundleWriter } from "./bundle/writer.js";
+import type { BundleFolder } from "./bundle/writer.js";
 import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
+import { MapTally } from "./map-tally.js";
 import type { Player } from "./player.js";
-import { joinRows, type Rows } from "./rows.js";
-import { BOOTSTRAP_ROWS, type Summary, summarise } from "./summary.js";
+import { type Summary, summarise } from "./summary.js";
 import { addTally, type Tally } from "./tally.js";
 import { type Task, type TaskResult, TaskRunner } from "./task.js";
 
@@ -32,11 +31,13 @@ export interface RunOptions {
 
 export interface PassOptions extends RunOptions, QueueOptions {
   /** Where a chunk's rows come from; by default they are played. */
-  sourceOf?: (span: Span) => Pick<Task, "sources" | "heal" | "recheck">;
-  writer?: BundleWriter | undefined;
+  sourceOf?: (span: Span) => Partial<Task>;
+  /** Where to file the rows. */
+  folder?: BundleFolder | undefined;
+  /** Whether the folder gets them as CSV too. */
   csv?: boolean | undefined;
-  /** Whether a file of transitions that is already there must be written again. */
-  hasChanged?: (name: string) => boolean;
+  /** Hears that text in place of a folder. */
+  onCsv?: ((text: string) => void) | undefined;
   player?: Player | undefined;
 }
 
@@ -52,54 +53,44 @@ const TICKS_WORTH_A_THREAD = 1.5e6;
 
 export async function makePass(charter: Charter, options: PassOptions): Promise<PassResult> {
   const { plan, shard, chunkSize, transitions } = charter;
-  const { writer, sourceOf, onProgress, signal, player } = options;
+  const { folder, sourceOf, onCsv, onProgress, signal, player } = options;
   const whole = spanOf(plan, shard);
   const episodes = whole.end - whole.first;
   const chunks = Math.ceil(whole.end / chunkSize) - Math.floor(whole.first / chunkSize);
   const isSmall = episodes * ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1) < TICKS_WORTH_A_THREAD;
-  const workers = isSmall ? 0 : Math.min(chunks, options.threads ?? availableCores());
+  const workers = isSmall ? 0 : workersFor(Math.min(chunks, options.threads ?? availableCores()));
   const progress: Progress = {
     episodes: 0,
     totalEpisodes: episodes * plan.conditions.length,
     playedEpisodes: 0,
     playedSteps: 0,
   };
-  const keepRows = progress.totalEpisodes <= BOOTSTRAP_ROWS;
-  const filing = writer && { writer, ...(await import("./bundle/bundle.js")) };
 
   function* tasks(): Generator<Task> {
     for (const span of chunksOf(whole, chunkSize)) {
-      const task: Task = { span, keepRows, ...sourceOf?.(span) };
-      if (filing) task.destination = join(filing.writer.folder, filing.partName(span));
-      if (filing && transitions) {
-        const name = filing.partName(span, filing.TRANSITIONS_FOLDER);
-        task.transitions = { path: join(filing.writer.folder, name), replace: options.hasChanged?.(name) ?? true };
-      }
-      if (options.csv) task.csv = span.first === whole.first ? "with header" : "without header";
+      const task: Task = { span, ...(folder && { folder: folder.path, rows: true, transitions }), ...sourceOf?.(span) };
+      if (options.csv || onCsv) task.csv = span.first === whole.first ? "with header" : "without header";
       yield task;
     }
   }
 
   let total: Tally | undefined;
   let rechecked = 0;
-  const kept: Rows[] = [];
-  function absorb({ span, tally, played, file, rows, ...result }: TaskResult): void {
+  const maps = new MapTally(plan);
+  function absorb({ tally, played, rows, ...result }: TaskResult): void {
     progress.episodes += tally.episodes;
     progress.playedEpisodes += played ? tally.episodes : 0;
     progress.playedSteps += played ? tally.steps : 0;
     rechecked += result.rechecked;
     if (total) addTally(total, tally);
     else total = tally;
-    if (rows) kept.push(rows);
-    if (file) filing?.writer.add(filing.partName(span), file);
-    if (result.transitionsFile)
-      filing?.writer.add(filing.partName(span, filing.TRANSITIONS_FOLDER), result.transitionsFile);
+    if (rows) maps.add(rows);
     onProgress?.({ ...progress });
   }
 
   async function* absorbAll(): AsyncGenerator<string> {
-    const here = new TaskRunner(plan, player);
-    const work = { runner: new URL("./task.js", import.meta.url), setting: plan };
+    const here = new TaskRunner(charter, player);
+    const work = { runner: new URL("./task.js", import.meta.url), setting: charter };
     const runner = (task: Task) => here.run(task);
     const results =
       options.queue === undefined
@@ -112,8 +103,8 @@ export async function makePass(charter: Charter, options: PassOptions): Promise<
   }
 
   onProgress?.({ ...progress });
-  if (filing && options.csv) await filing.writer.write(filing.CSV_FILE, absorbAll());
-  else await absorbAll().next();
-  const summary = summarise(plan, total as Tally, keepRows ? joinRows(kept, plan.conditions.length) : undefined);
+  if (folder && options.csv) await folder.write((await import("./bundle/bundle.js")).CSV_FILE, absorbAll());
+  else for await (const text of absorbAll()) onCsv?.(text);
+  const summary = summarise(plan, total as Tally, maps);
   return { summary, progress, threads: Math.max(1, workers), rechecked };
 }

@@ -1,12 +1,13 @@
 // Plays episodes under a plan's conditions, on one thread.
 
 import { loadKernel } from "#kernels";
+import { seedsOfPool } from "../config/map-pool.js";
 import { Arena } from "../engine/arena.js";
-import { Run } from "../engine/generated/layout.js";
+import { Run, Slot } from "../engine/generated/layout.js";
 import type { ArrayType } from "../engine/heap.js";
 import { buildFor } from "../engine/kernel.js";
 import { AgentInstaller, lanesFor, lifetimeOf, type Models, type Subject } from "../policy/agent.js";
-import { COLUMN_NAMES, COLUMNS, mapColumns, newRows, type Rows } from "./rows.js";
+import { COLUMN_NAMES, COLUMNS, type Columns, mapColumns, newRows, type Rows } from "./rows.js";
 
 const STEPS_PER_CALL = 2048;
 
@@ -34,7 +35,7 @@ class Stage {
   readonly #agents: AgentInstaller;
   readonly #models: Models;
   readonly #run: number;
-  #columns = newRows(0);
+  #columns: Columns = newRows(0);
   #lived = new Uint32Array();
 
   constructor(
@@ -82,7 +83,22 @@ class Stage {
     };
   }
 
-  #reserve(rows: number): Rows {
+  /** Fills in the map of each of those rows, without playing them. */
+  drawMaps(index: number, { world }: Subject, rows: Rows, first: number, end: number): void {
+    const { heap, kernel, worlds } = this.#arena;
+    const [firstMap = Number.NaN, lastMap] = "pool" in world.map ? seedsOfPool(world.map) : [];
+    rows.map.fill(firstMap, first, end);
+    if (lastMap === undefined || lastMap === firstMap) return;
+    const slot = this.#arena.addressOf(0);
+    heap.write(slot, Slot.world, worlds[index]?.address ?? 0);
+    for (let row = first; row < end; row++) {
+      heap.write(slot, Slot.seed, rows.seed[row] as number);
+      heap.write(slot, Slot.episode, rows.episode[row] as number);
+      rows.map[row] = firstMap + kernel.placeInPool(slot);
+    }
+  }
+
+  #reserve(rows: number): Columns {
     if (rows <= this.#lived.length) return this.#columns;
     const { heap } = this.#arena;
     this.#lived = heap.array(Uint32Array, 2 * rows);
@@ -94,7 +110,8 @@ class Stage {
 }
 
 export class Player {
-  readonly #players: ReturnType<Stage["prepare"]>[] = [];
+  readonly #players: { play: ReturnType<Stage["prepare"]>; drawMaps(rows: Rows, first: number, end: number): void }[] =
+    [];
 
   /** `onBadWorld` hears of a condition whose world the kernel refuses, by its index. */
   constructor(
@@ -114,15 +131,27 @@ export class Player {
         blame,
       );
       for (const [member, [index, condition]] of members.entries())
-        this.#players[index] = stage.prepare(member, condition);
+        this.#players[index] = {
+          play: stage.prepare(member, condition),
+          drawMaps: stage.drawMaps.bind(stage, member, condition),
+        };
     }
   }
 
-  /** Plays the same episodes under every condition. */
-  play(episodes: Episodes): Rows {
+  /** Plays the same episodes under every condition, or under those chosen. */
+  play(episodes: Episodes, chosen = [...this.#players.keys()]): Rows {
     const { length } = episodes.seed;
-    const rows = newRows(length * this.#players.length);
-    for (const [condition, play] of this.#players.entries()) play(episodes, rows, condition * length);
+    const rows = newRows(length * chosen.length);
+    for (const [at, condition] of chosen.entries()) {
+      this.#players[condition]?.play(episodes, rows, at * length);
+      this.#players[condition]?.drawMaps(rows, at * length, (at + 1) * length);
+    }
     return rows;
+  }
+
+  /** For rows that were read and not played. */
+  drawMaps(rows: Rows): void {
+    const length = rows.seed.length / this.#players.length;
+    for (const [at, { drawMaps }] of this.#players.entries()) drawMaps(rows, at * length, (at + 1) * length);
   }
 }

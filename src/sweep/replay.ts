@@ -5,9 +5,10 @@ import { bundleIn } from "../ablate/results.js";
 import { LIMITS } from "../config/limits.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, text, whole } from "../config/parsing.js";
-import { ConfigError, didYouMean, quote } from "../errors.js";
+import { ConfigError, didYouMean, quote, SalticidError } from "../errors.js";
 import { type Frame, Playback } from "../policy/playback.js";
 import { Bundle, PLAN_FILE } from "./bundle/bundle.js";
+import { describeOutdated, outdatedIn } from "./bundle/revisions.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
 import type { Condition, Plan } from "./plan/plan.js";
 
@@ -42,17 +43,29 @@ function findCondition({ conditions }: Plan, name: string | undefined): Conditio
 export const isBundle = (source: unknown): source is string =>
   typeof source === "string" && statSync(source, { throwIfNoEntry: false })?.isDirectory() === true;
 
+export interface OpenedPlan extends Plan {
+  /** Why some of a bundle's conditions cannot be played as they were. */
+  unplayable?: Map<Condition, string>;
+}
+
 /** A bundle's folder, a plan's file, or a plan. */
-export async function openPlan(source: PlanSource, changes: readonly Change[] = []): Promise<Plan> {
+export async function openPlan(source: PlanSource, changes: readonly Change[] = []): Promise<OpenedPlan> {
   if (!isBundle(source)) return (await loadPlan(source, changes)).plan;
   const [change] = changes;
   if (change) throw new ConfigError(change.origin, "cannot change a bundle's plan; expected a plan's file, or none");
-  return (await Bundle.open(bundleIn(source), [PLAN_FILE])).charter.plan;
+  const { charter } = await Bundle.open(bundleIn(source), [PLAN_FILE]);
+  const reasons = outdatedIn(charter).flatMap((mend) =>
+    mend.replays ? [] : mend.conditions.map((own) => [own, describeOutdated({ ...mend, conditions: [own] })] as const),
+  );
+  return { ...charter.plan, unplayable: new Map(reasons) };
 }
 
-export function* playFrames(plan: Plan, options: ReplayOptions): Generator<Frame> {
+export function* playFrames(plan: OpenedPlan, options: ReplayOptions): Generator<Frame> {
   const { seed, episode, condition } = parse(optionsSchema, options);
-  const playback = new Playback(findCondition(plan, condition), plan.models);
+  const chosen = findCondition(plan, condition);
+  const reason = plan.unplayable?.get(chosen);
+  if (reason) throw new SalticidError("INCOMPATIBLE", reason);
+  const playback = new Playback(chosen, plan.models);
   let frame = playback.start(seed, episode);
   for (yield frame; frame.state.outcome === "running"; yield frame) frame = playback.step();
 }

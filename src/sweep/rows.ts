@@ -21,13 +21,21 @@ export const COLUMNS = {
 export type ColumnName = keyof typeof COLUMNS;
 export const COLUMN_NAMES = keysOf(COLUMNS);
 
+export type Columns = Record<ColumnName, Uint32Array | Int32Array | Float64Array>;
+
 /** The same episodes under each condition in turn: all of the first condition's, then all of the second's. */
-export type Rows = Record<ColumnName, Uint32Array | Int32Array | Float64Array>;
+export type Rows = Columns & {
+  /** The seed of the map drawn from a pool, or NaN. It follows from the episode, and so is no part of a digest. */
+  map: Float64Array;
+};
 
-export const mapColumns = (make: (name: ColumnName) => Rows[ColumnName]): Rows =>
-  Object.fromEntries(COLUMN_NAMES.map((name) => [name, make(name)])) as Rows;
+export const mapColumns = (make: (name: ColumnName) => Rows[ColumnName]): Columns =>
+  Object.fromEntries(COLUMN_NAMES.map((name) => [name, make(name)])) as Columns;
 
-export const newRows = (count: number): Rows => mapColumns((name) => new COLUMNS[name](count));
+export const newRows = (count: number): Rows => ({
+  ...mapColumns((name) => new COLUMNS[name](count)),
+  map: new Float64Array(count),
+});
 
 export const OUTCOMES = keysOf(Outcome);
 export const CAUSES_OF_DEATH = ["predator", "starvation", "exhaustion", "sleep_debt"] as const;
@@ -47,7 +55,7 @@ export function joinRows(pieces: readonly Rows[], conditions: number): Rows {
   for (let condition = 0; condition < conditions; condition++) {
     for (const piece of pieces) {
       const count = piece.seed.length / conditions;
-      for (const name of COLUMN_NAMES)
+      for (const name of [...COLUMN_NAMES, "map" as const])
         joined[name].set(piece[name].subarray(condition * count, (condition + 1) * count), at);
       at += count;
     }

@@ -1,44 +1,31 @@
 // The answer to a plan: each condition's statistics, and its effects against its control.
 
 import { formatSeeds } from "../config/seeds.js";
-import { deviationOf, type Moments } from "../stats/moments.js";
+import { estimateDifference } from "../stats/contrast.js";
 import {
-  bootstrapInterval,
-  cohensD,
-  type Interval,
-  standardise,
-  studentInterval,
-  wilsonInterval,
-} from "../stats/statistics.js";
+  type Difference,
+  type Estimate,
+  estimateMean,
+  estimatePaired,
+  orNull,
+  type Sample,
+  widest,
+} from "../stats/estimate.js";
+import { cohensD, deviationOf, standardise } from "../stats/moments.js";
+import { type Adjusted, adjustByHolm } from "../stats/multiple.js";
+import { type SurvivalCurve, survivalCurve } from "./curve.js";
 import { formatDigest } from "./digest.js";
+import type { MapTally } from "./map-tally.js";
 import type { Label } from "./plan/axes.js";
 import type { Condition, Plan } from "./plan/plan.js";
-import { CAUSES_OF_DEATH, type Rows } from "./rows.js";
-import {
-  type Exemplar,
-  METRICS,
-  type Metric,
-  readTally,
-  samplesOf,
-  type Tally,
-  ticksPerCurvePoint,
-  valuesOf,
-} from "./tally.js";
+import { CAUSES_OF_DEATH } from "./rows.js";
+import { type Exemplar, METRICS, type Metric, readTally, SCALES, type Tally } from "./tally.js";
+import { lifeOf } from "./units.js";
 
-/** A sweep of no more rows than this keeps them, and bootstraps its intervals. */
-export const BOOTSTRAP_ROWS = 2000;
-
-/** `low` and `high` bound a 95% interval. A value that the data cannot give is null. */
-export interface Estimate {
-  n: number;
-  mean: number | null;
-  sd: number | null;
-  low: number | null;
-  high: number | null;
-}
+export type { Estimate };
 
 /** Of the differences from the control, episode by episode. */
-export interface Effect extends Estimate {
+export interface Effect extends Adjusted {
   /** The difference of the means, over the two groups' pooled deviation. */
   cohens_d: number | null;
   /** The mean difference, over the differences' own deviation. */
@@ -54,8 +41,7 @@ export interface ConditionSummary {
   mean_return: number;
   metrics: Record<Metric, Estimate>;
   causes_of_death: Record<(typeof CAUSES_OF_DEATH)[number], number>;
-  /** The share alive after tick 0, `ticks_per_point`, twice that, and so on to `max_ticks`. */
-  survival_curve: { ticks_per_point: number; alive: number[] };
+  survival_curve: SurvivalCurve;
   worst: Exemplar;
   best: Exemplar;
   control: string | null;
@@ -70,78 +56,79 @@ export interface Summary {
   steps: number;
   /** A hash of every episode's results, the same however the work was split or ordered. */
   digest: string;
-  /** How the intervals of means were found. A survival rate's is always Wilson's. */
-  intervals: "student_t" | "bootstrap";
   conditions: ConditionSummary[];
-}
-
-const orNull = (value: number) => (Number.isFinite(value) ? value : null);
-
-function estimate(moments: Moments, [low, high]: Interval): Estimate {
-  const { count, mean } = moments;
-  return {
-    n: count,
-    mean: count > 0 ? mean : null,
-    sd: orNull(deviationOf(moments)),
-    low: orNull(low),
-    high: orNull(high),
-  };
 }
 
 const byKey = <Key extends string, T>(keys: readonly Key[], make: (key: Key) => T) =>
   Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<Key, T>;
 
-function survivalCurve(
-  condition: Condition,
-  deaths: Float64Array,
-  episodes: number,
-): ConditionSummary["survival_curve"] {
-  const span = ticksPerCurvePoint(condition);
-  const alive = [1];
-  let living = episodes;
-  for (const died of deaths.subarray(0, Math.ceil(condition.world.max_ticks / span))) {
-    living -= died;
-    alive.push(living / episodes);
-  }
-  return { ticks_per_point: span, alive };
-}
-
-/** `rows` are all the rows, if there are few enough to bootstrap. */
-export function summarise(plan: Plan, tally: Tally, rows?: Rows): Summary {
-  const values = rows && byKey(METRICS, (metric) => valuesOf(rows, metric));
+export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
   const episodes = tally.episodes / plan.conditions.length;
-  const conditions = plan.conditions.map((condition, index): ConditionSummary => {
-    const own = readTally(tally, index);
-    const control = condition.control === null ? undefined : readTally(tally, condition.control);
-    const estimateOf = (metric: Metric, paired: boolean) => {
-      const moments = own.moments(metric, paired);
-      if (metric === "survival" && !paired)
-        return estimate({ ...moments, mean: own.outcome("survived") / episodes }, wilsonInterval(moments));
-      const sample = values && samplesOf(values[metric], plan, index)[paired ? 1 : 0];
-      return estimate(moments, sample ? bootstrapInterval(sample) : studentInterval(moments));
-    };
-    const effectOf = (metric: Metric, baseline: Moments): Effect => {
-      const differences = own.moments(metric, true);
+  const tallies = plan.conditions.map((_, index) => readTally(tally, index));
+  const tallyOf = (index: number) => tallies[index] as (typeof tallies)[number];
+
+  /** By lives and by maps, as far as it has them, or else by episodes. */
+  function samplesOf(index: number, metric: Metric, paired: boolean): Sample[] {
+    const { values, units } = tallyOf(index).series(metric, paired);
+    const byMap = maps.unitsOf(index, metric, paired);
+    const hasLives = lifeOf(plan, plan.conditions[index] as Condition, paired) > 1;
+    return [
+      ...(byMap ? [{ values, unit: "map" as const, units: byMap }] : []),
+      ...(hasLives || !byMap ? [{ values, unit: hasLives ? ("life" as const) : ("episode" as const), units }] : []),
+    ];
+  }
+
+  function differenceOf(index: number, control: number, metric: Metric): Difference {
+    const paired = widest(samplesOf(index, metric, true).map((sample) => estimatePaired(sample, SCALES[metric])));
+    const [own, other] = [index, control].map((each) => samplesOf(each, metric, false)[0] as Sample) as [
+      Sample,
+      Sample,
+    ];
+    if (own.unit !== "map" || maps.unitsOf(index, metric, true)) return paired;
+    // Pools of different sizes share no maps to pair by.
+    const { n, mean, sd } = paired;
+    return widest([{ ...estimateDifference(own, other, SCALES[metric]), n, mean, sd }, paired]);
+  }
+
+  const compared = plan.conditions.flatMap(({ control }, index) => (control === null ? [] : { index, control }));
+  const effects = byKey(METRICS, (metric) => {
+    const family = compared.map(({ index, control }) => {
+      const [own, other, differences] = [
+        tallyOf(index).series(metric),
+        tallyOf(control).series(metric),
+        tallyOf(index).series(metric, true).values,
+      ];
       return {
-        ...estimateOf(metric, true),
-        cohens_d: orNull(cohensD(own.moments(metric), baseline)),
+        ...differenceOf(index, control, metric),
+        cohens_d: orNull(cohensD(own.values, other.values)),
         cohens_dz: differences.count > 0 ? orNull(standardise(differences.mean, deviationOf(differences))) : null,
       };
-    };
+    });
+    return new Map(adjustByHolm(family).map((effect, at) => [compared[at]?.index, effect]));
+  });
+
+  const conditions = plan.conditions.map((condition, index): ConditionSummary => {
+    const own = tallyOf(index);
+    const survival_rate = own.outcome("survived") / episodes;
+    // A count over a count is exact, where a mean joined from pieces is not.
+    const exactly = (metric: Metric, sample: Sample) =>
+      metric === "survival" ? { ...sample, values: { ...sample.values, mean: survival_rate } } : sample;
     return {
       name: condition.name,
       labels: Object.fromEntries(plan.axes.map(({ key }, axis) => [key, condition.labels[axis] ?? ""])),
       policy: condition.policy,
       episodes,
-      survival_rate: own.outcome("survived") / episodes,
-      mean_return: own.moments("return").mean,
-      metrics: byKey(METRICS, (metric) => estimateOf(metric, false)),
+      survival_rate,
+      mean_return: own.series("return").values.mean,
+      metrics: byKey(METRICS, (metric) =>
+        widest(samplesOf(index, metric, false).map((sample) => estimateMean(exactly(metric, sample), SCALES[metric]))),
+      ),
       causes_of_death: byKey(CAUSES_OF_DEATH, own.outcome),
-      survival_curve: survivalCurve(condition, own.deaths, episodes),
+      survival_curve: survivalCurve(own.deaths, condition.world.max_ticks, episodes),
       worst: own.worst,
       best: own.best,
       control: plan.conditions[condition.control ?? -1]?.name ?? null,
-      effects: control ? byKey(METRICS, (metric) => effectOf(metric, control.moments(metric))) : null,
+      effects: condition.control === null ? null : byKey(METRICS, (metric) => effects[metric].get(index) as Effect),
     };
   });
   return {
@@ -150,7 +137,6 @@ export function summarise(plan: Plan, tally: Tally, rows?: Rows): Summary {
     episodes: tally.episodes,
     steps: tally.steps,
     digest: formatDigest(tally.digest),
-    intervals: rows ? "bootstrap" : "student_t",
     conditions,
   };
 }

@@ -3,6 +3,7 @@ import { expecting, flag, parse, section, text } from "../config/parsing.js";
 import { threadsSchema } from "../engine/options.js";
 import { ConfigError } from "../errors.js";
 import type { QueueOptions } from "../queue/coordinator.js";
+import { REVISION } from "./bundle/revisions.js";
 import { chunkSizeFor, parseShard, spanOf } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
 import { type LoadedPlan, loadPlan, type PlanSource } from "./plan/load.js";
@@ -62,6 +63,7 @@ export async function runSweep({ plan, player }: LoadedPlan, options: SweepOptio
     shard: shard === undefined ? null : parseShard(shard),
     chunkSize: chunkSizeFor(plan, transitions),
     transitions,
+    revision: REVISION,
   };
   spanOf(plan, charter.shard);
   options.signal?.throwIfAborted();

@@ -1,43 +1,47 @@
 // What a summary needs from any number of rows, in a space that does not grow with them.
 
 import { Outcome } from "../engine/generated/layout.js";
+import { COUNT, type Scale, SHARE } from "../stats/estimate.js";
 import { joinMoments, type Moments, momentsOf } from "../stats/moments.js";
+import { joinUnitMoments, sumByUnit, type UnitMoments, unitMomentsOf, unitMomentsOfSums } from "../stats/units.js";
+import { addDeaths, CURVE_POINTS, ticksPerCurvePoint } from "./curve.js";
 import { addDigests, type Digest, digestOf } from "./digest.js";
-import type { Condition, Plan } from "./plan/plan.js";
+import type { Plan } from "./plan/plan.js";
 import { nightShelterShareOf, OUTCOMES, type Rows, survivalOf } from "./rows.js";
+import { lifeOf, livesIn } from "./units.js";
 
-export const METRICS = [
-  "survival",
-  "return",
-  "ticks",
-  "meals",
-  "bites",
-  "sightings",
-  "escapes",
-  "sleep_ticks",
-  "night_shelter_share",
-] as const;
-export type Metric = (typeof METRICS)[number];
+const count = { range: COUNT };
 
-/** Survival curves have at most this many points. */
-const CURVE_POINTS = 240;
+export const SCALES = {
+  survival: { range: SHARE, binary: true },
+  return: {},
+  ticks: count,
+  meals: count,
+  bites: count,
+  sightings: count,
+  escapes: count,
+  sleep_ticks: count,
+  night_shelter_share: { range: SHARE },
+} satisfies Record<string, Scale>;
 
-export const ticksPerCurvePoint = ({ world }: Condition) => Math.ceil(world.max_ticks / CURVE_POINTS);
+export type Metric = keyof typeof SCALES;
+export const METRICS = Object.keys(SCALES) as Metric[];
 
 export function valuesOf(rows: Rows, metric: Metric): Float64Array {
   if (metric === "survival") return survivalOf(rows);
   return metric === "night_shelter_share" ? nightShelterShareOf(rows) : new Float64Array(rows[metric]);
 }
 
-/** A condition's values, and their differences from its control's, episode by episode. */
-export function samplesOf(values: Float64Array, { conditions }: Plan, condition: number): [Float64Array, Float64Array] {
+/** A condition's values or, if `paired`, their differences from its control's, episode by episode. */
+export function seriesOf(values: Float64Array, { conditions }: Plan, condition: number, paired: boolean): Float64Array {
   const count = values.length / conditions.length;
   const own = values.subarray(condition * count, (condition + 1) * count);
+  if (!paired) return own;
   const control = conditions[condition]?.control ?? null;
   const differences = new Float64Array(control === null ? 0 : count);
   for (let row = 0; row < differences.length; row++)
     differences[row] = (own[row] as number) - (values[(control ?? 0) * count + row] as number);
-  return [own, differences];
+  return differences;
 }
 
 export interface Exemplar {
@@ -51,31 +55,83 @@ export interface Tally {
   episodes: number;
   steps: number;
   digest: Digest;
-  /** For each metric: the count, mean and squares of its values, then of its paired differences. */
-  moments: Float64Array;
+  /** For each metric: a `Series` of its values, then of its paired differences. */
+  series: Float64Array;
   outcomes: Float64Array;
   /** By the point of the survival curve at which they first show. */
   deaths: Float64Array;
+  ticksPerPoint: Float64Array;
   /** The return, seed and episode of the worst, then of the best. The earliest wins a tie. */
   extremes: Float64Array;
 }
 
-const momentsAt = (condition: number, metric: number, paired: boolean) =>
-  3 * (2 * (condition * METRICS.length + metric) + Number(paired));
-
-function readMoments(values: Float64Array, at: number): Moments {
-  return { count: values[at] as number, mean: values[at + 1] as number, squares: values[at + 2] as number };
+/** The units are episodes or lives. */
+interface Series {
+  values: Moments;
+  units: UnitMoments;
 }
 
-function writeMoments(values: Float64Array, at: number, { count, mean, squares }: Moments): void {
-  values[at] = count;
-  values[at + 1] = mean;
-  values[at + 2] = squares;
+const SERIES_FLOATS = 14;
+
+const seriesAt = (condition: number, metric: number, paired: boolean) =>
+  SERIES_FLOATS * (2 * (condition * METRICS.length + metric) + Number(paired));
+
+function readSeries(floats: Float64Array, first: number): Series {
+  let at = first;
+  const next = () => floats[at++] as number;
+  return {
+    values: { count: next(), mean: next(), squares: next() },
+    units: {
+      units: next(),
+      weight: next(),
+      centre: next(),
+      m2: next(),
+      m3: next(),
+      m4: next(),
+      least: next(),
+      most: next(),
+      atLeast: next(),
+      atMost: next(),
+      atZero: next(),
+    },
+  };
+}
+
+function writeSeries(floats: Float64Array, at: number, { values: v, units: u }: Series): void {
+  floats.set(
+    [
+      v.count,
+      v.mean,
+      v.squares,
+      u.units,
+      u.weight,
+      u.centre,
+      u.m2,
+      u.m3,
+      u.m4,
+      u.least,
+      u.most,
+      u.atLeast,
+      u.atMost,
+      u.atZero,
+    ],
+    at,
+  );
+}
+
+function tallySeries(values: Float64Array, lives: ReturnType<typeof livesIn> | undefined): Series {
+  if (lives)
+    return { values: momentsOf(values), units: unitMomentsOfSums(sumByUnit(values, lives.lifeOf, lives.lives)) };
+  const units = unitMomentsOf(values);
+  return { values: { count: units.units, mean: units.centre, squares: units.m2 }, units };
 }
 
 const increment = (counts: Float64Array, at: number, by = 1) => {
   counts[at] = (counts[at] as number) + by;
 };
+
+const deathsOf = ({ deaths }: Tally, condition: number) =>
+  deaths.subarray(condition * CURVE_POINTS, (condition + 1) * CURVE_POINTS);
 
 export function tallyRows(rows: Rows, plan: Plan): Tally {
   const { conditions } = plan;
@@ -84,34 +140,39 @@ export function tallyRows(rows: Rows, plan: Plan): Tally {
     episodes: rows.seed.length,
     steps: 0,
     digest: digestOf(rows, conditions),
-    moments: new Float64Array(momentsAt(conditions.length, 0, false)),
+    series: new Float64Array(seriesAt(conditions.length, 0, false)),
     outcomes: new Float64Array(conditions.length * OUTCOMES.length),
     deaths: new Float64Array(conditions.length * CURVE_POINTS),
+    ticksPerPoint: new Float64Array(conditions.length),
     extremes: new Float64Array(conditions.length * 6),
   };
-  METRICS.forEach((name, metric) => {
-    const values = valuesOf(rows, name);
-    for (let condition = 0; condition < conditions.length; condition++) {
-      const [own, differences] = samplesOf(values, plan, condition);
-      writeMoments(tally.moments, momentsAt(condition, metric, false), momentsOf(own));
-      writeMoments(tally.moments, momentsAt(condition, metric, true), momentsOf(differences));
-    }
-  });
+  const metrics = METRICS.map((name) => valuesOf(rows, name));
   conditions.forEach((condition, index) => {
-    const span = ticksPerCurvePoint(condition);
-    let [worst, best] = [index * count, index * count];
-    for (let row = index * count; row < (index + 1) * count; row++) {
-      const [ticks, outcome, value] = [
-        rows.ticks[row] as number,
-        rows.outcome[row] as number,
-        rows.return[row] as number,
-      ];
+    for (const paired of condition.control === null ? [false] : [false, true]) {
+      const lifetime = lifeOf(plan, condition, paired);
+      const lives = lifetime > 1 ? livesIn(rows, count, lifetime) : undefined;
+      for (const [metric, values] of metrics.entries())
+        writeSeries(
+          tally.series,
+          seriesAt(index, metric, paired),
+          tallySeries(seriesOf(values, plan, index, paired), lives),
+        );
+    }
+    const [first, end] = [index * count, (index + 1) * count];
+    let [worst, best, lastDeath] = [first, first, 0];
+    for (let row = first; row < end; row++) {
+      const ticks = rows.ticks[row] as number;
+      const value = rows.return[row] as number;
       tally.steps += ticks;
-      increment(tally.outcomes, index * OUTCOMES.length + outcome);
-      if (outcome !== Outcome.survived) increment(tally.deaths, index * CURVE_POINTS + Math.ceil(ticks / span) - 1);
+      increment(tally.outcomes, index * OUTCOMES.length + (rows.outcome[row] as number));
+      if (rows.outcome[row] !== Outcome.survived && ticks > lastDeath) lastDeath = ticks;
       if (value < (rows.return[worst] as number)) worst = row;
       if (value > (rows.return[best] as number)) best = row;
     }
+    const [span, deaths] = [ticksPerCurvePoint(condition.world.max_ticks, lastDeath), deathsOf(tally, index)];
+    tally.ticksPerPoint[index] = span;
+    for (let row = first; row < end; row++)
+      if (rows.outcome[row] !== Outcome.survived) increment(deaths, Math.ceil((rows.ticks[row] as number) / span) - 1);
     tally.extremes.set(
       [worst, best].flatMap((row) => [rows.return[row], rows.seed[row], rows.episode[row]] as number[]),
       index * 6,
@@ -125,12 +186,18 @@ export function addTally(total: Tally, later: Tally): void {
   total.episodes += later.episodes;
   total.steps += later.steps;
   total.digest = addDigests(total.digest, later.digest);
-  for (let at = 0; at < total.moments.length; at += 3) {
-    writeMoments(total.moments, at, joinMoments(readMoments(total.moments, at), readMoments(later.moments, at)));
+  for (let at = 0; at < total.series.length; at += SERIES_FLOATS) {
+    const [a, b] = [readSeries(total.series, at), readSeries(later.series, at)];
+    writeSeries(total.series, at, {
+      values: joinMoments(a.values, b.values),
+      units: joinUnitMoments(a.units, b.units),
+    });
   }
-  for (const name of ["outcomes", "deaths"] as const) {
-    for (let at = 0; at < total[name].length; at++) increment(total[name], at, later[name][at]);
-  }
+  for (let at = 0; at < total.outcomes.length; at++) increment(total.outcomes, at, later.outcomes[at]);
+  total.ticksPerPoint.forEach((span, condition) => {
+    const added = { deaths: deathsOf(later, condition), span: later.ticksPerPoint[condition] as number };
+    total.ticksPerPoint[condition] = addDeaths({ deaths: deathsOf(total, condition), span }, added);
+  });
   for (let at = 0; at < total.extremes.length; at += 3) {
     const gain = (later.extremes[at] as number) - (total.extremes[at] as number);
     if (at % 6 === 0 ? gain < 0 : gain > 0) total.extremes.set(later.extremes.subarray(at, at + 3), at);
@@ -143,10 +210,10 @@ export function readTally(tally: Tally, condition: number) {
     return { seed, episode, return: value };
   };
   return {
-    moments: (metric: Metric, paired = false) =>
-      readMoments(tally.moments, momentsAt(condition, METRICS.indexOf(metric), paired)),
+    series: (metric: Metric, paired = false) =>
+      readSeries(tally.series, seriesAt(condition, METRICS.indexOf(metric), paired)),
     outcome: (name: keyof typeof Outcome) => tally.outcomes[condition * OUTCOMES.length + Outcome[name]] as number,
-    deaths: tally.deaths.subarray(condition * CURVE_POINTS, (condition + 1) * CURVE_POINTS),
+    deaths: { deaths: deathsOf(tally, condition), span: tally.ticksPerPoint[condition] as number },
     worst: exemplar(condition * 6),
     best: exemplar(condition * 6 + 3),
   };

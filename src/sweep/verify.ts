@@ -1,73 +1,92 @@
 // Checks a bundle against its hashes, its own rows, and the simulator.
 
+import { createHash, randomInt } from "node:crypto";
 import { join } from "node:path";
-import * as z from "zod";
-import { bundleIn } from "../ablate/results.js";
-import { LIMITS } from "../config/limits.js";
-import { parse, section, whole } from "../config/parsing.js";
-import { SalticidError } from "../errors.js";
 import { differenceBetween } from "../store/difference.js";
-import { Bundle, findChangedFiles, MANIFEST_FILE, partName, readManifest, SUMMARY_FILE } from "./bundle/bundle.js";
-import { holdsSpikes } from "./bundle/kinds.js";
+import { readAs } from "../store/files.js";
+import { MANIFEST_FILE } from "../store/manifest.js";
+import { type Findings, nearlyEqual, type VerifyOptions, verifyFolder } from "../store/verification.js";
+import {
+  BUNDLE,
+  Bundle,
+  type BundleManifest,
+  CSV_FILE,
+  partName,
+  SUMMARY_FILE,
+  spansOf,
+  TRANSITIONS_FOLDER,
+} from "./bundle/bundle.js";
+import { describeOutdated, outdatedIn, unplayableIn } from "./bundle/revisions.js";
 import type { Span } from "./chunks.js";
-import { makePass, type RunOptions } from "./pass.js";
-import { RUN_OPTIONS } from "./sweep.js";
+import { makePass } from "./pass.js";
+import type { Estimate, Summary } from "./summary.js";
 
-export interface VerifyOptions extends RunOptions {
-  /** At least how many episodes to play again, spread over every part and condition; 2,000 by default. */
-  sample?: number | "all" | undefined;
+const USUAL_SAMPLE = 2000;
+
+/** Format 1 found intervals and survival curves in other ways, and is held only to what both have. */
+function withoutIntervals({ title, seeds, episodes, steps, digest, conditions }: Summary) {
+  const plain = (estimates: Record<string, Estimate> | null) =>
+    estimates &&
+    Object.fromEntries(Object.entries(estimates).map(([name, { n, mean, sd }]) => [name, { n, mean, sd }]));
+  const shorn = conditions.map(({ survival_curve: _, metrics, effects, ...condition }) => ({
+    ...condition,
+    metrics: plain(metrics),
+    effects: plain(effects),
+  }));
+  return { title, seeds, episodes, steps, digest, conditions: shorn };
 }
 
-export interface Verification {
-  ok: boolean;
-  /** Each names a file. */
-  problems: string[];
-  files: number;
-  episodes: number;
-  rerun_episodes: number;
-  digest: string | null;
+async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options }: VerifyOptions): Promise<Findings> {
+  const { folder, manifest, charter } = bundle;
+  const isCurrent = manifest.version === BUNDLE.version;
+  const share = sample === "all" ? 1 : sample / manifest.episodes;
+  const spans = spansOf(charter);
+  const start = randomInt(spans.length);
+  const canRecord = unplayableIn(charter).size === 0;
+  const picked = new Set(
+    spans.filter((_, at) => (at + start) % spans.length < share * spans.length).map(({ first }) => first),
+  );
+  const sourceOf = (span: Span) => ({
+    sources: [bundle.partOf(span)],
+    recheck: Math.max(1, Math.ceil(share * (span.end - span.first))),
+    audit: {
+      hasMaps: isCurrent,
+      ...(charter.transitions && {
+        transitions: {
+          path: join(folder, partName(span, TRANSITIONS_FOLDER)),
+          replay: canRecord && picked.has(span.first),
+        },
+      }),
+    },
+  });
+  const [csv, csvHash] = [manifest.files[CSV_FILE], createHash("sha256")];
+  const onCsv = csv && ((text: string) => void csvHash.update(text));
+  const { summary, rechecked } = await makePass(charter, { ...options, sourceOf, onCsv });
+
+  const comparable = isCurrent ? (whole: Summary) => whole : withoutIntervals;
+  const difference = differenceBetween(
+    readAs(join(folder, SUMMARY_FILE), (bytes) => comparable(JSON.parse(bytes.toString()))),
+    comparable(summary),
+    nearlyEqual,
+  );
+  const problems = [
+    summary.digest !== manifest.digest && `${join(folder, MANIFEST_FILE)} has another digest than the rows`,
+    difference && `${join(folder, SUMMARY_FILE)} does not follow from the rows: ${difference}`,
+    csv && csv.sha256 !== csvHash.digest("hex") && `${join(folder, CSV_FILE)} does not hold the bundle's rows`,
+  ];
+  const notes = [
+    ...outdatedIn(charter).map(describeOutdated),
+    !isCurrent &&
+      `the intervals in ${join(folder, SUMMARY_FILE)} are of format 1, and may be too narrow; salticid report gives the right ones`,
+  ];
+  return {
+    problems: problems.filter((problem) => typeof problem === "string"),
+    notes: notes.filter((note) => typeof note === "string"),
+    episodes: summary.episodes,
+    rerun_episodes: rechecked,
+    digest: summary.digest,
+  };
 }
 
-const optionsSchema = section({
-  ...RUN_OPTIONS,
-  sample: z.union([whole(1, LIMITS.episodes), z.literal("all")]).default(2000),
-});
-
-/** Intervals pass through functions whose last digits can differ between versions of Node. */
-const nearlyEqual = (a: unknown, b: unknown) =>
-  typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= 1e-9 * Math.max(1, Math.abs(a));
-
-export async function verify(given: string, options: VerifyOptions = {}): Promise<Verification> {
-  const folder = bundleIn(given);
-  const { sample } = parse(optionsSchema, options);
-  if (holdsSpikes(folder))
-    return (await import("../connectome/node/verify.js")).verifyExperiment(folder, {
-      ...options,
-      onProgress: undefined,
-    });
-  const result: Verification = { ok: false, problems: [], files: 0, episodes: 0, rerun_episodes: 0, digest: null };
-  try {
-    const manifest = readManifest(folder);
-    result.files = Object.keys(manifest.files).length + 1;
-    result.problems = [...(await findChangedFiles(folder, manifest)).values()];
-    if (result.problems.length > 0) return result;
-
-    const bundle = await Bundle.open(folder, []);
-    const share = sample === "all" ? 1 : sample / manifest.episodes;
-    const sourceOf = (span: Span) => ({
-      sources: [{ path: join(folder, partName(span)), span }],
-      recheck: Math.max(1, Math.ceil(share * (span.end - span.first))),
-    });
-    const { summary, rechecked } = await makePass(bundle.charter, { ...options, sourceOf });
-    Object.assign(result, { episodes: summary.episodes, rerun_episodes: rechecked, digest: summary.digest });
-
-    if (summary.digest !== manifest.digest)
-      result.problems.push(`${join(folder, MANIFEST_FILE)} has another digest than the rows`);
-    const difference = differenceBetween(bundle.readSummary(), summary, nearlyEqual);
-    if (difference) result.problems.push(`${join(folder, SUMMARY_FILE)} does not follow from the rows: ${difference}`);
-  } catch (error) {
-    if (!(error instanceof SalticidError) || error.code !== "BAD_FILE") throw error;
-    result.problems.push(error.message);
-  }
-  return { ...result, ok: result.problems.length === 0 };
-}
+export const verifyBundle = (folder: string, options: VerifyOptions) =>
+  verifyFolder<BundleManifest>(folder, BUNDLE, (manifest) => checkContents(new Bundle(folder, manifest), options));

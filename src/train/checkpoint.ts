@@ -8,13 +8,23 @@ import { parse } from "../config/parsing.js";
 import { messageOf, SalticidError } from "../errors.js";
 import { BEST_BRAIN } from "../policy/node/shelf.js";
 import { seal, unseal } from "../store/container.js";
-import { writeWhole } from "../store/files.js";
+import type { FolderKind } from "../store/manifest.js";
+import type { Recipe } from "./recipe.js";
+import { readStoredRecipe } from "./stored-recipe.js";
 
 const FORMAT = { kind: "training checkpoint", version: 1 };
 
 export const CHECKPOINT_FILE = "checkpoint.bin";
 export const LATEST_BRAIN = "latest.safetensors";
 export const CURVE_FILE = "curve.csv";
+
+export const TRAINING: FolderKind = {
+  format: "salticid training",
+  version: 2,
+  name: "training run",
+  marker: CHECKPOINT_FILE,
+  editable: [LATEST_BRAIN, BEST_BRAIN, CURVE_FILE],
+};
 
 const pointSchema = z.object({
   steps: z.number(),
@@ -46,25 +56,28 @@ const checkpointSchema = z.object({
   environments: bytes,
 });
 
-export type Checkpoint = z.output<typeof checkpointSchema>;
+export type Checkpoint = Omit<z.output<typeof checkpointSchema>, "recipe"> & { recipe: Recipe };
+
+export const encodeCheckpoint = (checkpoint: Checkpoint) => seal(FORMAT, checkpoint);
+
+export function decodeCheckpoint(bytes: Uint8Array): Checkpoint {
+  const checkpoint = parse(checkpointSchema, unseal(FORMAT, bytes));
+  return { ...checkpoint, recipe: readStoredRecipe(checkpoint.recipe) };
+}
 
 export function readCheckpoint(folder: string): Checkpoint {
   const path = join(folder, CHECKPOINT_FILE);
   try {
-    return parse(checkpointSchema, unseal(FORMAT, readFileSync(path)));
+    return decodeCheckpoint(readFileSync(path));
   } catch (cause) {
     const code = cause instanceof SalticidError && cause.code === "INCOMPATIBLE" ? cause.code : "BAD_FILE";
     throw new SalticidError(code, `${path}: ${messageOf(cause)}`, { cause });
   }
 }
 
-export async function publishCheckpoint(folder: string, { latest, best, curve }: Checkpoint): Promise<void> {
-  await writeWhole(join(folder, LATEST_BRAIN), latest);
-  await writeWhole(join(folder, BEST_BRAIN), best);
-  await writeWhole(join(folder, CURVE_FILE), stringify(curve, { header: true }));
-}
-
-export async function writeCheckpoint(folder: string, checkpoint: Checkpoint): Promise<void> {
-  await writeWhole(join(folder, CHECKPOINT_FILE), seal(FORMAT, checkpoint));
-  await publishCheckpoint(folder, checkpoint);
-}
+/** The files that are written from a checkpoint, by name. */
+export const filesOf = ({ latest, best, curve }: Checkpoint): Record<string, Uint8Array | string> => ({
+  [LATEST_BRAIN]: latest,
+  [BEST_BRAIN]: best,
+  [CURVE_FILE]: stringify(curve, { header: true }),
+});

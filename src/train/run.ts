@@ -12,6 +12,7 @@ import { loadSnapshot, readSnapshot, writeSnapshot } from "../engine/snapshot.js
 import { beneath, movedBeneath, SalticidError } from "../errors.js";
 import type { Models } from "../policy/agent.js";
 import { registry } from "../registry/index.js";
+import { differenceBetween } from "../store/difference.js";
 import type { Checkpoint, CurvePoint } from "./checkpoint.js";
 import { Examiner } from "./examiner.js";
 import { Gym, trainedModules } from "./gym.js";
@@ -32,7 +33,7 @@ export const bestPointOf = (curve: readonly CurvePoint[]) =>
 
 export class TrainingRun {
   readonly gym: Gym;
-  readonly architecture: Architecture;
+
   readonly examiner: Examiner | undefined;
   rounds = 0;
   curve: CurvePoint[] = [];
@@ -41,10 +42,11 @@ export class TrainingRun {
 
   constructor(
     readonly recipe: Recipe,
-    models: Models,
+    readonly models: Models,
+    readonly architecture: Architecture = architectureOf(recipe.brain),
   ) {
     const { brain, ppo, init } = recipe;
-    const architecture = architectureOf(brain);
+
     const weights = newbornWeights(trainedModules(architecture, ppo.critic), recipe.seed, brain.prior_strength);
     if (init) {
       const donor = decodeBrain(models[init.model] as Uint8Array, "init.file");
@@ -57,7 +59,7 @@ export class TrainingRun {
     const arena = new Arena(loadKernel(buildFor(worlds, false)), options, (_, error) => {
       throw movedBeneath(["world"], error);
     });
-    this.architecture = architecture;
+
     this.gym = new Gym(arena, architecture, ppo, weights);
     new Batch(arena).reset({ seed: FIRST_SEED.training + recipe.seed });
     this.#stagger();
@@ -98,10 +100,20 @@ export class TrainingRun {
     });
     if (bestPointOf(curve) === curve.at(-1)) this.#best = latest;
     const state = { carried: gym.carried.map(bytesOf), environments: writeSnapshot(gym.arena) };
-    return { recipe: { ...recipe }, rounds, curve, latest, best: this.#best, ...state };
+    return { recipe, rounds, curve, latest, best: this.#best, ...state };
   }
 
-  restore({ rounds, curve, best, carried, environments }: Checkpoint): void {
+  /** A run keeps the architecture that it began with, even if its recipe's words have since been given another. */
+  resume(checkpoint: Checkpoint): TrainingRun {
+    const { architecture } = decodeBrain(checkpoint.latest, "the checkpoint's brain");
+    const run = differenceBetween(architecture, this.architecture)
+      ? new TrainingRun(this.recipe, this.models, architecture)
+      : this;
+    run.#restore(checkpoint);
+    return run;
+  }
+
+  #restore({ rounds, curve, best, carried, environments }: Checkpoint): void {
     this.gym.carried.map(bytesOf).forEach((own, index) => {
       if (carried[index]?.length !== own.length)
         throw new SalticidError("BAD_FILE", "the checkpoint does not fit its own recipe");

@@ -9,18 +9,18 @@ import { parse, section } from "../config/parsing.js";
 import { availableCores } from "../engine/node/cores.js";
 import { Crew } from "../engine/node/crew.js";
 import { BEST_BRAIN } from "../policy/node/shelf.js";
-import { claimFolder } from "../store/claim.js";
 import { differenceBetween } from "../store/difference.js";
+import { OutputFolder } from "../store/folder.js";
 import { lookupsIn } from "../sweep/plan/load.js";
 import { folderSchema, RUN_OPTIONS } from "../sweep/sweep.js";
 import {
   CHECKPOINT_FILE,
-  CURVE_FILE,
+  type Checkpoint,
   type CurvePoint,
-  LATEST_BRAIN,
-  publishCheckpoint,
+  encodeCheckpoint,
+  filesOf,
   readCheckpoint,
-  writeCheckpoint,
+  TRAINING,
 } from "./checkpoint.js";
 import { type Gym, LEARNERS } from "./gym.js";
 import { performer, type SharedGym } from "./jobs.js";
@@ -63,51 +63,74 @@ async function hireHelp({ arena, address, troops }: Gym, threads: number) {
   const shared: SharedGym = { module, memory: heap.memory, trainer: address, troops: troops.length, workspaces };
   const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices: LEARNERS }, shared);
   const performSlice = performer(kernel, shared);
-  return { perform: (job: number) => crew.run(job, performSlice), dismiss: () => crew.dismiss() };
+  return {
+    threads: crew.threads,
+    perform: (job: number) => crew.run(job, performSlice),
+    dismiss: () => crew.dismiss(),
+  };
 }
 
-export async function runTraining(run: TrainingRun, options: TrainOptions): Promise<TrainingResult> {
+async function keep(folder: OutputFolder<Checkpoint>, checkpoint: Checkpoint): Promise<void> {
+  if (checkpoint !== folder.held) await folder.write(CHECKPOINT_FILE, encodeCheckpoint(checkpoint));
+  for (const [name, contents] of Object.entries(filesOf(checkpoint))) await folder.write(name, contents);
+}
+
+/** `elsewhere` is a checkpoint of this run that another machine reached. */
+export async function runTraining(
+  fresh: TrainingRun,
+  options: TrainOptions,
+  elsewhere?: Checkpoint,
+): Promise<TrainingResult> {
   const { out } = parse(section({ ...RUN_OPTIONS, out: folderSchema }), options);
-  const { recipe } = run;
+  const { recipe } = fresh;
   const threads = Math.min(LEARNERS, options.threads ?? availableCores());
   const started = performance.now();
-  const { held, release } = claimFolder(out, {
-    what: "training run",
-    marker: CHECKPOINT_FILE,
-    isOurs: (name) => [CHECKPOINT_FILE, LATEST_BRAIN, BEST_BRAIN, CURVE_FILE].includes(name),
-    inspect(refuse) {
+  const request = {
+    kind: TRAINING,
+    writes: TRAINING.editable ?? [],
+    inspect(refuse: (reason: string) => Error) {
       const checkpoint = readCheckpoint(out);
       const difference = differenceBetween(checkpoint.recipe, recipe);
       if (difference) throw refuse(`holds a different run: ${difference}`);
       return checkpoint;
     },
-  });
-  let help: Awaited<ReturnType<typeof hireHelp>> | undefined;
-  try {
-    if (held) run.restore(held);
-    await (held ? publishCheckpoint(out, held) : writeCheckpoint(out, run.checkpoint()));
+    recognises: (name: string, bytes: Buffer, held: Checkpoint) => bytes.equals(Buffer.from(filesOf(held)[name] ?? "")),
+  };
+  return OutputFolder.use(out, request, async (folder) => {
+    const reached = elsewhere ?? folder.held;
+    const run = reached ? fresh.resume(reached) : fresh;
+    await keep(folder, reached ?? run.checkpoint());
     const resumed_steps = run.steps;
-    while (!run.finished) {
-      help ??= await hireHelp(run.gym, threads);
-      await setImmediate();
-      options.signal?.throwIfAborted();
-      run.playRound(help.perform);
-      if (run.isCheckpointDue) await writeCheckpoint(out, run.checkpoint());
-      options.onProgress?.({
-        steps: run.steps,
-        totalSteps: roundsOf(recipe) * stepsPerRound(recipe),
-        curve: run.curve,
-      });
+    const help = run.finished ? undefined : await hireHelp(run.gym, threads);
+    try {
+      while (help && !run.finished) {
+        await setImmediate();
+        options.signal?.throwIfAborted();
+        run.playRound(help.perform);
+        if (run.isCheckpointDue) await keep(folder, run.checkpoint());
+        options.onProgress?.({
+          steps: run.steps,
+          totalSteps: roundsOf(recipe) * stepsPerRound(recipe),
+          curve: run.curve,
+        });
+      }
+    } finally {
+      await help?.dismiss();
     }
-    const seconds = (performance.now() - started) / 1000;
     const { steps, curve } = run;
-    const pace = { resumed_steps, seconds, steps_per_second: (steps - resumed_steps) / seconds, threads };
+    // With no time or machine in it, the manifest too is the same after any interruption.
+
+    await folder.finish({ steps }, request.writes);
+    const seconds = (performance.now() - started) / 1000;
+    const pace = {
+      resumed_steps,
+      seconds,
+      steps_per_second: (steps - resumed_steps) / seconds,
+      threads: help?.threads ?? 1,
+    };
     const weights = countWeights(modulesOf(run.architecture));
     return { brain: join(out, BEST_BRAIN), weights, steps, ...pace, best: bestPointOf(curve), curve };
-  } finally {
-    await help?.dismiss();
-    release();
-  }
+  });
 }
 
 export const loadRun = (source: RecipeConfig | string, changes: readonly Change[] = []) =>

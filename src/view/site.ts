@@ -5,7 +5,7 @@ import { bundleIn } from "../ablate/results.js";
 import type { Change } from "../config/overrides.js";
 import { formatSeeds } from "../config/seeds.js";
 import { kernelBytes } from "../engine/node/load.js";
-import { beneath } from "../errors.js";
+import { beneath, SalticidError } from "../errors.js";
 import { SCRIPTED } from "../policy/agent.js";
 import { SHIPPED_POLICIES, Shelf } from "../policy/node/shelf.js";
 import { findScenarios } from "../scenario/library.js";
@@ -24,12 +24,19 @@ export async function buildSite(
   changes: readonly Change[],
 ): Promise<Site> {
   const plan = source !== undefined || changes.length > 0 ? await openPlan(source ?? {}, changes) : undefined;
-  const summary = isBundle(source) ? (await Bundle.open(bundleIn(source), [SUMMARY_FILE])).readSummary() : undefined;
+  const summary = isBundle(source)
+    ? (await Bundle.open(bundleIn(source), [SUMMARY_FILE])).readStoredSummary()
+    : undefined;
+  const [reason] = plan?.unplayable?.values() ?? [];
+  if (reason && plan?.unplayable?.size === plan?.conditions.length) throw new SalticidError("INCOMPATIBLE", reason);
   const shelf = new Shelf();
   const chosen = policy === undefined ? [] : [beneath(["--policy"], () => shelf.find(policy))];
   const all = [...[...SCRIPTED, ...SHIPPED_POLICIES].map((name) => shelf.find(name)), ...chosen];
   const maps = [...new Set(plan?.conditions.map(({ world }) => JSON.stringify(world.map)))];
-  const conditions = (plan?.conditions ?? []).map(({ labels: _, control: __, world, ...condition }, index) => {
+  const conditions = (plan?.conditions ?? []).flatMap((own, index) => {
+    // Today's kernel would show another episode than the bundle holds.
+    if (plan?.unplayable?.has(own)) return [];
+    const { labels: _, control: __, world, ...condition } = own;
     const { best, worst } = summary?.conditions[index] ?? {};
     return { ...condition, world: { ...world, map: maps.indexOf(JSON.stringify(world.map)) }, best, worst };
   });

@@ -34,9 +34,12 @@ export interface Pool<Task, Result> {
   close(): Promise<void>;
 }
 
+/** As many of those wanted as there is address space for. */
+export const workersFor = (wanted: number) => Math.max(1, affordableWorkers(wanted, KERNEL_BYTES));
+
 export async function openPool<Task, Result>(work: Work, wanted: number): Promise<Pool<Task, Result>> {
   const { Piscina } = await import("piscina");
-  const workers = Math.max(1, affordableWorkers(wanted, KERNEL_BYTES));
+  const workers = workersFor(wanted);
   const pool = new Piscina<Task, Reply<Result>>({
     filename: new URL("./pool-worker.js", import.meta.url).href,
     workerData: { ...work, runner: String(work.runner) },

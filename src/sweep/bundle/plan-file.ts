@@ -10,10 +10,12 @@ import { SalticidError } from "../../errors.js";
 import { SCRIPTED } from "../../policy/agent.js";
 import { CONTRACT, contractSchema, requireSameContract } from "../../registry/contract.js";
 import { differenceBetween } from "../../store/difference.js";
+import { parseVersioned, toJson } from "../../store/stored-json.js";
 import type { Shard } from "../chunks.js";
 import type { Plan } from "../plan/plan.js";
+import { outdatedIn, REVISION, withoutMends } from "./revisions.js";
 
-export const BUNDLE_VERSION = 1;
+export const BUNDLE_FORMAT = { format: "salticid bundle", version: 2 };
 
 /** All that decides a bundle's rows and how they are filed. */
 export interface Charter {
@@ -22,6 +24,8 @@ export interface Charter {
   chunkSize: number;
   /** Whether every step is recorded too. */
   transitions: boolean;
+  /** Of the policies and lesions that played it; see revisions.ts. */
+  revision: number;
 }
 
 const label = z.union([z.string(), z.number()]);
@@ -34,6 +38,7 @@ const fileSchema = z.object({
   shard: z.object({ index: whole(1, 1e7), count: whole(1, 1e7) }).nullable(),
   chunk_episodes: whole(1, 2 ** 20),
   transitions: z.boolean(),
+  revision: whole(1, 1e6).default(1),
   axes: z.array(z.object({ key: z.string(), labels: z.array(label) })),
   maps: z.array(z.unknown()),
   conditions: z
@@ -58,7 +63,7 @@ const fileSchema = z.object({
 /** Each condition names its model by hash, and that is a file of its own. */
 const withoutModels = ({ models: _, ...plan }: Plan) => ({ ...plan, seeds: formatSeeds(plan.seeds) });
 
-export function encodePlanFile({ plan, shard, chunkSize, transitions }: Charter): string {
+export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }: Charter): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
   const conditions = plan.conditions.map(({ name, labels, policy, model, reflexes, lesion, control, world }) => {
@@ -67,32 +72,24 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions }: Charter)
     return { name, labels, policy, model, reflexes, lesion, control, world: { ...world, map: maps.get(text) } };
   });
   const file = {
-    format: "salticid bundle",
-    version: BUNDLE_VERSION,
+    ...BUNDLE_FORMAT,
     ...withoutModels(plan),
     shard,
     chunk_episodes: chunkSize,
     transitions,
+    revision,
     conditions,
     maps: [...maps.keys()].map((text) => JSON.parse(text)),
     contract: CONTRACT,
   };
-  return `${JSON.stringify(file, null, 1)}\n`;
+  return toJson(file);
 }
 
 export function decodePlanFile(text: string, path: string, readModel: (hash: string) => Uint8Array): Charter {
-  const json: unknown = JSON.parse(text);
-  const { version } = parse(z.object({ format: z.literal("salticid bundle"), version: z.number() }), json);
-  if (version !== BUNDLE_VERSION) {
-    throw new SalticidError(
-      "INCOMPATIBLE",
-      `${path} has format version ${version}, and this salticid reads version ${BUNDLE_VERSION}; upgrade salticid`,
-    );
-  }
-  const { title, seeds, episodes, shard, chunk_episodes, transitions, axes, maps, conditions, contract } = parse(
-    fileSchema,
-    json,
-  );
+  const { title, seeds, episodes, shard, chunk_episodes, transitions, revision, axes, maps, conditions, contract } =
+    parse(fileSchema, parseVersioned(text, path, BUNDLE_FORMAT));
+  if (revision > REVISION)
+    throw new SalticidError("INCOMPATIBLE", `${path} was played by a later salticid; upgrade salticid`);
   requireSameContract(contract, path);
   const resolved = conditions.map(({ world, lesion, ...condition }) => ({
     ...condition,
@@ -101,15 +98,25 @@ export function decodePlanFile(text: string, path: string, readModel: (hash: str
   }));
   const hashes = new Set(conditions.flatMap(({ model }) => model ?? []));
   const models = Object.fromEntries([...hashes].map((hash) => [hash, readModel(hash)]));
-  return {
-    plan: { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved, models },
-    shard,
-    chunkSize: chunk_episodes,
-    transitions,
-  };
+  const plan = { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved, models };
+  // A plan that no mend has touched is as good as a new one.
+  const played = outdatedIn({ plan, revision }).length > 0 ? revision : REVISION;
+  return { plan, shard, chunkSize: chunk_episodes, transitions, revision: played };
 }
 
+const withoutFolders = (name: string) =>
+  name.replace(/\/(best\.safetensors)?(?=$|[,+ ])/g, "").replace(/[^=+,]*\//g, "");
+
+/** Format 1 named a policy or a map by its path as it was typed. The files themselves are compared by content. */
+const differByFolders = (a: unknown, b: unknown) =>
+  typeof a === "string" && typeof b === "string" && withoutFolders(a) === withoutFolders(b);
+
 /** The first thing that tells two plans apart, if anything does. */
-export function differenceInPlans(there: Plan, here: Plan): string | undefined {
-  return differenceBetween(withoutModels(there), withoutModels(here));
+export function differenceInPlans(there: Charter, here: Charter): string | undefined {
+  const comparable = ({ plan }: Charter) =>
+    withoutModels({
+      ...plan,
+      conditions: plan.conditions.map((own) => (there.revision < here.revision ? withoutMends(own) : own)),
+    });
+  return differenceBetween(comparable(there), comparable(here), differByFolders);
 }

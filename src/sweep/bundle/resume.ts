@@ -4,50 +4,53 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { provenance } from "../../engine/node/provenance.js";
 import type { Span } from "../chunks.js";
-import { makePass, type PassOptions, type PassResult } from "../pass.js";
-import { Bundle, CSV_FILE, findChangedFiles, MANIFEST_FILE, partName, readManifest } from "./bundle.js";
+import { makePass, type PassOptions, type PassResult, type RunOptions } from "../pass.js";
+import type { Summary } from "../summary.js";
+import { BUNDLE, Bundle, type BundleManifest, CSV_FILE, partName, spansOf, TRANSITIONS_FOLDER } from "./bundle.js";
 import type { Charter } from "./plan-file.js";
-import { BundleWriter } from "./writer.js";
+import { describeOutdated, outdatedIn } from "./revisions.js";
+import { type BundleFolder, beginBundle, finishBundle, useBundleFolder } from "./writer.js";
 
-/** Tells which files differ from an earlier manifest. With none, nothing is known to have changed. */
-async function changesIn(folder: string): Promise<(name: string) => boolean> {
-  if (!existsSync(join(folder, MANIFEST_FILE))) return () => false;
-  try {
-    const changed = await findChangedFiles(folder, readManifest(folder));
-    return (name) => changed.has(name);
-  } catch {
-    return () => true;
-  }
+/** That of an earlier format is worked out again from the rows. */
+export async function summaryOf(bundle: Bundle, options: RunOptions = {}): Promise<Summary> {
+  if (bundle.manifest.version === BUNDLE.version) return bundle.readStoredSummary();
+  return (await makePass(bundle.charter, { ...options, sourceOf: (span) => ({ sources: [bundle.partOf(span)] }) }))
+    .summary;
 }
 
-export async function sweepInto(folder: string, charter: Charter, options: PassOptions): Promise<PassResult> {
-  const writer = await BundleWriter.claim(folder, charter);
-  try {
-    const csv = options.csv || existsSync(join(folder, CSV_FILE));
-    // A finished bundle that has been damaged is mended like an unfinished one.
-    const finished = await Bundle.open(folder).catch(() => undefined);
-    if (finished && (!csv || CSV_FILE in finished.manifest.files)) {
-      const summary = finished.readSummary();
-      const progress = {
-        episodes: summary.episodes,
-        totalEpisodes: summary.episodes,
-        playedEpisodes: 0,
-        playedSteps: 0,
-      };
-      return { summary, progress, threads: 1, rechecked: 0 };
+async function carryOn(folder: BundleFolder, charter: Charter, options: PassOptions): Promise<PassResult> {
+  const earlier = folder.manifest as BundleManifest | undefined;
+  // A CSV that an earlier run wrote stays in the bundle, unless someone has made it their own.
+  const csv = options.csv || (await folder.isIntact(CSV_FILE));
+  await beginBundle(folder, charter);
+  const recorded = new Set<number>();
+  for (const span of charter.transitions ? spansOf(charter) : [])
+    if (await folder.isIntact(partName(span, TRANSITIONS_FOLDER))) recorded.add(span.first);
+  // Playing one episode of each part again shows that this kernel agrees with the one that wrote it.
+  const sourceOf = (span: Span) => {
+    const path = join(folder.path, partName(span));
+    const kept = existsSync(path) && { sources: [{ path, span }], heal: true, recheck: 1 };
+    return { ...kept, ...(recorded.has(span.first) && { transitions: false }) };
+  };
+  const result = await makePass(charter, { ...options, csv, folder, sourceOf });
+  const run = { ...provenance(), finished: new Date().toISOString(), threads: result.threads };
+  await finishBundle(folder, charter, { summary: result.summary, runs: [...(earlier?.runs ?? []), run], csv });
+  return result;
+}
+
+export const sweepInto = (path: string, wanted: Charter, options: PassOptions): Promise<PassResult> =>
+  useBundleFolder(path, wanted, options.csv, async (folder) => {
+    const { held, manifest } = folder;
+    if (held && held.revision < wanted.revision) {
+      for (const outdated of outdatedIn(held))
+        options.onNotice?.(`${path} is begun again, as ${describeOutdated(outdated)}`);
+      return carryOn(folder, wanted, options);
     }
-
-    // Playing one episode of each part again shows that this kernel agrees with the one that wrote it.
-    const sourceOf = (span: Span) => {
-      const path = join(folder, partName(span));
-      return existsSync(path) ? { sources: [{ path, span }], heal: true, recheck: 1 } : {};
-    };
-    const hasChanged = await changesIn(folder);
-    const result = await makePass(writer.charter, { ...options, csv, writer, sourceOf, hasChanged });
-    const run = { ...provenance(), finished: new Date().toISOString(), threads: result.threads };
-    await writer.finish(result.summary, [...(finished?.manifest.runs ?? []), run]);
-    return result;
-  } finally {
-    writer.release();
-  }
-}
+    // A sweep that is resumed keeps the chunks and the names that it began with. A damaged one is mended likewise.
+    if (!manifest || !(await folder.isFinished()) || (options.csv && !(CSV_FILE in manifest.files)))
+      return carryOn(folder, held ?? wanted, options);
+    const { threads, signal } = options;
+    const summary = await summaryOf(new Bundle(path, manifest as BundleManifest), { threads, signal });
+    const progress = { episodes: summary.episodes, totalEpisodes: summary.episodes, playedEpisodes: 0, playedSteps: 0 };
+    return { summary, progress, threads: 1, rechecked: 0 };
+  });

@@ -4,29 +4,15 @@ import { stringify } from "csv-stringify/sync";
 import { parquetMetadata, parquetRead } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { Outcome } from "../../engine/generated/layout.js";
+import { orNull } from "../../stats/estimate.js";
+import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
 import { digestOf, formatDigest } from "../digest.js";
 import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Condition, Plan } from "../plan/plan.js";
 import { COLUMN_NAMES, type ColumnName, newRows, nightShelterShareOf, OUTCOMES, type Rows } from "../rows.js";
+import { hasPools } from "../units.js";
 
 const DIGEST_KEY = "salticid.digest";
-
-const TYPES = {
-  text: { type: "BYTE_ARRAY", converted_type: "UTF8" },
-  unsigned: { type: "INT32", converted_type: "UINT_32" },
-  id: { type: "INT64", converted_type: "UINT_64" },
-  whole: { type: "INT32" },
-  real: { type: "DOUBLE" },
-  single: { type: "FLOAT" },
-  flag: { type: "BOOLEAN" },
-} as const;
-
-export interface TableColumn {
-  name: string;
-  type: keyof typeof TYPES;
-  data: Rows[ColumnName] | Float32Array | unknown[];
-  optional?: boolean;
-}
 
 function mapRows<T>(values: ArrayLike<number>, convert: (value: number) => T): T[] {
   const converted = new Array<T>(values.length);
@@ -34,7 +20,8 @@ function mapRows<T>(values: ArrayLike<number>, convert: (value: number) => T): T
   return converted;
 }
 
-function tableOf(rows: Rows, plan: Plan): TableColumn[] {
+/** Format 1 had no column of maps. */
+function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
   const episodes = rows.seed.length / plan.conditions.length;
   const perCondition = (read: (condition: Condition) => unknown) => {
     const values = new Array(rows.seed.length);
@@ -60,6 +47,9 @@ function tableOf(rows: Rows, plan: Plan): TableColumn[] {
     // The writer cannot take values past 2³¹ from a typed array.
     { name: "seed", type: "unsigned", data: mapRows(rows.seed, Number) },
     { name: "episode", type: "unsigned", data: mapRows(rows.episode, Number) },
+    ...(hasMaps && hasPools(plan)
+      ? [{ name: "map_seed", type: "unsigned" as const, optional: true, data: mapRows(rows.map, orNull) }]
+      : []),
     { name: "return", type: "real", data: rows.return },
     { name: "ticks", type: "whole", data: rows.ticks },
     { name: "survived", type: "flag", data: mapRows(rows.outcome, (outcome) => outcome === Outcome.survived) },
@@ -74,18 +64,10 @@ function tableOf(rows: Rows, plan: Plan): TableColumn[] {
       name: "night_shelter_share",
       type: "real",
       optional: true,
-      data: mapRows(nightShelterShareOf(rows), (share) => (Number.isNaN(share) ? null : share)),
+      data: mapRows(nightShelterShareOf(rows), orNull),
     },
   ];
 }
-
-export const schemaOf = (table: readonly TableColumn[]) => [
-  { name: "root", num_children: table.length },
-  ...table.map(
-    ({ name, type, optional }) =>
-      ({ name, ...TYPES[type], repetition_type: optional ? "OPTIONAL" : "REQUIRED" }) as const,
-  ),
-];
 
 export function encodeParquet(rows: Rows, plan: Plan): Uint8Array {
   const table = tableOf(rows, plan);
@@ -130,9 +112,15 @@ export async function decodeParquet(bytes: Uint8Array, count: number, plan: Plan
   return rows;
 }
 
+/** Throws unless the columns that follow from the rows, such as the conditions' names, do. */
+export async function auditParquet(bytes: Uint8Array, rows: Rows, plan: Plan, hasMaps: boolean): Promise<void> {
+  const derived = tableOf(rows, plan, hasMaps).filter(({ name }) => !COLUMN_NAMES.includes(name as ColumnName));
+  await requireSameColumns(toArrayBuffer(bytes), derived);
+}
+
 /** A leading apostrophe keeps a spreadsheet from running a name as a formula. */
-export function encodeCsv(rows: Rows, plan: Plan, header: boolean): string {
-  const table = tableOf(rows, plan);
+export function encodeCsv(rows: Rows, plan: Plan, header: boolean, hasMaps = true): string {
+  const table = tableOf(rows, plan, hasMaps);
   const records = Array.from(rows.seed, (_, row) => table.map(({ data }) => data[row]));
   const cast = { boolean: String, string: (text: string) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text) };
   return stringify(records, { header, columns: table.map(({ name }) => name), cast });

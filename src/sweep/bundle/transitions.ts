@@ -3,6 +3,7 @@
 // An episode of T steps has T + 1 rows. Each holds an observation and what followed it; the last
 // holds the final observation alone.
 
+import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { extensionsIn, withExtensions } from "../../config/extensions.js";
 import type { World } from "../../config/world.js";
@@ -12,9 +13,10 @@ import { loadKernel } from "../../engine/node/load.js";
 import { AgentInstaller } from "../../policy/agent.js";
 import { Soloist } from "../../policy/soloist.js";
 import { registry, signalsWith } from "../../registry/index.js";
+import { damagedFile } from "../../store/files.js";
+import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
 import type { Plan } from "../plan/plan.js";
 import type { Rows } from "../rows.js";
-import { schemaOf, type TableColumn } from "./table.js";
 
 /** Rows held at once, however long an episode is. */
 const GROUP_ROWS = 16_384;
@@ -106,7 +108,7 @@ export class Recorder {
       writer.index = 0;
       return bytes;
     };
-    for (const columns of this.#groupsOf(episodes)) {
+    for (const columns of this.groupsOf(episodes)) {
       const columnData = columns.map(({ name, data, type }) => ({
         name,
         data,
@@ -119,7 +121,7 @@ export class Recorder {
     yield drain();
   }
 
-  *#groupsOf({ seed: seeds, episode: episodes }: Pick<Rows, "seed" | "episode">): Generator<TableColumn[]> {
+  *groupsOf({ seed: seeds, episode: episodes }: Pick<Rows, "seed" | "episode">): Generator<TableColumn[]> {
     const { arrays } = this.#arena;
     const group = this.#group;
     for (const [index, { name }] of this.plan.conditions.entries()) {
@@ -145,5 +147,21 @@ export class Recorder {
       }
     }
     if (group.count > 0) yield group.take();
+  }
+}
+
+/** Throws unless the file has that many rows, and starts with these. */
+export async function auditTransitions(path: string, rows: number, groups: Iterable<TableColumn[]>): Promise<void> {
+  try {
+    const file = await asyncBufferFromFile(path);
+    const metadata = await parquetMetadataAsync(file);
+    if (Number(metadata.num_rows) !== rows) throw new Error(`it has ${metadata.num_rows} rows, expected ${rows}`);
+    let first = 0;
+    for (const group of groups) {
+      await requireSameColumns(file, group, first, metadata);
+      first += group[0]?.data.length ?? 0;
+    }
+  } catch (error) {
+    throw damagedFile(path, error);
   }
 }

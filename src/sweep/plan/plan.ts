@@ -1,6 +1,5 @@
 // Resolves a plan into its conditions, every one of them checked.
 
-import { extensionsIn } from "../../config/extensions.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import { MAPS } from "../../config/maps.js";
@@ -10,7 +9,7 @@ import { isRecord, keepsOrder, parse, respell, section, spelling } from "../../c
 import { countSeeds, parseSeeds, type Range } from "../../config/seeds.js";
 import { WORLD_KEYS, type World } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
-import { type Agent, lifetimeOf, type Models, worldFor } from "../../policy/agent.js";
+import { type Agent, extensionsReadBy, lifetimeOf, type Models, worldFor } from "../../policy/agent.js";
 import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, variantAxis } from "./axes.js";
 import { AGENT_KEYS, type PlanConfig, planSchema } from "./schema.js";
 
@@ -49,7 +48,7 @@ const agentSchema = section(AGENT_KEYS);
 export function resolveAgent(config: unknown, shelf: Lookups["shelf"]): Agent {
   const { policy, reflexes, lesion } = parse(agentSchema, config);
   const intact = { ...beneath(["policy"], () => shelf.find(policy)), reflexes, lesion: [] };
-  const read = extensionsIn([worldFor(intact, shelf.models, { extensions: { lifetime: 1 } } as World)]);
+  const read = extensionsReadBy(intact, shelf.models);
   return { ...intact, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), read)) };
 }
 

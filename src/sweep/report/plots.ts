@@ -75,6 +75,8 @@ export function survivalCurves(
     const { ticks_per_point, alive } = condition.survival_curve;
     const line = compared ? String(condition.labels[compared.key]) : condition.name;
     const panel = others.length > 0 ? nameOn(others, condition) : "";
+    // With no deaths to size it, a long curve is one point.
+    if (alive.length === 1) return [0, maxTicks[index] ?? 0].map((tick) => ({ line, panel, share: 1, tick }));
     return alive.flatMap((share, point) =>
       share === alive[point - 1] && point < alive.length - 1
         ? []

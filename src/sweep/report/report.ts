@@ -1,18 +1,15 @@
 // A bundle as one self-contained HTML page.
 
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { bundleIn, readStudyResult } from "../../ablate/results.js";
-import { SalticidError } from "../../errors.js";
-import { writeWhole } from "../../store/files.js";
+import { formatP } from "../../stats/format.js";
 import { Bundle } from "../bundle/bundle.js";
-import { holdsSpikes } from "../bundle/kinds.js";
-import { formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
+import { summaryOf } from "../bundle/resume.js";
+import { describeOutdated, outdatedIn } from "../bundle/revisions.js";
+import { describeUnits, formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
 import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
 import type { Exemplar, Metric } from "../tally.js";
-import { figure, Html, html, page, table } from "./html.js";
+import { figure, type Html, html, table } from "./html.js";
 import { findMedians } from "./medians.js";
 import { causesOfDeath, heatMap, intervalPlot, METRIC_TITLES, survivalCurves } from "./plots.js";
 
@@ -20,7 +17,7 @@ import { causesOfDeath, heatMap, intervalPlot, METRIC_TITLES, survivalCurves } f
 const MOST_PLOTTED = 200;
 /** Longer tables start folded. */
 const MOST_UNFOLDED = 36;
-const MARK = "<!-- salticid report -->";
+
 const PLOTTED: Metric[] = ["survival", "return", "meals"];
 
 const folded = (rows: number, what: string, content: Html) =>
@@ -85,10 +82,12 @@ async function effects({ conditions }: Summary): Promise<Html | undefined> {
   const rows = compared.map(({ name, control, effects: of }) => [
     html`${name}<br><small>against ${control ?? ""}</small>`,
     ...PLOTTED.flatMap((metric) =>
-      of ? [withInterval(metric, of[metric], true), formatEffectSize(of[metric].cohens_d)] : [],
+      of
+        ? [withInterval(metric, of[metric], true), formatP(of[metric].p_holm), formatEffectSize(of[metric].cohens_d)]
+        : [],
     ),
   ]);
-  const headings = ["Condition", ...PLOTTED.flatMap((metric) => [`Change in ${metric}`, "d"])];
+  const headings = ["Condition", ...PLOTTED.flatMap((metric) => [`Change in ${metric}`, "p", "d"])];
   const caption = `Each condition's mean difference from its control on the same episodes, with 95% intervals. Shares change by percentage points. An interval may be narrower than its dot.${omission}`;
   return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, "effects", PLOTTED), caption)}
 ${folded(rows.length, "Paired differences and Cohen's d", table(headings, rows))}`;
@@ -129,21 +128,22 @@ function methods({ manifest, charter }: Bundle, summary: Summary): Html {
     Software: distinct(manifest.runs.map((run) => `salticid ${run.salticid} on Node ${run.node}`)),
     Machine: distinct(manifest.runs.map(({ machine }) => `${machine.cpu}, ${machine.cores} cores`)),
   };
-  const method = summary.intervals === "bootstrap" ? "a seeded percentile bootstrap of 1,000 resamples" : "Student's t";
   return html`<h2>Methods</h2>
-<p>An episode is a pure function of its config, seed and number, and every condition meets the same ones. Intervals cover 95%: Wilson's
-for a survival rate, and ${method} for other means and for paired differences. They are not corrected for multiple comparisons.
+<p>An episode is a pure function of its config, seed and number, and every condition meets the same ones. Intervals cover 95%, and are
+over ${describeUnits(summary.conditions)}: Wilson's for a rate over episodes, Bonett and Price's for a paired difference of those, and
+otherwise Student's t with a cluster-robust error, widened where few units differ. Each p is adjusted by Holm's method over that
+measure's comparisons; the intervals are not.
 Cohen's d divides by the two conditions' pooled deviation. The share of night in shelter leaves out episodes that ended before dusk.
 The bundle's <code>plan.json</code> holds every condition's full config, and <code>salticid verify</code> checks the bundle and plays
 a sample of it again. The world is that of BIONG, by Thales Matheus.</p>
 ${table(["", ""], Object.entries(facts), "facts")}`;
 }
 
-async function sweepPage(folder: string): Promise<{ title: string; body: Html }> {
-  const bundle = await Bundle.open(bundleIn(folder));
-  const study = readStudyResult(folder);
+/** `preface` comes before the results. */
+export async function sweepPage(folder: string, preface?: Html): Promise<{ title: string; body: Html }> {
+  const bundle = await Bundle.open(folder);
   const { plan } = bundle.charter;
-  const summary = bundle.readSummary();
+  const summary = await summaryOf(bundle);
   const { conditions } = summary;
   const title = summary.title ?? "A salticid sweep";
   const design = plan.axes
@@ -153,24 +153,8 @@ async function sweepPage(folder: string): Promise<{ title: string; body: Html }>
 <p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
-${study && (await (await import("../../ablate/section.js")).studySection(study))}${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
+${outdatedIn(bundle.charter).map((outdated) => html`<p><strong>Outdated:</strong> ${describeOutdated(outdated)}.</p>`)}
+${preface}${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
 ${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
   return { title, body };
-}
-
-/** Writes the page, by default to report.html in the bundle's folder, and gives its path. */
-export async function report(
-  folder: string,
-  { out = join(folder, "report.html") }: { out?: string | undefined } = {},
-): Promise<string> {
-  if (existsSync(out) && !readFileSync(out).includes(MARK)) {
-    throw new SalticidError(
-      "BAD_ARGUMENT",
-      `${out} exists and is not a report; expected a new file, or an earlier report to replace`,
-    );
-  }
-  const draw = holdsSpikes(folder) ? (await import("../../connectome/node/report.js")).experimentPage : sweepPage;
-  const { title, body } = await draw(folder);
-  await writeWhole(out, page(title, html`${new Html(MARK)}${body}`));
-  return out;
 }

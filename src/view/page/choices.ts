@@ -9,7 +9,7 @@ import { parse, whole } from "../../config/parsing.js";
 import { NOISE_PRESETS, PREDATOR_PRESETS } from "../../config/presets.js";
 import { resolveWorld } from "../../config/world.js";
 import { beneath, ConfigError, quote } from "../../errors.js";
-import { type Models, type Subject, scripted, worldFor } from "../../policy/agent.js";
+import { extensionsReadBy, type Models, type Subject, scripted, worldFor } from "../../policy/agent.js";
 import { EXTENSIONS } from "../../registry/extensions.js";
 import { type Catalogue, modelFile } from "../catalogue.js";
 import { fetchFile } from "./kernels.js";
@@ -94,13 +94,14 @@ export async function subjectOf(
   const name = choice("policy") === KEYBOARD ? "stay" : choice("policy");
   const policy = name ? catalogue.policies.find((own) => own.policy === name) : base;
   if (!policy) throw new ConfigError(["policy"], `expected one from the menu, got ${quote(name)}`);
+  if (policy.model) models[policy.model] ??= await fetchFile(modelFile(policy.model));
   const agent = {
     ...base,
     policy: policy.policy,
     model: policy.model,
-    lesion: choice("lesion") ? resolveLesion([choice("lesion")]) : base.lesion,
+    lesion: choice("lesion") ? resolveLesion([choice("lesion")], extensionsReadBy(policy, models)) : base.lesion,
   };
-  if (agent.model) models[agent.model] ??= await fetchFile(modelFile(agent.model));
+
   const changes = [
     { key: "noise", keys: ["noise"], value: choice("noise") },
     { key: "predator", keys: ["predators"], value: base.world.predators.map(() => choice("predator")) },

@@ -1,11 +1,10 @@
 // Trains a study's brains, here or on a queue.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Models } from "../policy/agent.js";
 import type { QueueOptions } from "../queue/coordinator.js";
-import { writeWhole } from "../store/files.js";
-import { CHECKPOINT_FILE, readCheckpoint } from "../train/checkpoint.js";
+import { CHECKPOINT_FILE, type Checkpoint, decodeCheckpoint, readCheckpoint } from "../train/checkpoint.js";
 import { type Recipe, roundsOf } from "../train/recipe.js";
 import { TrainingRun } from "../train/run.js";
 import { runTraining, type TrainOptions } from "../train/train.js";
@@ -23,42 +22,42 @@ export interface AblateOptions extends Omit<TrainOptions, "onProgress">, QueueOp
 }
 
 /** One brain to train. */
-export interface Errand {
+export interface TrainingJob {
   name: string;
   recipe: Recipe;
   out: string;
+  /** What a worker made of it. */
+  trained?: Checkpoint;
 }
 
-const isFinished = ({ out, recipe }: Errand) =>
+const isFinished = ({ out, recipe }: TrainingJob) =>
   existsSync(join(out, CHECKPOINT_FILE)) && readCheckpoint(out).rounds >= roundsOf(recipe);
 
-/** Gives each errand once a worker's checkpoint of it is in its folder. */
+/** Gives each job once a worker has trained it. */
 async function* trainOnQueue(
-  errands: readonly Errand[],
+  jobs: readonly TrainingJob[],
   models: Models,
   options: QueueOptions,
-): AsyncGenerator<Errand> {
+): AsyncGenerator<TrainingJob> {
   const { runOnQueue } = await import("../queue/coordinator.js");
-  const setting = { kind: "training" as const, recipes: errands.map(({ recipe }) => recipe) };
-  const fetch = async (errand: Errand, send: (position: number) => Promise<unknown>) => {
-    if (isFinished(errand)) return errand;
-    const checkpoint = (await send(errands.indexOf(errand))) as Uint8Array;
-    mkdirSync(errand.out, { recursive: true });
-    await writeWhole(join(errand.out, CHECKPOINT_FILE), checkpoint);
-    return errand;
+  const setting = { kind: "training" as const, recipes: jobs.map(({ recipe }) => recipe) };
+  const fetch = async (job: TrainingJob, send: (position: number) => Promise<unknown>) => {
+    if (isFinished(job)) return job;
+    const checkpoint = (await send(jobs.indexOf(job))) as Uint8Array;
+    return { ...job, trained: decodeCheckpoint(checkpoint) };
   };
-  yield* runOnQueue({ setting, models }, errands, fetch, options);
+  yield* runOnQueue({ setting, models }, jobs, fetch, options);
 }
 
-export async function trainAll(errands: readonly Errand[], models: Models, options: AblateOptions): Promise<void> {
+export async function trainAll(jobs: readonly TrainingJob[], models: Models, options: AblateOptions): Promise<void> {
   const { threads, signal, queue } = options;
-  const totalSteps = errands.reduce((sum, { recipe }) => sum + recipe.steps, 0);
+  const totalSteps = jobs.reduce((sum, { recipe }) => sum + recipe.steps, 0);
   let done = 0;
   // From a finished checkpoint, training only writes the other files.
-  for await (const { name, recipe, out } of queue === undefined ? errands : trainOnQueue(errands, models, options)) {
+  for await (const { name, recipe, out, trained } of queue === undefined ? jobs : trainOnQueue(jobs, models, options)) {
     const onProgress = ({ steps }: { steps: number }) =>
       options.onProgress?.({ steps: done + Math.min(steps, recipe.steps), totalSteps, training: name });
-    onProgress(await runTraining(new TrainingRun(recipe, models), { out, threads, signal, onProgress }));
+    onProgress(await runTraining(new TrainingRun(recipe, models), { out, threads, signal, onProgress }, trained));
     done += recipe.steps;
   }
 }

@@ -1,0 +1,38 @@
+// A study's report: its conclusions, and then its holdout bundle.
+
+import { join } from "node:path";
+import { MANIFEST_FILE, openFinished } from "../store/manifest.js";
+import { readVersioned } from "../store/stored-json.js";
+import { figure, type Html, html, table } from "../sweep/report/html.js";
+import { dotPlot } from "../sweep/report/plots.js";
+import { sweepPage } from "../sweep/report/report.js";
+import { concludeAgain } from "./conclusion.js";
+import { HOLDOUT_FOLDER, RESULTS_FILE, readStudy, STUDY, STUDY_FILE, type StudyResult } from "./results.js";
+import { tablesOf } from "./tables.js";
+
+async function studySection(result: StudyResult): Promise<Html> {
+  const titles = { survival: "Survival", return: "Return", episode_success: "Core episodes passed" };
+  const panels = (["survival", "return", "episode_success"] as const).map((outcome) => ({
+    title: titles[outcome],
+    format: outcome === "return" ? undefined : ".3~%",
+    values: result.variants.map((variant) => ({ name: variant.name, ...variant[outcome] })),
+  }));
+  const caption =
+    "Each variant's mean over its training seeds, on holdout episodes with reflexes off, with 95% intervals.";
+  const tables = tablesOf(result).map(
+    ({ caption, rows: [headings = [], ...rows] }) => html`<p>${caption}</p>${table(headings, rows)}`,
+  );
+  return html`<h2>Variants</h2>${await figure(dotPlot(panels), caption)}${tables}
+<p>The sections below show each training run on its own. A variant's run is paired with the control's run of the same seed.</p>`;
+}
+
+/** Nothing vouches for the results of format 1, whose intervals were too narrow besides, so they are drawn again. */
+async function resultsIn(folder: string): Promise<StudyResult> {
+  const { study, version } = readStudy(folder);
+  if (version < STUDY.version) return (await concludeAgain(folder, study)).result;
+  await openFinished(folder, STUDY, [STUDY_FILE, RESULTS_FILE, `${HOLDOUT_FOLDER}/${MANIFEST_FILE}`]);
+  return readVersioned(join(folder, RESULTS_FILE), STUDY, (json) => json as unknown as StudyResult);
+}
+
+export const studyPage = async (folder: string) =>
+  sweepPage(join(folder, HOLDOUT_FOLDER), await studySection(await resultsIn(folder)));

@@ -1,0 +1,73 @@
+// Every kind of output folder, registered in this one place for `verify` and `report`.
+
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { LIMITS } from "./config/limits.js";
+import { parse, section, whole } from "./config/parsing.js";
+import { SalticidError } from "./errors.js";
+import { reserveFile, writeWhole } from "./store/files.js";
+import { collectFindings, type Verification, type VerifyOptions } from "./store/verification.js";
+import type { Html } from "./sweep/report/html.js";
+import { folderSchema, RUN_OPTIONS } from "./sweep/sweep.js";
+
+interface Reader {
+  verify(folder: string, options: VerifyOptions): Promise<Verification>;
+  page(folder: string): Promise<{ title: string; body: Html }>;
+}
+
+/** By the file that marks such a folder. */
+const READERS: Record<string, Reader> = {
+  "plan.json": {
+    verify: async (...parameters) => (await import("./sweep/verify.js")).verifyBundle(...parameters),
+    page: async (folder) => (await import("./sweep/report/report.js")).sweepPage(folder),
+  },
+  "study.json": {
+    verify: async (...parameters) => (await import("./ablate/verify.js")).verifyStudy(...parameters),
+    page: async (folder) => (await import("./ablate/report.js")).studyPage(folder),
+  },
+  "experiment.json": {
+    verify: async (...parameters) => (await import("./connectome/node/verify.js")).verifyExperiment(...parameters),
+    page: async (folder) => (await import("./connectome/node/report.js")).experimentPage(folder),
+  },
+  "checkpoint.bin": {
+    verify: async (folder) => (await import("./train/verify.js")).verifyTraining(folder),
+    page: async (folder) => (await import("./train/report.js")).trainingPage(folder),
+  },
+};
+
+function readerOf(folder: string): Reader {
+  if (!existsSync(folder) || !statSync(folder).isDirectory())
+    throw new SalticidError("BAD_FILE", `${folder}: no such folder`);
+  const [, reader] = Object.entries(READERS).find(([marker]) => existsSync(join(folder, marker))) ?? [];
+  if (reader) return reader;
+  throw new SalticidError(
+    "BAD_FILE",
+    `${folder} holds no results, or its first file is missing; expected one of ${Object.keys(READERS).join(", ")} in it`,
+  );
+}
+
+const verifySchema = section({
+  ...RUN_OPTIONS,
+  sample: z.union([whole(1, LIMITS.episodes), z.literal("all")]).optional(),
+});
+
+export async function verify(folder: string, options: VerifyOptions = {}): Promise<Verification> {
+  parse(verifySchema, options);
+  return collectFindings(async () => readerOf(folder).verify(folder, options));
+}
+
+const MARK = "<!-- salticid report -->";
+
+/** Writes the page, by default to report.html in the folder, and gives its path. */
+export async function report(folder: string, options: { out?: string | undefined } = {}): Promise<string> {
+  const { out = join(folder, "report.html") } = parse(section({ out: folderSchema.optional() }), options);
+  const reader = readerOf(folder);
+  const path = reserveFile(out, "report", (bytes) => bytes.includes(MARK));
+  const [{ title, body }, { Html, html, page }] = await Promise.all([
+    reader.page(folder),
+    import("./sweep/report/html.js"),
+  ]);
+  await writeWhole(path, page(title, html`${new Html(MARK)}${body}`));
+  return out;
+}

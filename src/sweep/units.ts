@@ -1,0 +1,34 @@
+// Which of a sweep's episodes are not independent: those of one life, and those on one map of a pool.
+
+import { seedsOfPool } from "../config/map-pool.js";
+import { lifetimeOf } from "../policy/agent.js";
+import type { Condition, Plan } from "./plan/plan.js";
+import type { Rows } from "./rows.js";
+
+/** The first and last seed of its pool's maps, if it has more than one. */
+export function poolOf({ world }: Pick<Condition, "world">) {
+  const [first = 0, last = 0] = "pool" in world.map ? seedsOfPool(world.map) : [];
+  return last > first ? { first, size: last - first + 1 } : undefined;
+}
+
+export const hasPools = ({ conditions }: Plan) => conditions.some(({ world }) => "pool" in world.map);
+
+const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));
+
+/** How many episodes in a row make one unit of a condition's values or, if `paired`, of its differences. */
+export function lifeOf(plan: Plan, condition: Condition, paired: boolean): number {
+  const control = plan.conditions[(paired ? condition.control : null) ?? -1] ?? condition;
+  const [own = 1, other = 1] = [condition, control].map((each) =>
+    Math.min(plan.episodes, lifetimeOf(each, plan.models)),
+  );
+  return Math.min(plan.episodes, (own / greatestDivisor(own, other)) * other);
+}
+
+/** Numbers the life of each of the first `count` rows. A chunk holds whole lives. */
+export function livesIn({ episode }: Rows, count: number, lifetime: number): { lifeOf: Int32Array; lives: number } {
+  let lives = 0;
+  const numbers = Int32Array.from({ length: count }, (_, row) =>
+    (episode[row] as number) % lifetime === 0 ? lives++ : lives - 1,
+  );
+  return { lifeOf: numbers, lives };
+}
