@@ -1,4 +1,5 @@
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -49,15 +50,26 @@ def test_male_cns_keeps_its_selection(compression, tmp_path):
     assert cli("connectome", "run", tmp_path / "x.yaml")["runs"][0]["readout_spikes"]["mean"] > 0
 
 
-def test_a_bad_row_of_parquet_is_named(tmp_path):
-    parquet.write_table(pa.table({"pre": [1, 2], "post": [2, None], "count": [1, 1]}), tmp_path / "edges.parquet")
-    with pytest.raises(RuntimeError, match=r"edges\.parquet, row 2: expected an unsigned 64-bit id"):
-        spiking.salticid("import", tmp_path / "edges.parquet", "--out", tmp_path / "graph")
-
-
 def test_the_benchmark_graph_has_its_reference_spikes(tmp_path):
     imported, _ = spiking.import_edges(spiking.make_edges(), tmp_path)
     assert (imported["provenance"]["rows"]["read"], imported["synapses"]) == (15_032_400, 63_525_377)
     result, _ = spiking.run_salticid(spiking.make_kicks("sparse", 2000), 2000, tmp_path, "--spikes")
     step, neuron = (result["runs"][0]["spikes"][key] for key in ("step", "neuron"))
     assert (len(step), len(set(neuron)), sum(step), sum(neuron)) == (3163, 403, 3_365_434, 63_966_976)
+
+
+@pytest.mark.parametrize("write", [parquet.write_table, feather.write_feather])
+@pytest.mark.parametrize(
+    ("column", "cells", "problem"),
+    [
+        ("post", pa.array([2, None]), "expected an unsigned 64-bit id"),
+        ("post", pa.array([2, float("nan")]), "expected an unsigned 64-bit id"),
+        ("post", pa.array([2, float(IDS[0])]), "lost its digits"),
+        ("post", pa.array([2, 2**24 + 1.0], pa.float32()), "lost its digits"),
+        ("count", pa.array([Decimal("1.00"), Decimal("2.50")]), 'expected a whole count .* got .*"2.5'),
+    ],
+)
+def test_a_bad_row_of_parquet_or_feather_is_named(write, column, cells, problem, tmp_path):
+    write(pa.table({"pre": [1, 2], "post": [2, 1], "count": [1, 1]} | {column: cells}), tmp_path / "edges")
+    with pytest.raises(RuntimeError, match=f"edges, row 2: .*{problem}"):
+        spiking.salticid("import", tmp_path / "edges", "--out", tmp_path / "graph")

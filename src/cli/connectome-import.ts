@@ -1,6 +1,7 @@
 import { LIMITS } from "../config/limits.js";
 import { choice, parse } from "../config/parsing.js";
 import { type ImportOptions, importConnectome } from "../connectome/import/import.js";
+import type { TableRecord } from "../connectome/import/neurons.js";
 import { beneath, ConfigError, quote } from "../errors.js";
 import { formatCount } from "../sweep/format.js";
 import { wholeFlag } from "./flags.js";
@@ -14,7 +15,7 @@ interface Flags extends Omit<ImportOptions, "edges" | "overrides" | "minCount" |
 }
 
 function parseOverride(text: string) {
-  const [, label, values, sign] = /^(\w+)=(.+):([+-]?[01])$/.exec(text) ?? [];
+  const [, label, values, sign] = /^([^=]+)=(.+):([+-]?[01])$/.exec(text) ?? [];
   if (!label || !values)
     throw new ConfigError(["--sign"], `expected label=values:sign, such as class=APL:-1, got ${quote(text)}`);
   return { neurons: { [label]: values.split(",") }, sign: Number(sign) };
@@ -51,5 +52,13 @@ export async function run(
     console.log(
       `Left out: ${formatCount(electrical)} rows of gap junctions, and ${formatCount(unknown_neuron)} with a neuron that is not listed.`,
     );
+  for (const table of result.provenance.neuron_tables as TableRecord[]) {
+    const [used, leftOut, overruled] = [table.neurons, table.left_out, table.overruled].map(formatCount);
+    console.log(
+      `${table.file}: ${used} of the neurons` +
+        (table.left_out > 0 ? `; rows of others, left out: ${leftOut}` : "") +
+        (table.overruled > 0 ? `; labels that an earlier table overrules: ${overruled}.` : "."),
+    );
+  }
   console.log(`The snapshot is ${result.out}; digest ${result.digest}`);
 }

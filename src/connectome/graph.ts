@@ -1,4 +1,4 @@
-// A connectome in memory, and its file. docs/connectomes.md has the format.
+// A connectome in memory, and its file. docs/importing.md has the format.
 
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod";
@@ -6,11 +6,18 @@ import { sha256 } from "#sha256";
 import { parse } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
 import { damaged, hasSignature, seal, unseal } from "../store/container.js";
+import { roleOf } from "./roles.js";
 
-const FORMAT = { kind: "connectome", version: 1 };
+/** Version 1 could hold only the standard labels. */
+const FORMAT = { kind: "connectome", version: 2 };
+const VERSION_AT = `salticid ${FORMAT.kind}\n`.length;
 
+/** The standard labels, which mean the same in every data set. A graph may have any others too. */
 export const LABELS = ["name", "type", "class", "superclass", "side", "role", "transmitter"] as const;
 export type LabelName = (typeof LABELS)[number];
+
+/** What is compared of a label's or a column's name, so that `Sub Class` is `sub_class` and `subclass`. */
+export const plainName = (name: string) => name.toLowerCase().replace(/[\s_.-]/g, "");
 
 /** A neuron's code is a position among the values. */
 export interface Label {
@@ -21,7 +28,7 @@ export interface Label {
 /** Neurons are indexed by ascending id, and edges by their source and then their target. */
 export interface Graph {
   ids: BigUint64Array;
-  labels: Partial<Record<LabelName, Label>>;
+  labels: Record<string, Label>;
   /** A neuron's edges run from its entry up to the next one's. */
   firstEdges: Int32Array;
   targets: Int32Array;
@@ -54,7 +61,7 @@ export function labelOf(texts: readonly string[]): Label {
   return { values: [...codeOf.keys()], codes: Uint32Array.from(texts, (text) => codeOf.get(text) as number) };
 }
 
-export const labelAt = ({ labels }: Pick<Graph, "labels">, name: LabelName, neuron: number): string =>
+export const labelAt = ({ labels }: Pick<Graph, "labels">, name: string, neuron: number): string =>
   labels[name]?.values[labels[name].codes[neuron] as number] ?? "";
 
 export function* edgesFrom({ firstEdges }: Graph, neuron: number): Generator<number> {
@@ -131,7 +138,7 @@ const bodySchema = z.object({
   digest: z.string(),
   provenance: z.record(z.string(), z.unknown()),
   ids: packed(8),
-  labels: z.partialRecord(z.enum(LABELS), z.object({ values: z.array(z.string()), codes: packed(4) })),
+  labels: z.record(z.string(), z.object({ values: z.array(z.string()), codes: packed(4) })),
   first_edges: packed(4),
   targets: packed(4),
   counts: packed(2),
@@ -150,9 +157,22 @@ function fitsTogether({ ids, firstEdges, targets, counts, signs }: Graph): boole
 
 export const isGraph = (bytes: Uint8Array) => hasSignature(FORMAT, bytes);
 
+/** Version 1 made interneurons of superclasses such as `cb_motor` and `sensory_ascending`. */
+function mendRoles(graph: Graph): void {
+  const { role, superclass } = graph.labels;
+  if (!role || !superclass) return;
+  const derived = superclass.values.map(roleOf);
+  const roles = Array.from(role.codes, (code, neuron) => {
+    const stored = role.values[code] ?? "";
+    return (stored === "interneuron" && derived[superclass.codes[neuron] as number]) || stored;
+  });
+  graph.labels.role = labelOf(roles);
+}
+
 export function decodeGraph(bytes: Uint8Array): Graph {
   try {
-    const body = parse(bodySchema, unseal(FORMAT, bytes));
+    const isVersion1 = bytes[VERSION_AT] === 1;
+    const body = parse(bodySchema, unseal(isVersion1 ? { ...FORMAT, version: 1 } : FORMAT, bytes));
     const labels = Object.entries(body.labels).map(([name, { values, codes }]) => [
       name,
       { values, codes: new Uint32Array(alignedCopy(codes)) },
@@ -169,6 +189,7 @@ export function decodeGraph(bytes: Uint8Array): Graph {
       signs: new Int8Array(alignedCopy(body.signs)),
     };
     if (!fitsTogether(graph)) throw damaged(FORMAT, "its edges do not fit its neurons");
+    if (isVersion1) mendRoles(graph);
     return graph;
   } catch (error) {
     throw error instanceof ConfigError ? damaged(FORMAT, error.message) : error;

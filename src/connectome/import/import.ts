@@ -11,14 +11,16 @@ import { recordOfFile, writeWhole } from "../../store/files.js";
 import { VERSION } from "../../version.js";
 import { buildGraph, encodeGraph, type Graph, labelAt } from "../graph.js";
 import { select, selectorSchema } from "../selector.js";
-import { MALE_CNS_MIN_COUNT, readEdges } from "./edges.js";
+import { hasNumberedEnds, MALE_CNS_MIN_COUNT, readEdges } from "./edges.js";
 import { Roster } from "./neurons.js";
 
-const CONSERVATIVE: Record<string, number> = { acetylcholine: 1, ach: 1, gaba: -1, histamine: -1 };
-const AMINES = ["dopamine", "serotonin", "octopamine", "da", "ser", "oct"].map((name) => [name, 1] as const);
+const CONSERVATIVE: Record<string, number> = { acetylcholine: 1, ach: 1, gaba: -1, histamine: -1, hist: -1 };
+const AMINES = ["dopamine", "serotonin", "octopamine", "da", "ser", "5ht", "5-ht", "oct"].map(
+  (name) => [name, 1] as const,
+);
 const SIGN_RULES = {
   conservative: new Map(Object.entries(CONSERVATIVE)),
-  shiu: new Map([...Object.entries({ ...CONSERVATIVE, glutamate: -1, glut: -1 }), ...AMINES]),
+  shiu: new Map([...Object.entries({ ...CONSERVATIVE, glutamate: -1, glut: -1, glu: -1 }), ...AMINES]),
 };
 
 const sign = whole(-1, 1);
@@ -28,7 +30,8 @@ const optionsSchema = section({
   /** The first lists the neurons, and the others add labels. */
   neurons: z.array(text()).default([]),
   out: text().min(1),
-  signs: choice(["conservative", "shiu"]).default("conservative"),
+  /** For a table without signs; conservative if not given. */
+  signs: choice(["conservative", "shiu"]).optional(),
   /** For neurons whose transmitter decides nothing. */
   unknownSign: sign.default(0),
   /** Later ones win. */
@@ -54,6 +57,8 @@ export interface ImportResult {
   unsigned_edges: number;
   /** Those that the sign rule was asked about, and does not know. */
   unknown_transmitters: string[];
+  /** The names that neurons can be chosen by. */
+  labels: string[];
   provenance: Graph["provenance"];
 }
 
@@ -78,8 +83,8 @@ async function hashSources(paths: readonly string[], sums: string | undefined) {
 }
 
 /** A tie leaves it unknown. */
-function commonest(votes: Map<string, number> | undefined): string {
-  const [first, second] = [...(votes ?? [])].sort(([, a], [, b]) => b - a);
+function commonest(votes: Map<string, number>): string {
+  const [first, second] = [...votes].sort(([, a], [, b]) => b - a);
   return first && first[1] !== second?.[1] ? first[0] : "";
 }
 
@@ -87,18 +92,23 @@ async function assemble(options: z.output<typeof optionsSchema>): Promise<Graph>
   const { edges, neurons: neuronFiles, out: _, sums, dataset, licence, ...settings } = options;
   const sources = await hashSources([edges, ...neuronFiles], sums);
   const roster = new Roster();
-  for (const [index, path] of neuronFiles.entries()) await roster.read(path, index === 0);
+  for (const path of neuronFiles) await roster.read(path, settings.dropUnknown, () => hasNumberedEnds(edges));
   const minCount = settings.minCount ?? (roster.isMaleCns ? MALE_CNS_MIN_COUNT : 1);
   const dropUnknown = settings.dropUnknown || roster.isMaleCns;
-  const { list, hasSigns, rows, votes } = await readEdges(edges, roster, { minCount, dropUnknown });
-  if (list.pre.length === 0) throw new SalticidError("BAD_FILE", `${edges}: expected at least one edge, got none`);
-  if (!roster.labels.transmitter && votes.length > 0) roster.labels.transmitter = Array.from(votes, commonest);
+  const { list, hasSigns, rows, votes } = await readEdges(edges, roster, { ...settings, minCount, dropUnknown });
+  if (!list.count.some((count) => count >= minCount)) {
+    const wanted = minCount > 1 ? ` of ${minCount} synapses or more` : "";
+    throw new SalticidError("BAD_FILE", `${edges}: expected at least one edge${wanted}, got none`);
+  }
+  votes.forEach((own, number) => {
+    roster.setTransmitter(number, commonest(own));
+  });
 
   const { indexOf, ...neurons } = roster.sorted();
+  const rule = settings.signs ?? "conservative";
   const signOf = Int8Array.from(
     neurons.ids.keys(),
-    (neuron) =>
-      SIGN_RULES[settings.signs].get(labelAt(neurons, "transmitter", neuron).toLowerCase()) ?? settings.unknownSign,
+    (neuron) => SIGN_RULES[rule].get(labelAt(neurons, "transmitter", neuron).toLowerCase()) ?? settings.unknownSign,
   );
   const isOverridden = new Uint8Array(signOf.length);
   settings.overrides.forEach((override, at) => {
@@ -119,11 +129,12 @@ async function assemble(options: z.output<typeof optionsSchema>): Promise<Graph>
     licence: licence ?? null,
     sources,
     sums_checked: sums !== undefined,
-    sign_rule: hasSigns ? "given" : settings.signs,
+    sign_rule: hasSigns ? "given" : rule,
     unknown_sign: settings.unknownSign,
     overrides: settings.overrides,
     min_count: minCount,
     rows,
+    neuron_tables: roster.tables,
     salticid: VERSION,
   };
   return buildGraph({ ...neurons, provenance }, list, minCount);
@@ -145,8 +156,12 @@ export async function importConnectome(given: ImportOptions): Promise<ImportResu
     synapses: graph.counts.reduce((sum, count) => sum + count, 0),
     unsigned_edges: graph.signs.reduce((sum, own) => sum + Number(own === 0), 0),
     unknown_transmitters: (graph.labels.transmitter?.values ?? []).filter(
-      (name) => name && graph.provenance.sign_rule !== "given" && !SIGN_RULES[options.signs].has(name.toLowerCase()),
+      (name) =>
+        name &&
+        graph.provenance.sign_rule !== "given" &&
+        !SIGN_RULES[options.signs ?? "conservative"].has(name.toLowerCase()),
     ),
+    labels: Object.keys(graph.labels),
     provenance: graph.provenance,
   };
 }

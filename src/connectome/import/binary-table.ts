@@ -1,0 +1,98 @@
+// The rows of a Parquet or Feather file.
+
+import { open } from "node:fs/promises";
+import type { Cursor, Reading, Start } from "./layout.js";
+
+/** Of Parquet, decoded at once. A row group can be the whole table, and each value becomes an object. */
+const SLICE_ROWS = 2 ** 17;
+const EXACT_FLOAT32 = 2 ** 24;
+const EXACT_FLOAT16 = 2 ** 11;
+
+/** A narrow float that may have been rounded is written with an exponent, which no id may have. */
+const markInexact = (values: ArrayLike<unknown>, exactBelow: number) =>
+  Array.from(values, (value) => (typeof value === "number" && value >= exactBelow ? value.toExponential() : value));
+
+/** `values` has some rows of each of the reading's columns. */
+function takeRows(
+  { columns, take }: Reading,
+  count: number,
+  values: readonly ArrayLike<unknown>[],
+  cursor: Cursor,
+): void {
+  const row: unknown[] = [];
+  for (let at = 0; at < count; at++) {
+    for (let index = 0; index < columns.length; index++) row[columns[index] as number] = values[index]?.[at];
+    cursor.row++;
+    take(row);
+  }
+}
+
+export async function readParquet(path: string, start: Start, cursor: Cursor): Promise<void> {
+  const [parquet, { compressors }] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
+  const file = await parquet.asyncBufferFromFile(path);
+  const metadata = await parquet.parquetMetadataAsync(file);
+  const fields = parquet.parquetSchema(metadata).children.map(({ element }) => element);
+  const names = fields.map(({ name }) => name);
+  const reading = await start(names);
+  const exactBelow = reading.columns.map((position) => {
+    const field = fields[position];
+    return field?.type === "FLOAT" ? EXACT_FLOAT32 : field?.logical_type?.type === "FLOAT16" ? EXACT_FLOAT16 : 0;
+  });
+  const columns = reading.columns.map((position) => names[position] as string);
+  // Each slice of a row group asks for that group's whole columns again.
+  const held = new Map<string, ReturnType<typeof file.slice>>();
+  const slice = (start: number, end?: number) => {
+    const bytes = held.get(`${start} ${end}`) ?? file.slice(start, end);
+    held.set(`${start} ${end}`, bytes);
+    return bytes;
+  };
+  const scan = await parquet.parquetScan({
+    file: { ...file, slice },
+    metadata,
+    compressors,
+    columns,
+    useOffsetIndex: false,
+  });
+  for (const group of scan.ranges) {
+    held.clear();
+    for (let rowStart = group.rowStart; rowStart < group.rowEnd; rowStart += SLICE_ROWS) {
+      const rowEnd = Math.min(group.rowEnd, rowStart + SLICE_ROWS);
+      const values = await Promise.all(columns.map((column) => scan.readColumn({ column, rowStart, rowEnd })));
+      const cells = values.map((own, at) => (exactBelow[at] ? markInexact(own, exactBelow[at]) : own));
+      takeRows(reading, rowEnd - rowStart, cells, cursor);
+    }
+  }
+}
+
+export async function readFeather(path: string, start: Start, cursor: Cursor): Promise<void> {
+  const [arrow, lz4, zstd] = await Promise.all([import("apache-arrow"), import("lz4js"), import("fzstd")]);
+  // The copies start on a boundary that suits any type.
+  arrow.compressionRegistry.set(arrow.CompressionType.LZ4_FRAME, {
+    decode: (bytes) => lz4.default.decompress(bytes).slice(),
+  });
+  arrow.compressionRegistry.set(arrow.CompressionType.ZSTD, { decode: (bytes) => zstd.decompress(bytes).slice() });
+  const file = await open(path);
+  try {
+    const batches = await (await arrow.RecordBatchReader.from(file)).open();
+    const names = batches.schema.fields.map(({ name }) => name);
+    const reading = await start(names);
+    for await (const batch of batches) {
+      const columnAt = (position: number) => {
+        const column = batch.getChildAt(position);
+        if (!column) return [];
+        const { type } = column;
+        if (arrow.DataType.isFloat(type) && type.precision !== arrow.Precision.DOUBLE)
+          return markInexact([...column], type.precision === arrow.Precision.HALF ? EXACT_FLOAT16 : EXACT_FLOAT32);
+        // Arrow gives a decimal's digits without its point.
+        if (arrow.DataType.isDecimal(type) && type.scale !== 0)
+          return Array.from(column, (digits) => (digits === null ? null : Number(`${digits}e${-type.scale}`)));
+        if (arrow.DataType.isDecimal(type)) return Array.from(column, (digits) => digits?.toString());
+        const isPlain = arrow.DataType.isInt(type) || arrow.DataType.isFloat(type);
+        return isPlain && column.nullCount === 0 ? column.toArray() : [...column];
+      };
+      takeRows(reading, batch.numRows, reading.columns.map(columnAt), cursor);
+    }
+  } finally {
+    await file.close();
+  }
+}
