@@ -37,12 +37,12 @@ export const LIMITS = {
   circuitEdges: 2 ** 22,
   /** In one edge. */
   synapses: 2 ** 31 - 1,
-  /** In one trial or episode of a spiking network. */
+  /** In one trial of a spiking network, or one window of a body. */
   spikingSteps: 2 * 10 ** 9,
   /** In a delay, a refractory period or a time constant. */
   synapticSteps: 50_000,
   trials: 100_000,
-  /** Between two checkpoints, or printed. */
+  /** Listed in one result. */
   spikesAtOnce: 2 ** 25,
   conditions: 10_000,
   /** Over all of a sweep's conditions. */

@@ -2,6 +2,7 @@
 // replays an old episode by a new rule, or adds new episodes to old ones.
 
 import { resolveLesion, SENSES } from "../../config/lesions.js";
+import { changeSinceFirstRelease } from "../../connectome/policy-file.js";
 import { extensionsReadBy, spikingIn } from "../../policy/agent.js";
 import { registry } from "../../registry/index.js";
 import type { Condition, Plan } from "../plan/plan.js";
@@ -32,8 +33,11 @@ const MENDS: Mend[] = [
   },
   {
     revision: 2,
-    affects: (condition, { models }) => spikingIn(condition, models) !== undefined,
-    fault: "a connectome's input neurons had no refractory period even while undriven",
+    affects(condition, { models }) {
+      const policy = spikingIn(condition, models);
+      return policy !== undefined && changeSinceFirstRelease(policy) !== undefined;
+    },
+    fault: "a connectome's drives did not add, and its dopamine neurons had no refractory period even while undriven",
   },
   {
     revision: 2,
