@@ -182,7 +182,7 @@ command(
   .option("--sign <label=values:sign>", "override some neurons' sign, such as class=APL:-1; may be repeated", collect)
   .option("--unknown-sign <sign>", "for neurons whose transmitter decides nothing (default: 0)")
   .option("--min-count <n>", "leave out pairs with fewer synapses (default: 1, or 5 for MaleCNS)")
-  .option("--drop-unknown", "leave out edges of neurons that are not listed, instead of refusing them")
+  .option("--drop-unknown", "leave out edges and labels of neurons that are not listed, instead of refusing them")
   .option("--sums <file>", "check the tables against this list of SHA-256 sums")
   .option("--dataset <name>", "recorded with every result")
   .option("--licence <name>", "recorded with every result");
