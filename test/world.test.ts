@@ -220,7 +220,11 @@ describe("crowded predators", () => {
       fc.asyncProperty(
         fc.oneof(
           fc.constantFrom(...MAPS),
-          fc.record({ pool: fc.nat(1e6), width: fc.constant(8), height: fc.constant(9) }),
+          fc.record({
+            pool: fc.nat(1e6).map((seed) => `${seed}..${seed}`),
+            width: fc.constant(8),
+            height: fc.constant(9),
+          }),
         ),
         fc.integer({ min: 7, max: 16 }),
         async (map, count) => {
