@@ -128,7 +128,7 @@ export function resetSlots(batch: Batch, first: i32, end: i32): void {
   for (let index = first; index < end; index++) if (batch.actions.get(index) != 0) resetSlot(batch, index);
 }
 
-function resetSlot(batch: Batch, index: i32): void {
+export function resetSlot(batch: Batch, index: i32): void {
   reset(batch.slot(index), batch.percept(index));
   batch.publish(index);
   batch.itemise(index);

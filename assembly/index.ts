@@ -6,7 +6,8 @@ export { rollOut } from "./brain/rollout";
 export { beginExtensions } from "./inner/feeling";
 export { collectEvents } from "./inner/log";
 export { habituation, writeSums } from "./inner/pressures";
-export { decide, policyStateBytes } from "./policy/policy";
+export { policyStateBytes } from "./policy/policy";
+export { advanceRun, continueRun, decideRun, refillRun, startRun } from "./runner";
 export {
   adoptSlots,
   aversionsOf,
@@ -26,7 +27,6 @@ export {
   surveySenses,
   traceOf,
 } from "./state";
-export { continueRun, startRun } from "./sweep";
 export {
   buildGusts,
   buildNearness,

@@ -1,19 +1,20 @@
 export type { StudyResult } from "./ablate/results.js";
 export type { StudyConfig } from "./ablate/study.js";
 export type { AblateOptions } from "./ablate/training.js";
-export type { Thought } from "./brain/thought.js";
+export type { Diagnostics } from "./brain/diagnostics.js";
 export { LIMITS as limits } from "./config/limits.js";
 export type { PredatorProfile, World, WorldConfig } from "./config/world.js";
+export type { ClaimResult, ClaimStudy } from "./connectome/claim/claim.js";
+export type { ExperimentOptions, ExperimentResult } from "./connectome/experiment/run.js";
+export type { ExperimentConfig } from "./connectome/experiment/schema.js";
 export type { ImportOptions, ImportResult } from "./connectome/import/import.js";
-export type { ClaimResult, ClaimStudy } from "./connectome/node/claim.js";
-export type { ExperimentOptions, ExperimentResult } from "./connectome/node/run.js";
-export type { ExperimentConfig } from "./connectome/node/schema.js";
 export type { AversionEvent } from "./engine/extensions.js";
 export type { PerceptionCategories, SenseFields } from "./engine/inspection.js";
 export { VectorEnv, type VectorEnvOptions } from "./engine/node/vector-env.js";
 export type { AutoresetMode, ResetOptions } from "./engine/options.js";
 export type { SlotState } from "./engine/state.js";
 export { type ErrorCode, SalticidError } from "./errors.js";
+export type { WorkerOptions } from "./jobs/queue/worker.js";
 export {
   ablate,
   estimate,
@@ -30,9 +31,8 @@ export {
   verify,
   work,
 } from "./lazy.js";
-export type { Frame } from "./policy/playback.js";
-export type { WorkerOptions } from "./queue/worker.js";
 export { registry } from "./registry/index.js";
+export type { Frame } from "./rollout/playback.js";
 export type { ScenarioOptions, ScenarioResult } from "./scenario/scenarios.js";
 export type { Verification, VerifyOptions } from "./store/verification.js";
 export type { SweepEstimate } from "./sweep/estimate.js";

@@ -48,13 +48,13 @@ export const importConnectome: typeof import("./connectome/import/import.js").im
 ) => (await import("./connectome/import/import.js")).importConnectome(...parameters);
 
 /** Drives a spiking network, lesions it, and compares each lesion with the intact run. */
-export const runExperiment: typeof import("./connectome/node/run.js").runExperiment = async (...parameters) =>
-  (await import("./connectome/node/run.js")).runExperiment(...parameters);
+export const runExperiment: typeof import("./connectome/experiment/run.js").runExperiment = async (...parameters) =>
+  (await import("./connectome/experiment/run.js")).runExperiment(...parameters);
 
 /** Runs a learning circuit in the spider beside its four controls. */
-export const testClaim: typeof import("./connectome/node/claim.js").testClaim = async (...parameters) =>
-  (await import("./connectome/node/claim.js")).testClaim(...parameters);
+export const testClaim: typeof import("./connectome/claim/claim.js").testClaim = async (...parameters) =>
+  (await import("./connectome/claim/claim.js")).testClaim(...parameters);
 
 /** Takes jobs from a queue until its signal aborts. */
-export const work: typeof import("./queue/worker.js").work = async (...parameters) =>
-  (await import("./queue/worker.js")).work(...parameters);
+export const work: typeof import("./worker.js").work = async (...parameters) =>
+  (await import("./worker.js")).work(...parameters);

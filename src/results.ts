@@ -6,10 +6,10 @@ import * as z from "zod";
 import { LIMITS } from "./config/limits.js";
 import { parse, section, whole } from "./config/parsing.js";
 import { SalticidError } from "./errors.js";
+import { folderSchema, RUN_OPTIONS } from "./jobs/options.js";
+import type { Html } from "./report/html.js";
 import { reserveFile, writeWhole } from "./store/files.js";
 import { collectFindings, type Verification, type VerifyOptions } from "./store/verification.js";
-import type { Html } from "./sweep/report/html.js";
-import { folderSchema, RUN_OPTIONS } from "./sweep/sweep.js";
 
 interface Reader {
   verify(folder: string, options: VerifyOptions): Promise<Verification>;
@@ -27,8 +27,9 @@ const READERS: Record<string, Reader> = {
     page: async (folder) => (await import("./ablate/report.js")).studyPage(folder),
   },
   "experiment.json": {
-    verify: async (...parameters) => (await import("./connectome/node/verify.js")).verifyExperiment(...parameters),
-    page: async (folder) => (await import("./connectome/node/report.js")).experimentPage(folder),
+    verify: async (...parameters) =>
+      (await import("./connectome/experiment/verify.js")).verifyExperiment(...parameters),
+    page: async (folder) => (await import("./connectome/experiment/report.js")).experimentPage(folder),
   },
   "checkpoint.bin": {
     verify: async (folder) => (await import("./train/verify.js")).verifyTraining(folder),
@@ -64,10 +65,7 @@ export async function report(folder: string, options: { out?: string | undefined
   const { out = join(folder, "report.html") } = parse(section({ out: folderSchema.optional() }), options);
   const reader = readerOf(folder);
   const path = reserveFile(out, "report", (bytes) => bytes.includes(MARK));
-  const [{ title, body }, { Html, html, page }] = await Promise.all([
-    reader.page(folder),
-    import("./sweep/report/html.js"),
-  ]);
+  const [{ title, body }, { Html, html, page }] = await Promise.all([reader.page(folder), import("./report/html.js")]);
   await writeWhole(path, page(title, html`${new Html(MARK)}${body}`));
   return out;
 }

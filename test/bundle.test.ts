@@ -183,8 +183,8 @@ describe("verify", () => {
 
   async function forge(name, rewrite) {
     const out = await bundleOf({ seeds: "0..99" });
-    const { manifest, charter } = await Bundle.open(out);
-    const forged = await rewrite(readFileSync(join(out, name)), charter.plan);
+    const { manifest, spec } = await Bundle.open(out);
+    const forged = await rewrite(readFileSync(join(out, name)), spec.plan);
     writeFileSync(join(out, name), forged);
     writeFileSync(
       join(out, "manifest.json"),

@@ -2,7 +2,7 @@ import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { testClaim } from "salticid";
 import { beforeAll, describe, expect, test } from "vitest";
-import { effectRequirements, effectsIn } from "../dist/connectome/node/claim.js";
+import { effectRequirements, effectsIn } from "../dist/connectome/claim/claim.js";
 
 const PLANTED = "test/samples/planted-circuit.yaml";
 const world = (map, predator) => ({ map, predators: [predator], gust_depth: 0.5, max_ticks: 30 });

@@ -4,11 +4,11 @@ import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { replay, report, runExperiment, scenarios, sweep, testClaim, verify } from "salticid";
 import { describe, expect, test } from "vitest";
-import { sourceOf } from "../dist/connectome/graph.js";
-import { resolveExperiment } from "../dist/connectome/node/experiment.js";
-import { Trial } from "../dist/connectome/node/trial.js";
-import { CHANNELS } from "../dist/connectome/policy-file.js";
+import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
+import { Trial } from "../dist/connectome/experiment/trial.js";
 import { rewire } from "../dist/connectome/rewiring.js";
+import { sourceOf } from "../dist/spiking/graph.js";
+import { CHANNELS } from "../dist/spiking/policy-file.js";
 import { check, cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "./support";
 
 /** Every neuron on every step, stage by stage: the plain meaning of what the kernel does lazily. */

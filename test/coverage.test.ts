@@ -5,13 +5,13 @@ import { readFileSync } from "node:fs";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { expect, test } from "vitest";
+import { COLUMN_NAMES, newRows } from "../dist/rollout/rows.js";
 import { estimateDifference } from "../dist/stats/contrast.js";
 import { estimateMean, SHARE, sampleOf } from "../dist/stats/estimate.js";
 import { meanOf } from "../dist/stats/moments.js";
 import { episodesIn, episodesOf } from "../dist/sweep/chunks.js";
 import { MapTally } from "../dist/sweep/map-tally.js";
 import { loadPlan } from "../dist/sweep/plan/load.js";
-import { COLUMN_NAMES, newRows } from "../dist/sweep/rows.js";
 import { summarise } from "../dist/sweep/summary.js";
 import { tallyRows } from "../dist/sweep/tally.js";
 
@@ -33,9 +33,9 @@ function expectMisses(design, estimates, truth, [least, most] = [0, 0.1]) {
 
 /** Plays a plan once. Its units then stand for the whole population, and blocks are drawn from them independently. */
 async function population(config, episodesInUnit = 1) {
-  const { plan, player } = await loadPlan(config);
+  const { plan, runner } = await loadPlan(config);
   const count = episodesOf(plan);
-  const rows = player.play(episodesIn(plan, { first: 0, end: count }));
+  const rows = runner.play(episodesIn(plan, { first: 0, end: count }));
   function summaryOf(picks, own = plan, mapOf = undefined) {
     const block = newRows(picks.length * own.conditions.length);
     for (const name of COLUMN_NAMES) {

@@ -11,9 +11,9 @@ import {
 import { join, resolve } from "node:path";
 import { report, runExperiment, verify } from "salticid";
 import { describe, expect, test } from "vitest";
-import { decodeGraph, encodeGraph, labelOf } from "../dist/connectome/graph.js";
-import { resolveExperiment } from "../dist/connectome/node/experiment.js";
-import trialRunner from "../dist/connectome/node/trial-task.js";
+import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
+import trialRunner from "../dist/connectome/experiment/trial-task.js";
+import { decodeGraph, encodeGraph, labelOf } from "../dist/spiking/graph.js";
 import { recordOf } from "../dist/store/files.js";
 import { encodeManifest } from "../dist/store/manifest.js";
 import { contentsOf, fileWith, scratch } from "./support";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { compileExpression } from "filtrex";
 import { scenarios } from "salticid";
 import { expect, test } from "vitest";
-import { compile, NUMBER, TRUTH } from "../dist/scenario/expression.js";
+import { compile, NUMBER, TRUTH } from "../dist/rollout/expression.js";
 import { check, fileWith } from "./support";
 
 const fileFor = (expression) => `measures:

@@ -5,8 +5,8 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { importConnectome, runExperiment } from "salticid";
 import { expect, test } from "vitest";
-import { decodeGraph, labelAt, sourceOf } from "../dist/connectome/graph.js";
-import { select, selectorSchema, withRole } from "../dist/connectome/selector.js";
+import { decodeGraph, labelAt, sourceOf } from "../dist/spiking/graph.js";
+import { select, selectorSchema, withRole } from "../dist/spiking/selector.js";
 import { check, fileWith, scratch } from "./support";
 
 const [A, B, C] = ["720575940624963787", "720575940624963788", "18446744073709551615"];

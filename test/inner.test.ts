@@ -8,8 +8,8 @@ import { Arena } from "../dist/engine/arena.js";
 import { Control, World } from "../dist/engine/generated/layout.js";
 import { loadKernel } from "../dist/engine/node/load.js";
 import { resolveOptions } from "../dist/engine/options.js";
-import { feelingsOf, inWords } from "../dist/inner/felt.js";
 import { PRESSURES } from "../dist/registry/extensions.js";
+import { feelingsOf, inWords } from "../dist/rollout/felt.js";
 import { seal, unseal } from "../dist/store/container.js";
 import { actionsAt, anyWorld, check, cli, open, play, STAY, scratch, signal } from "./support";
 

@@ -8,9 +8,10 @@ import { changesOf } from "../dist/cli/flags.js";
 import { SENSES } from "../dist/config/lesions.js";
 import { readConfigFile } from "../dist/config/node/config-file.js";
 import { parse } from "../dist/config/parsing.js";
-import { selectorSchema } from "../dist/connectome/selector.js";
+import { lookupsIn } from "../dist/policies/node/loader.js";
 import { changeWorlds, findScenarios } from "../dist/scenario/library.js";
-import { loadPlan, lookupsIn } from "../dist/sweep/plan/load.js";
+import { selectorSchema } from "../dist/spiking/selector.js";
+import { loadPlan } from "../dist/sweep/plan/load.js";
 import { resolveRecipe } from "../dist/train/recipe.js";
 import { check, fileWith, scratch } from "./support";
 

@@ -4,10 +4,10 @@ import fc from "fast-check";
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { registry, runExperiment } from "salticid";
 import { describe, expect, test } from "vitest";
-import { Body } from "../dist/connectome/body.js";
-import { buildGraph, encodeGraph } from "../dist/connectome/graph.js";
-import { compileMapping } from "../dist/connectome/node/mapping.js";
-import { changeSinceFirstRelease, decodePolicy } from "../dist/connectome/policy-file.js";
+import { Body } from "../dist/spiking/body.js";
+import { buildGraph, encodeGraph } from "../dist/spiking/graph.js";
+import { compileMapping } from "../dist/spiking/node/mapping.js";
+import { changeSinceFirstRelease, decodePolicy } from "../dist/spiking/policy-file.js";
 import { check, fileWith, scratch } from "./support";
 
 const bytesIn = (...path) => new Uint8Array(readFileSync(join(...path))).buffer;

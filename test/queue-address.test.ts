@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseAddress } from "../dist/queue/address.js";
+import { parseAddress } from "../dist/jobs/queue/address.js";
 import { check } from "./support";
 
 const PLAIN = { host: "db.test", port: 6379, db: 0, username: "", password: "" };

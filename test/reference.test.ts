@@ -10,7 +10,7 @@ import { MAPS } from "../dist/config/maps.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "../dist/config/presets.js";
 import { REWARD_PRESETS } from "../dist/config/rewards.js";
 import { WORLD_KEYS } from "../dist/config/world.js";
-import { PARAMETER_KEYS } from "../dist/connectome/parameters.js";
+import { PARAMETER_KEYS } from "../dist/spiking/parameters.js";
 import { planJsonSchema } from "../dist/sweep/plan/schema.js";
 import { PPO_KEYS, RECIPE_KEYS } from "../dist/train/recipe.js";
 

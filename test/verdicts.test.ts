@@ -7,7 +7,7 @@ import { testAdmission } from "../dist/ablate/admission.js";
 import { testClaims } from "../dist/ablate/claims.js";
 import { resolveStudy } from "../dist/ablate/study.js";
 import { Subjects } from "../dist/ablate/subjects.js";
-import { lookupsIn } from "../dist/sweep/plan/load.js";
+import { lookupsIn } from "../dist/policies/node/loader.js";
 
 const CANDIDATE = "with_olfactory_center";
 const study = resolveStudy({ variants: [CANDIDATE], analyses: ["claims", "admission"] }, lookupsIn());

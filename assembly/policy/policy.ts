@@ -14,12 +14,23 @@ import { Outcome, Slot } from "../world/slot";
 import { FORAGER_BYTES, Forager, forage, OWN_CHOICE } from "./forager";
 import { Lesion } from "./lesion";
 
-export enum PolicyKind {
+/** Each is a policy of that name everywhere, once `choose` has its rule. */
+export enum Script {
   stay,
   random,
   forager,
   wary_forager,
   driven,
+}
+
+/** For a script that reads inner state, the `Extension`s that are turned on for it. */
+export enum ScriptReads {
+  wary_forager = 1,
+  driven = 2,
+}
+
+export enum PolicyKind {
+  script,
   brain,
   /** The host fills in the actions. */
   outside,
@@ -28,6 +39,7 @@ export enum PolicyKind {
 @unmanaged
 export class Policy {
   kind: i32;
+  script: i32;
   /** `policyStateBytes` for each slot. A policy sets up its own at an episode's first step. */
   states: usize;
   /** For a brain, which has a lane of its sheet for each slot instead. */
@@ -51,8 +63,8 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
     if (policy.kind == PolicyKind.brain) {
       perceive(policy.brain, policy.sheet, index, row, slot);
       lanes = index + 1;
-    } else if (policy.kind != PolicyKind.outside)
-      batch.actions.set(index, u8(choose(policy.kind, policy.states + usize(index) * policyStateBytes(), slot, row)));
+    } else if (policy.kind == PolicyKind.script)
+      batch.actions.set(index, u8(choose(policy.script, policy.states + usize(index) * policyStateBytes(), slot, row)));
   }
   if (lanes == 0) return;
   const group: i32 = SheetShape.laneGroup;
@@ -62,13 +74,13 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
 }
 
 /** @inline */
-function choose(kind: PolicyKind, state: usize, slot: Slot, row: Percept): Action {
+function choose(script: Script, state: usize, slot: Slot, row: Percept): Action {
   const forager = changetype<Forager>(state);
-  if (kind == PolicyKind.forager) return forage(forager, row, slot, 0, OWN_CHOICE);
-  if (EXTENSIONS && kind == PolicyKind.wary_forager)
+  if (script == Script.forager) return forage(forager, row, slot, 0, OWN_CHOICE);
+  if (EXTENSIONS && script == Script.wary_forager)
     return forage(forager, row, slot, slot.inner.signals.get(InnerSignal.predator_aversion), OWN_CHOICE);
-  if (EXTENSIONS && kind == PolicyKind.driven) return forage(forager, row, slot, 0, driveIn(slot.inner.signals));
-  if (kind == PolicyKind.stay) return Action.STAY;
+  if (EXTENSIONS && script == Script.driven) return forage(forager, row, slot, 0, driveIn(slot.inner.signals));
+  if (script == Script.stay) return Action.STAY;
   const stream = changetype<Stream>(state);
   if (slot.steps == 0) stream.seed(entropyPool(slot.seed, slot.episode), StreamName.policy);
   return stream.index(ACTION_COUNT);

@@ -5,21 +5,21 @@ import { join } from "node:path";
 import { loadConfig } from "../config/node/load.js";
 import type { Change } from "../config/overrides.js";
 import { isRecord, parse, respell, section, spelling } from "../config/parsing.js";
-import { BEST_BRAIN, shippedFile } from "../policy/node/shelf.js";
+import { checkQueue } from "../jobs/jobs.js";
+import { folderSchema, QUEUE_OPTIONS, RUN_OPTIONS } from "../jobs/options.js";
+import { BEST_BRAIN, lookupsIn, shippedFile } from "../policies/node/loader.js";
 import { differenceBetween } from "../store/difference.js";
 import { OutputFolder } from "../store/folder.js";
 import { readManifest } from "../store/manifest.js";
 import { toJson } from "../store/stored-json.js";
-import { BUNDLE } from "../sweep/bundle/bundle.js";
-import { lookupsIn } from "../sweep/plan/load.js";
-import { Player } from "../sweep/player.js";
-import { checkQueue, folderSchema, QUEUE_OPTIONS, RUN_OPTIONS, runSweep } from "../sweep/sweep.js";
+import { BUNDLE, HOLDOUT_FOLDER } from "../sweep/bundle/bundle.js";
+import { runnerOf } from "../sweep/plan/plan.js";
+import { runSweep } from "../sweep/sweep.js";
 import { TRAINING } from "../train/checkpoint.js";
 import { TrainingRun } from "../train/run.js";
 import { holdoutPlan } from "./comparison.js";
 import { conclude } from "./conclusion.js";
 import {
-  HOLDOUT_FOLDER,
   isStudy,
   RESULTS_FILE,
   readStudy,
@@ -55,8 +55,8 @@ export async function ablate(
         !("runs" in respell(config, ["runs"])) && { runs: readStudy(out).study.runs };
       const resolved = resolveStudy(runs ? { ...(config as object), ...runs } : config, lookups, changes);
       // Laying each run out finds the last mistakes now, and not hours in.
-      for (const { recipe } of resolved.variants) new TrainingRun(recipe, lookups.shelf.models);
-      return { study: resolved, models: lookups.shelf.models };
+      for (const { recipe } of resolved.variants) new TrainingRun(recipe, lookups.loader.models);
+      return { study: resolved, models: lookups.loader.models };
     },
   );
   await checkQueue(queue);
@@ -90,7 +90,7 @@ export async function ablate(
     );
     const plan = holdoutPlan(subjects);
     const summary = await runSweep(
-      { plan, player: new Player(plan) },
+      { plan, runner: runnerOf(plan) },
       { out: join(out, HOLDOUT_FOLDER), threads, signal, queue, onNotice: options.onNotice },
     );
     const result = conclude(subjects, summary);

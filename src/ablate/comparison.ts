@@ -4,7 +4,7 @@ import { contextOf, countWeights, EVIDENCE_ENTRIES, modulesOf } from "../brain/a
 import { changeResolved } from "../config/overrides.js";
 import type { World } from "../config/world.js";
 import { resolveWorld } from "../config/world.js";
-import { type Agent, BASELINES, scripted, worldFor } from "../policy/agent.js";
+import { type Agent, BASELINES, scripted, subjectOf } from "../policies/agent.js";
 import { estimateSuite } from "../scenario/success.js";
 import { estimateDifference } from "../stats/contrast.js";
 import { type Estimate, estimateMean, orNull, SHARE } from "../stats/estimate.js";
@@ -51,7 +51,7 @@ export function holdoutPlan(subjects: Subjects): Plan {
     name,
     labels: [name],
     ...agent,
-    world: worldFor(agent, subjects.shelf.models, own),
+    world: subjectOf(agent, subjects.loader.models, own).world,
     control,
   });
   const noisy = (analyses.includes("noise_matrix") ? NOISE_LEVELS : []).flatMap((noise) => {
@@ -68,7 +68,7 @@ export function holdoutPlan(subjects: Subjects): Plan {
     ...noisy,
   ];
   const used = new Set(conditions.map(({ model }) => model));
-  const models = Object.fromEntries(Object.entries(subjects.shelf.models).filter(([hash]) => used.has(hash)));
+  const models = Object.fromEntries(Object.entries(subjects.loader.models).filter(([hash]) => used.has(hash)));
   return {
     title,
     seeds,

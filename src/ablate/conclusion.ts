@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { SalticidError } from "../errors.js";
 import { meanOf } from "../stats/moments.js";
-import { Bundle } from "../sweep/bundle/bundle.js";
+import { Bundle, HOLDOUT_FOLDER } from "../sweep/bundle/bundle.js";
 import { summaryOf } from "../sweep/bundle/resume.js";
 import type { Summary } from "../sweep/summary.js";
 import { testAdmission } from "./admission.js";
@@ -11,7 +11,7 @@ import { successUnderNoise, testClaims } from "./claims.js";
 import { compareVariants, holdoutMeans } from "./comparison.js";
 import { matrixOf } from "./noise.js";
 import { runProbes } from "./probes.js";
-import { HOLDOUT_FOLDER, STUDY_FILE, STUDY_FORMAT, type StudyResult } from "./results.js";
+import { STUDY_FILE, STUDY_FORMAT, type StudyResult } from "./results.js";
 import { type Study, trainedIn } from "./study.js";
 import { runName, Subjects } from "./subjects.js";
 import { FEWEST_RUNS } from "./verdict.js";
@@ -47,7 +47,7 @@ export function conclude(subjects: Subjects, summary: Summary): StudyResult {
 /** The holdout bundle holds every brain, so this needs no training run's folder. */
 export async function concludeAgain(folder: string, study: Study) {
   const bundle = await Bundle.open(join(folder, HOLDOUT_FOLDER));
-  const { conditions, models } = bundle.charter.plan;
+  const { conditions, models } = bundle.spec.plan;
   const subjects = new Subjects(study, (variant, run) => {
     const brain = models[conditions.find(({ name }) => name === runName(variant, run))?.model ?? ""];
     if (brain) return brain;

@@ -2,7 +2,7 @@
 
 import { architectureSchema } from "../brain/architecture.js";
 import { type A4, architectureOf, designSchema } from "../brain/design.js";
-import { readThought } from "../brain/thought.js";
+import { readDiagnostics } from "../brain/diagnostics.js";
 import { LANES, rowsOfSignals } from "../brain/wiring.js";
 import { blankOf } from "../config/lesions.js";
 import { keysOf, parse } from "../config/parsing.js";
@@ -80,7 +80,7 @@ function runProbe(arena: Arena, name: string, level: number, [actionName, signal
   const sheet = heap.array(Float32Array, wiring.sheetBytes / 4, heap.read(gym.learners[0] ?? 0, Learner.sheet));
   for (let update = 1; update <= MOST_UPDATES; update++) {
     kernel.learn(address, 0);
-    const { logits } = readThought(wiring, sheet, 0);
+    const { logits } = readDiagnostics(wiring, sheet, 0);
     if (logits.indexOf(Math.max(...logits)) === action) return "passed";
     kernel.improve(address, LEARNING_RATE, update);
   }

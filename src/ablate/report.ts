@@ -1,13 +1,14 @@
 // A study's report: its conclusions, and then its holdout bundle.
 
 import { join } from "node:path";
+import { figure, type Html, html, table } from "../report/html.js";
+import { dotPlot } from "../report/plots.js";
 import { MANIFEST_FILE, openFinished } from "../store/manifest.js";
 import { readVersioned } from "../store/stored-json.js";
-import { figure, type Html, html, table } from "../sweep/report/html.js";
-import { dotPlot } from "../sweep/report/plots.js";
+import { HOLDOUT_FOLDER } from "../sweep/bundle/bundle.js";
 import { sweepPage } from "../sweep/report/report.js";
 import { concludeAgain } from "./conclusion.js";
-import { HOLDOUT_FOLDER, RESULTS_FILE, readStudy, STUDY, STUDY_FILE, type StudyResult } from "./results.js";
+import { RESULTS_FILE, readStudy, STUDY, STUDY_FILE, type StudyResult } from "./results.js";
 import { tablesOf } from "./tables.js";
 
 async function studySection(result: StudyResult): Promise<Html> {

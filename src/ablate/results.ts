@@ -15,8 +15,6 @@ import type { Verdict } from "./verdict.js";
 
 export const STUDY_FILE = "study.json";
 export const RESULTS_FILE = "results.json";
-/** An ordinary bundle. */
-export const HOLDOUT_FOLDER = "holdout";
 
 export const STUDY_FORMAT = { format: "salticid study", version: 2 } as const;
 export const STUDY: FolderKind = { ...STUDY_FORMAT, name: "study", marker: STUDY_FILE };
@@ -41,9 +39,6 @@ export interface StudyResult {
 }
 
 export const isStudy = (folder: string) => existsSync(join(folder, STUDY_FILE));
-
-/** A study's bundle, or else the folder itself. */
-export const bundleIn = (folder: string) => (isStudy(folder) ? join(folder, HOLDOUT_FOLDER) : folder);
 
 const storedSchema = z.object({
   study: z.looseObject({

@@ -22,9 +22,9 @@ import {
 import { NOISE_PRESETS } from "../config/presets.js";
 import { parseSeeds, type Range } from "../config/seeds.js";
 import { beneath, ConfigError, didYouMean, quote } from "../errors.js";
-import { SCRIPTED } from "../policy/agent.js";
+import type { Lookups } from "../policies/node/loader.js";
+import { SCRIPTED } from "../policies/scripted.js";
 import { canonicalJson } from "../registry/hash.js";
-import type { Lookups } from "../sweep/plan/plan.js";
 import { RECIPE_KEYS, type Recipe, type RecipeConfig, requireHoldout, resolveRecipe } from "../train/recipe.js";
 
 export const FULL = "modular_full";

@@ -2,8 +2,9 @@
 
 import { decodeBrain } from "../brain/file.js";
 import type { Change } from "../config/overrides.js";
-import { type Agent, SCRIPTED, scripted } from "../policy/agent.js";
-import { Shelf } from "../policy/node/shelf.js";
+import { type Agent, scripted } from "../policies/agent.js";
+import { PolicyLoader } from "../policies/node/loader.js";
+import { SCRIPTED } from "../policies/scripted.js";
 import { changeWorlds, findScenarios } from "../scenario/library.js";
 import { type PlayedScenario, scoreScenarios } from "../scenario/play.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -27,7 +28,7 @@ export interface Setting {
 }
 
 export class Subjects {
-  readonly shelf = new Shelf();
+  readonly loader = new PolicyLoader();
   readonly #agents = new Map<string, Agent[]>(SCRIPTED.map((name) => [name, [scripted(name)]]));
   readonly #scores = new Map<string, PlayedScenario[][]>();
 
@@ -47,7 +48,7 @@ export class Subjects {
       name,
       brains.map((bytes, run) => ({
         policy: runName(name, run),
-        model: this.shelf.add(bytes),
+        model: this.loader.add(bytes),
         lesion: [],
         reflexes,
       })),
@@ -63,7 +64,7 @@ export class Subjects {
   }
 
   brainOf(name: string) {
-    return decodeBrain(this.shelf.models[this.agentsOf(name)[0]?.model ?? ""] as Uint8Array, name);
+    return decodeBrain(this.loader.models[this.agentsOf(name)[0]?.model ?? ""] as Uint8Array, name);
   }
 
   /** By run, and then by scenario. */
@@ -81,7 +82,7 @@ export class Subjects {
       reported: Object.keys(setting.measures ?? {}),
     }));
     const seeds = Uint32Array.from({ length: this.study.scenario_episodes }, (_, seed) => seed);
-    const scores = this.agentsOf(name).map((agent) => scoreScenarios(scenarios, agent, this.shelf.models, seeds));
+    const scores = this.agentsOf(name).map((agent) => scoreScenarios(scenarios, agent, this.loader.models, seeds));
     this.#scores.set(key, scores);
     return scores;
   }

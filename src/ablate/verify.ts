@@ -12,13 +12,14 @@ import {
   type VerifyOptions,
   verifyFolder,
 } from "../store/verification.js";
+import { HOLDOUT_FOLDER } from "../sweep/bundle/bundle.js";
 import { differenceInPlans } from "../sweep/bundle/plan-file.js";
 import { verifyBundle } from "../sweep/verify.js";
 import { readCheckpoint } from "../train/checkpoint.js";
 import { verifyTraining } from "../train/verify.js";
 import { holdoutPlan, OUTCOMES } from "./comparison.js";
 import { concludeAgain } from "./conclusion.js";
-import { HOLDOUT_FOLDER, RESULTS_FILE, readStudy, runFolder, STUDY, STUDY_FILE, type StudyResult } from "./results.js";
+import { RESULTS_FILE, readStudy, runFolder, STUDY, STUDY_FILE, type StudyResult } from "./results.js";
 import type { Subjects } from "./subjects.js";
 
 /** Format 1 found intervals and verdicts in another way, and is held only to what both have. */
@@ -48,7 +49,7 @@ async function checkRuns(folder: string, subjects: Subjects) {
       const checkpoint = readCheckpoint(path);
       const difference = differenceBetween({ ...recipe, seed }, checkpoint.recipe);
       if (difference) problems.push(`${join(folder, STUDY_FILE)} is not what ${path} was trained by: ${difference}`);
-      if (Buffer.compare(checkpoint.best, subjects.shelf.models[model ?? ""] as Uint8Array) !== 0)
+      if (Buffer.compare(checkpoint.best, subjects.loader.models[model ?? ""] as Uint8Array) !== 0)
         problems.push(`${path} has another brain than the holdout bundle`);
     }
   return { problems, files, missing };
@@ -64,7 +65,7 @@ async function checkContents(folder: string, options: VerifyOptions): Promise<Fi
   if (!holdout.ok) return { problems: holdout.problems };
   const { bundle, subjects, result } = await concludeAgain(folder, study);
   const { problems, files, missing } = await checkRuns(folder, subjects);
-  const oddPlan = differenceInPlans({ ...bundle.charter, plan: holdoutPlan(subjects) }, bundle.charter);
+  const oddPlan = differenceInPlans({ ...bundle.spec, plan: holdoutPlan(subjects) }, bundle.spec);
   if (oddPlan) problems.push(`${join(folder, STUDY_FILE)} is not what ${bundle.folder} was swept by: ${oddPlan}`);
   const difference = differenceBetween(stored, comparable(result), nearlyEqual);
   if (difference) problems.push(`${path} does not follow from the brains: ${difference}`);

@@ -1,4 +1,4 @@
-import { testClaim } from "../connectome/node/claim.js";
+import { testClaim } from "../connectome/claim/claim.js";
 import { decimals, formatEstimate, formatNumber, formatP, formatUnits } from "../stats/format.js";
 import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
 import { formatTable, printJson } from "./output.js";

@@ -3,7 +3,7 @@ import { choice, parse } from "../config/parsing.js";
 import { type ImportOptions, importConnectome } from "../connectome/import/import.js";
 import type { TableRecord } from "../connectome/import/neurons.js";
 import { beneath, ConfigError, quote } from "../errors.js";
-import { formatCount } from "../sweep/format.js";
+import { formatCount } from "../stats/format.js";
 import { wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";
 

@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { isRecord } from "../config/parsing.js";
-import { legendOf, tablesOf } from "../connectome/node/results.js";
-import { runExperiment } from "../connectome/node/run.js";
+import { legendOf, tablesOf } from "../connectome/experiment/results.js";
+import { runExperiment } from "../connectome/experiment/run.js";
 import { ConfigError } from "../errors.js";
 import { formatCount } from "../stats/format.js";
 import { changeOf, changesOf, threadsFlag, type WorldFlags } from "./flags.js";

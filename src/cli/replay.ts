@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { LIMITS } from "../config/limits.js";
-import type { Frame } from "../policy/playback.js";
+import type { Frame } from "../rollout/playback.js";
 import { openPlan, playFrames } from "../sweep/replay.js";
 import { failureOf } from "./failure.js";
 import { changesOf, type WorldFlags, wholeFlag } from "./flags.js";

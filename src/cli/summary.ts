@@ -1,9 +1,9 @@
 // A sweep's summary, for the terminal.
 
-import { formatP } from "../stats/format.js";
-import { describeUnits, formatCount, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
+import { METRICS, type Metric } from "../rollout/measures.js";
+import { formatCount, formatP } from "../stats/format.js";
+import { describeUnits, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
 import type { ConditionSummary, Estimate, Summary } from "../sweep/summary.js";
-import { METRICS, type Metric } from "../sweep/tally.js";
 import { formatTable } from "./output.js";
 
 function describeOne({ name, metrics, causes_of_death, episodes }: ConditionSummary): string {

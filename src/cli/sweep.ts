@@ -1,5 +1,5 @@
+import { formatCount } from "../stats/format.js";
 import type { SweepEstimate } from "../sweep/estimate.js";
-import { formatCount } from "../sweep/format.js";
 import { loadPlan } from "../sweep/plan/load.js";
 import { runSweep } from "../sweep/sweep.js";
 import { changesOf, queueFlag, threadsFlag, type WorldFlags } from "./flags.js";

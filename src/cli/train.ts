@@ -1,5 +1,6 @@
 import { LIMITS } from "../config/limits.js";
-import { formatCount, formatValue } from "../sweep/format.js";
+import { formatCount } from "../stats/format.js";
+import { formatValue } from "../sweep/format.js";
 import type { CurvePoint } from "../train/checkpoint.js";
 import { loadRun, runTraining, type TrainingProgress } from "../train/train.js";
 import { changeOf, changesOf, threadsFlag, type WorldFlags, wholeFlag } from "./flags.js";

@@ -1,6 +1,6 @@
 import { LIMITS } from "../config/limits.js";
 import { verify } from "../results.js";
-import { formatCount } from "../sweep/format.js";
+import { formatCount } from "../stats/format.js";
 import { threadsFlag, wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";
 import { watched } from "./watch.js";

@@ -1,4 +1,4 @@
-import { work } from "../queue/worker.js";
+import { work } from "../worker.js";
 import { queueFlag, threadsFlag } from "./flags.js";
 import { printJson } from "./output.js";
 

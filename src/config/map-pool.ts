@@ -29,6 +29,12 @@ export function seedsOfPool({ pool, width, height }: MapPool): Range {
   return range;
 }
 
+/** The first seed of a world's pool, and its number of maps, if it has several. */
+export function poolOf({ map }: { map: GameMap | MapPool }) {
+  const [first = 0, last = 0] = "pool" in map ? seedsOfPool(map) : [];
+  return last > first ? { first, size: last - first + 1 } : undefined;
+}
+
 /** Its entrance faces up, and the ring around it is kept open. */
 const BURROW = [".....", ".EEE.", ".#I#.", ".#S#.", ".###."];
 const LONGEST_STROKE = 4;

@@ -3,8 +3,8 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { ConfigError } from "../errors.js";
-import { edgesFrom, type Graph } from "./graph.js";
-import type { Lesion } from "./network.js";
+import { edgesFrom, type Graph } from "../spiking/graph.js";
+import type { Lesion } from "../spiking/network.js";
 
 /** Candidates looked at, besides twenty for each thing to match. */
 const SAMPLE = 200_000;

@@ -2,7 +2,7 @@
 
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
-import { edgesFrom, type Graph, sourceOf } from "./graph.js";
+import { edgesFrom, type Graph, sourceOf } from "../spiking/graph.js";
 
 /** Gives a copy, and the share of `plastic` edges whose target changed. */
 export function rewire(graph: Graph, plastic: readonly number[], seed: number): { graph: Graph; changed: number } {

@@ -7,8 +7,8 @@ import { resolveWorldWithFiles } from "../config/node/map-file.js";
 import { changeResolved, changesIn, type Setting } from "../config/overrides.js";
 import { isRecord, parse, spelling } from "../config/parsing.js";
 import { beneath, ConfigError, didYouMean, type KeyPath, quote, SalticidError } from "../errors.js";
-import { scripted } from "../policy/agent.js";
-import { shippedFile } from "../policy/node/shelf.js";
+import { scripted } from "../policies/agent.js";
+import { shippedFile } from "../policies/node/loader.js";
 import { scoreScenarios } from "./play.js";
 import { type Scenario, scenarioFileSchema } from "./scenario.js";
 

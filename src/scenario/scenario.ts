@@ -3,31 +3,13 @@
 import * as z from "zod";
 import { expecting, label, mapping, ordered, section, text } from "../config/parsing.js";
 import type { World } from "../config/world.js";
-
-export const SUMMARIES = ["mean", "sum", "max", "min", "first", "last", "distinct"] as const;
-export type SummaryName = (typeof SUMMARIES)[number];
-
-const expression = z.union([text(), z.number().transform(String)]);
-
-/** An expression, or one summary of an expression over the steps for which `among` holds. */
-const measure = z.union([
-  expression,
-  section({
-    ...Object.fromEntries(SUMMARIES.map((name) => [name, expression.optional()])),
-    among: expression.optional(),
-  }).refine(
-    (given) => SUMMARIES.filter((name) => name in given).length === 1,
-    `expected exactly one of ${SUMMARIES.join(", ")}`,
-  ),
-]) as z.ZodType<string | Partial<Record<SummaryName | "among", string>>>;
-
-export type Measure = z.output<typeof measure>;
+import { expressionSchema, type MeasureConfig, measureSchema } from "../rollout/measure-schema.js";
 
 const named = <T extends z.ZodType>(value: T, what: string) =>
   z.record(z.string(), value, expecting(`names, each with ${what}`));
 const world = mapping("a set of world keys").default({});
-const measures = named(measure, "a measure").default({});
-const checks = named(expression, "an expression").optional();
+const measures = named(measureSchema, "a measure").default({});
+const checks = named(expressionSchema, "an expression").optional();
 
 export const scenarioFileSchema = section({
   version: z.literal(1, expecting("1, the only version so far")).optional(),
@@ -45,7 +27,7 @@ export interface Scenario {
   suite: string;
   world: World;
   /** All that its checks can name. */
-  measures: Record<string, Measure>;
+  measures: Record<string, MeasureConfig>;
   /** Its own measures, whose means are reported. */
   reported: string[];
   checks: Record<string, string>;

@@ -6,16 +6,14 @@ import { loadConfig } from "../config/node/load.js";
 import { type Change, changesIn, withChanges } from "../config/overrides.js";
 import { list, parse, section, text, whole } from "../config/parsing.js";
 import type { WorldConfig } from "../config/world.js";
-import { scripted } from "../policy/agent.js";
-import { Shelf } from "../policy/node/shelf.js";
+import { scripted } from "../policies/agent.js";
+import { AGENT_KEYS, type AgentConfig, PolicyLoader } from "../policies/node/loader.js";
 import type { Estimate } from "../stats/estimate.js";
-import { resolveAgent } from "../sweep/plan/plan.js";
-import { AGENT_KEYS, type PlanConfig } from "../sweep/plan/schema.js";
 import { changeWorlds, findScenarios } from "./library.js";
 import { meanSuccess, type PlayedScenario, type ScenarioScore, scoreScenarios } from "./play.js";
 import { estimateSuite } from "./success.js";
 
-export interface ScenarioOptions extends Pick<PlanConfig, "policy" | "reflexes" | "lesion"> {
+export interface ScenarioOptions extends AgentConfig {
   /** Scenarios, suites or files; "core" and "long_run" by default. */
   scenarios?: readonly string[];
   /** Of each scenario: episode 0 of seeds 0, 1, 2 …; 48 by default. */
@@ -81,13 +79,13 @@ export const scenarios = (options: ScenarioOptions = {}, flags: readonly Change[
       world,
       ...asked
     } = parse(section(OPTION_KEYS), withChanges(config, flags.filter(isOption)));
-    const shelf = new Shelf();
-    const agent = resolveAgent(asked, shelf);
+    const loader = new PolicyLoader();
+    const agent = loader.resolve(asked);
     const found = findScenarios(names);
     const chosen = changeWorlds(found, [...changesIn(world, ["world"]), ...flags.filter((flag) => !isOption(flag))]);
     const seeds = Uint32Array.from({ length: episodes }, (_, seed) => seed);
-    const score = (who: typeof agent) => scorecardOf(scoreScenarios(chosen, who, shelf.models, seeds));
-    const curriculum = shelf.brainOf(agent)?.history?.curriculum ?? [];
+    const score = (who: typeof agent) => scorecardOf(scoreScenarios(chosen, who, loader.models, seeds));
+    const curriculum = loader.brainOf(agent)?.history?.curriculum ?? [];
     return {
       policy: agent.policy,
       episodes,

@@ -7,9 +7,8 @@
 import { countSeeds } from "../config/seeds.js";
 import { Outcome } from "../engine/generated/layout.js";
 import { quote, SalticidError } from "../errors.js";
-import { lifetimeOf, spikingIn } from "../policy/agent.js";
-import type { Condition, Plan } from "./plan/plan.js";
-import { Player } from "./player.js";
+import { policyOf } from "../policies/agent.js";
+import { type Condition, lifetimeOfCondition, type Plan, runnerOf } from "./plan/plan.js";
 
 /** From `first` up to, but not including, `end`. */
 export interface Span {
@@ -32,19 +31,9 @@ const MOST_CHUNKS = 2 ** 21;
 
 export const episodesOf = (plan: Plan) => countSeeds(plan.seeds) * plan.episodes;
 
-/** Running this much of a model takes about as long as a step of the world. */
-const MODEL_BYTES_PER_TICK = 16_000;
-const TICKS_PER_SPIKING_STEP = 4;
-
-/** What one tick of a condition costs, in steps of the world. */
-const costOfTick = ({ model }: Condition, models: Plan["models"]) =>
-  1 +
-  (models[model ?? ""]?.length ?? 0) / MODEL_BYTES_PER_TICK +
-  TICKS_PER_SPIKING_STEP * (spikingIn({ model }, models)?.window_steps ?? 0);
-
 /** The most that one episode can cost over all the conditions, in steps of the world. */
 export const ticksPerEpisode = ({ conditions, models }: Plan) =>
-  conditions.reduce((sum, condition) => sum + condition.world.max_ticks * costOfTick(condition, models), 0);
+  conditions.reduce((sum, condition) => sum + condition.world.max_ticks * policyOf(condition, models).cost, 0);
 
 /** A limit past this may mean "until death", and then says nothing of what an episode costs. */
 const LONGEST_TRUSTED = 2000;
@@ -61,15 +50,16 @@ function likelyTicksPerEpisode(plan: Plan): number {
   const count = Math.min(PILOT.episodes, Math.floor(episodesOf(plan) / 4));
   if (long.length === 0 || count === 0) return ticksPerEpisode(plan);
   const conditions = long.map((own) => {
-    const affordable = Math.max(LONGEST_TRUSTED, Math.floor(PILOT.ticks / costOfTick(own, models)));
+    const affordable = Math.max(LONGEST_TRUSTED, Math.floor(PILOT.ticks / policyOf(own, models).cost));
     return { ...own, world: { ...own.world, max_ticks: Math.min(own.world.max_ticks, affordable) } };
   });
-  const rows = new Player({ conditions, models }).play(episodesIn(plan, { first: 0, end: count }));
+  const rows = runnerOf({ conditions, models }).play(episodesIn(plan, { first: 0, end: count }));
   return (rows.ticks as Int32Array).reduce((sum, ticks, row) => {
     const own = long[Math.floor(row / count)] as Condition;
     // A spider that outlasts the pilot is assumed to last.
     return (
-      sum + ((rows.outcome[row] === Outcome.survived ? own.world.max_ticks : ticks) * costOfTick(own, models)) / count
+      sum +
+      ((rows.outcome[row] === Outcome.survived ? own.world.max_ticks : ticks) * policyOf(own, models).cost) / count
     );
   }, brief);
 }
@@ -78,7 +68,8 @@ function likelyTicksPerEpisode(plan: Plan): number {
 export const RECORDING_COST = 16;
 
 /** A life is never split, and so neither is a seed that has any. */
-const hasLives = ({ conditions, models }: Plan) => conditions.some((condition) => lifetimeOf(condition, models) > 1);
+const hasLives = ({ conditions, models }: Plan) =>
+  conditions.some((condition) => lifetimeOfCondition(condition, models) > 1);
 
 export function chunkSizeFor(plan: Plan, transitions = false): number {
   const ticks = likelyTicksPerEpisode(plan) * (transitions ? RECORDING_COST : 1);

@@ -1,8 +1,8 @@
 // A hash of a set of results that does not depend on their order: the sum of a 128-bit hash of
 // each row. It catches differences, and is no defence against forgery; `verify` reruns for that.
 
+import { COLUMN_NAMES, type Rows } from "../rollout/rows.js";
 import type { Condition } from "./plan/plan.js";
-import { COLUMN_NAMES, type Rows } from "./rows.js";
 
 export type Digest = bigint;
 

@@ -5,8 +5,7 @@ import { availableCores } from "../engine/node/cores.js";
 import { encodeParquet } from "./bundle/table.js";
 import { chunkSizeFor, episodesIn, parseShard, spanOf, ticksPerEpisode } from "./chunks.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
-import type { Plan } from "./plan/plan.js";
-import { Player } from "./player.js";
+import { type Plan, runnerOf } from "./plan/plan.js";
 import type { SweepOptions } from "./sweep.js";
 
 export interface SweepEstimate {
@@ -40,10 +39,10 @@ export function estimatePlan(plan: Plan, options: Pick<SweepOptions, "threads" |
   const each = Math.ceil(SAMPLED_TICKS / ticksPerEpisode({ ...plan, conditions }));
   const sample = episodesIn(plan, { first: span.first, end: Math.min(span.end, span.first + Math.min(each, 4096)) });
 
-  const player = new Player({ conditions, models: plan.models });
-  player.play(sample);
+  const runner = runnerOf({ conditions, models: plan.models });
+  runner.play(sample);
   const started = performance.now();
-  const rows = player.play(sample);
+  const rows = runner.play(sample);
   const seconds = (performance.now() - started) / 1000;
 
   let [played, projected] = [0, 0];

@@ -1,6 +1,7 @@
 // Numbers and commands, as people read them.
 
-import type { Estimate } from "../stats/estimate.js";
+import { type Metric, measureOf } from "../rollout/measures.js";
+import { type Estimate, SHARE } from "../stats/estimate.js";
 import {
   decimals,
   formatCount,
@@ -10,14 +11,12 @@ import {
   percents,
 } from "../stats/format.js";
 import type { ConditionSummary } from "./summary.js";
-import type { Exemplar, Metric } from "./tally.js";
+import type { Exemplar } from "./tally.js";
 
-export { formatCount } from "../stats/format.js";
-
-const formatOf = (metric: Metric) =>
-  metric === "survival" || metric === "night_shelter_share"
-    ? percents(2)
-    : decimals(metric === "ticks" || metric === "sleep_ticks" ? 1 : 2);
+function formatOf(metric: Metric) {
+  const { scale, digits = 2 } = measureOf(metric);
+  return scale?.range === SHARE ? percents(digits) : decimals(digits);
+}
 
 export const formatValue = (metric: Metric, value: number | null, signed = false) =>
   formatNumber(value, formatOf(metric), signed);

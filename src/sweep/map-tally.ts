@@ -1,11 +1,13 @@
 // Each metric summed by the map that was drawn, for conditions with a pool. A map turns up in every chunk, so unlike
 // a life it cannot be folded into moments until the end.
 
+import { poolOf } from "../config/map-pool.js";
+import { METRICS, type Metric } from "../rollout/measures.js";
+import type { Rows } from "../rollout/rows.js";
+import { valuesOf } from "../rollout/rows.js";
 import { sumByUnit, type UnitMoments, type UnitSums, unitMomentsOfSums } from "../stats/units.js";
 import type { Plan } from "./plan/plan.js";
-import type { Rows } from "./rows.js";
-import { METRICS, type Metric, seriesOf, valuesOf } from "./tally.js";
-import { poolOf } from "./units.js";
+import { seriesOf } from "./tally.js";
 
 interface Grouping {
   condition: number;
@@ -22,7 +24,7 @@ export class MapTally {
   readonly #groupings = new Map<number, Grouping>();
 
   constructor(private readonly plan: Plan) {
-    const pools = plan.conditions.map(poolOf);
+    const pools = plan.conditions.map(({ world }) => poolOf(world));
     const add = (condition: number, paired: boolean, by: number) => {
       const pool = pools[by];
       if (!pool) return;

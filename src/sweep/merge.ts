@@ -2,6 +2,7 @@
 
 import { flag, list, parse, section } from "../config/parsing.js";
 import { beneath, SalticidError } from "../errors.js";
+import { folderSchema, RUN_OPTIONS } from "../jobs/options.js";
 import { Bundle, type Part } from "./bundle/bundle.js";
 import { differenceInPlans } from "./bundle/plan-file.js";
 import { describeOutdated, outdatedIn } from "./bundle/revisions.js";
@@ -10,7 +11,6 @@ import { episodesIn, episodesOf, type Span, spanOf } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
 import type { Plan } from "./plan/plan.js";
 import type { Summary } from "./summary.js";
-import { folderSchema, RUN_OPTIONS } from "./sweep.js";
 
 export interface MergeOptions extends RunOptions {
   out: string;
@@ -18,7 +18,7 @@ export interface MergeOptions extends RunOptions {
 }
 
 const refuse = (reason: string) => new SalticidError("BAD_ARGUMENT", `cannot merge: ${reason}`);
-const spanHeldBy = ({ charter }: Bundle) => spanOf(charter.plan, charter.shard);
+const spanHeldBy = ({ spec }: Bundle) => spanOf(spec.plan, spec.shard);
 
 function describe(plan: Plan, { first, end }: Span): string {
   const [from, to] = [first, end - 1].map((number) => {
@@ -30,21 +30,21 @@ function describe(plan: Plan, { first, end }: Span): string {
 
 /** `shards` are in order. */
 function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
-  const { plan, chunkSize, transitions } = model.charter;
-  for (const { folder, charter } of shards) {
+  const { plan, chunkSize, transitions } = model.spec;
+  for (const { folder, spec } of shards) {
     // Transitions are played again, and rows must all be of one revision.
-    const isMixed = shards.some((other) => other.charter.revision !== charter.revision);
-    const outdated = outdatedIn(charter).find(({ replays }) => isMixed || (transitions && !replays));
+    const isMixed = shards.some((other) => other.spec.revision !== spec.revision);
+    const outdated = outdatedIn(spec).find(({ replays }) => isMixed || (transitions && !replays));
     if (outdated) throw refuse(`in ${folder}, ${describeOutdated(outdated)}`);
     const difference =
-      differenceInPlans(charter, model.charter) ??
-      ((charter.chunkSize !== chunkSize || charter.transitions !== transitions) && "its rows are filed differently");
+      differenceInPlans(spec, model.spec) ??
+      ((spec.chunkSize !== chunkSize || spec.transitions !== transitions) && "its rows are filed differently");
     if (difference) throw refuse(`${folder} holds a different plan from ${model.folder}: ${difference}`);
   }
   let covered = 0;
   const gap = (end: number) => {
-    const last = shards.findLast((shard) => spanHeldBy(shard).end === covered)?.charter.shard;
-    const next = last ? `${last.index + 1}/${last.count}` : `1/${model.charter.shard?.count}`;
+    const last = shards.findLast((shard) => spanHeldBy(shard).end === covered)?.spec.shard;
+    const next = last ? `${last.index + 1}/${last.count}` : `1/${model.spec.shard?.count}`;
     return refuse(
       `there is a gap: no shard holds ${describe(plan, { first: covered, end })}; shard ${next} is missing`,
     );
@@ -71,18 +71,18 @@ export async function merge(folders: readonly string[], options: MergeOptions): 
   const model = shards[0] as Bundle;
   requireExactCover(model, shards);
 
-  const charter = { ...model.charter, shard: null };
-  return useBundleFolder(out, charter, options.csv, async (folder) => {
-    await beginBundle(folder, charter);
+  const spec = { ...model.spec, shard: null };
+  return useBundleFolder(out, spec, options.csv, async (folder) => {
+    await beginBundle(folder, spec);
     const partsOfChunk = new Map<number, Part[]>();
-    const chunkOf = ({ first }: Span) => Math.floor(first / model.charter.chunkSize);
+    const chunkOf = ({ first }: Span) => Math.floor(first / model.spec.chunkSize);
     for (const part of shards.flatMap(({ parts }) => parts)) {
       partsOfChunk.set(chunkOf(part.span), [...(partsOfChunk.get(chunkOf(part.span)) ?? []), part]);
     }
     // Playing one episode of each part again shows that all the shards' kernels agree.
     const sourceOf = (span: Span) => ({ sources: partsOfChunk.get(chunkOf(span)) ?? [], recheck: 1 });
-    const { summary } = await makePass(charter, { ...options, folder, sourceOf });
-    await finishBundle(folder, charter, {
+    const { summary } = await makePass(spec, { ...options, folder, sourceOf });
+    await finishBundle(folder, spec, {
       summary,
       runs: shards.flatMap(({ manifest }) => manifest.runs),
       csv: options.csv,

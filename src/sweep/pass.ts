@@ -1,13 +1,16 @@
 // One pass over a sweep's chunks, which sweeping, merging and verifying all make.
 
 import { availableCores } from "../engine/node/cores.js";
-import { runTasks, workersFor } from "../engine/node/pool.js";
-import type { QueueOptions } from "../queue/coordinator.js";
-import type { Charter } from "./bundle/plan-file.js";
+import { runJobs } from "../jobs/jobs.js";
+import type { QueueOptions } from "../jobs/options.js";
+import { workersFor } from "../jobs/threads.js";
+import type { EpisodeRunner } from "../rollout/runner.js";
+import { writeJournaled } from "../store/journal.js";
+import { CSV_FILE, partName, TABLES, type Table } from "./bundle/bundle.js";
+import { encodePlanFile, type SweepSpec } from "./bundle/plan-file.js";
 import type { BundleFolder } from "./bundle/writer.js";
 import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
 import { MapTally } from "./map-tally.js";
-import type { Player } from "./player.js";
 import { type Summary, summarise } from "./summary.js";
 import { addTally, type Tally } from "./tally.js";
 import { type Task, type TaskResult, TaskRunner } from "./task.js";
@@ -38,7 +41,7 @@ export interface PassOptions extends RunOptions, QueueOptions {
   csv?: boolean | undefined;
   /** Hears that text in place of a folder. */
   onCsv?: ((text: string) => void) | undefined;
-  player?: Player | undefined;
+  runner?: EpisodeRunner | undefined;
 }
 
 export interface PassResult {
@@ -51,9 +54,9 @@ export interface PassResult {
 /** Less work than this is done before a thread could start. */
 const TICKS_WORTH_A_THREAD = 1.5e6;
 
-export async function makePass(charter: Charter, options: PassOptions): Promise<PassResult> {
-  const { plan, shard, chunkSize, transitions } = charter;
-  const { folder, sourceOf, onCsv, onProgress, signal, player } = options;
+export async function makePass(spec: SweepSpec, options: PassOptions): Promise<PassResult> {
+  const { plan, shard, chunkSize, transitions } = spec;
+  const { folder, sourceOf, onCsv, onProgress, runner } = options;
   const whole = spanOf(plan, shard);
   const episodes = whole.end - whole.first;
   const chunks = Math.ceil(whole.end / chunkSize) - Math.floor(whole.first / chunkSize);
@@ -89,21 +92,25 @@ export async function makePass(charter: Charter, options: PassOptions): Promise<
   }
 
   async function* absorbAll(): AsyncGenerator<string> {
-    const here = new TaskRunner(charter, player);
-    const work = { runner: new URL("./task.js", import.meta.url), setting: charter };
-    const runner = (task: Task) => here.run(task);
-    const results =
-      options.queue === undefined
-        ? runTasks(work, tasks(), { workers, signal, runner })
-        : (await import("../queue/chunks.js")).runChunksOnQueue(charter, tasks(), runner, options);
-    for await (const result of results) {
+    const here = new TaskRunner(spec, runner);
+    const jobs = {
+      here: (task: Task) => here.run(task),
+      threads: { runner: new URL("./task.js", import.meta.url), setting: spec, workers },
+      remote: () => ({ kind: "chunk", setting: encodePlanFile(spec), files: plan.models }),
+      // Chunks that an earlier run finished are read back here.
+      toRemote: ({ sources, folder: _, ...task }: Task) => (sources ? undefined : task),
+    };
+    for await (const result of runJobs(jobs, tasks(), options)) {
+      // A queue's worker cannot reach the folder. The names are made here, since no path may come from there.
+      for (const [table, bytes] of Object.entries(result.files) as [Table, Uint8Array][])
+        if (folder && TABLES.includes(table)) await writeJournaled(folder.path, partName(result.span, table), bytes);
       absorb(result);
       if (result.csv) yield result.csv;
     }
   }
 
   onProgress?.({ ...progress });
-  if (folder && options.csv) await folder.write((await import("./bundle/bundle.js")).CSV_FILE, absorbAll());
+  if (folder && options.csv) await folder.write(CSV_FILE, absorbAll());
   else for await (const text of absorbAll()) onCsv?.(text);
   const summary = summarise(plan, total as Tally, maps);
   return { summary, progress, threads: Math.max(1, workers), rechecked };

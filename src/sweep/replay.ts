@@ -1,13 +1,13 @@
 // Plays one episode of a sweep again, tick by tick.
 
 import { statSync } from "node:fs";
-import { bundleIn } from "../ablate/results.js";
 import { LIMITS } from "../config/limits.js";
 import type { Change } from "../config/overrides.js";
 import { parse, section, text, whole } from "../config/parsing.js";
 import { ConfigError, didYouMean, quote, SalticidError } from "../errors.js";
-import { type Frame, Playback } from "../policy/playback.js";
-import { Bundle, PLAN_FILE } from "./bundle/bundle.js";
+import { subjectOf } from "../policies/agent.js";
+import { type Frame, Playback } from "../rollout/playback.js";
+import { Bundle, bundleIn, PLAN_FILE } from "./bundle/bundle.js";
 import { describeOutdated, outdatedIn } from "./bundle/revisions.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
 import type { Condition, Plan } from "./plan/plan.js";
@@ -53,11 +53,11 @@ export async function openPlan(source: PlanSource, changes: readonly Change[] = 
   if (!isBundle(source)) return (await loadPlan(source, changes)).plan;
   const [change] = changes;
   if (change) throw new ConfigError(change.origin, "cannot change a bundle's plan; expected a plan's file, or none");
-  const { charter } = await Bundle.open(bundleIn(source), [PLAN_FILE]);
-  const reasons = outdatedIn(charter).flatMap((mend) =>
+  const { spec } = await Bundle.open(bundleIn(source), [PLAN_FILE]);
+  const reasons = outdatedIn(spec).flatMap((mend) =>
     mend.replays ? [] : mend.conditions.map((own) => [own, describeOutdated({ ...mend, conditions: [own] })] as const),
   );
-  return { ...charter.plan, unplayable: new Map(reasons) };
+  return { ...spec.plan, unplayable: new Map(reasons) };
 }
 
 export function* playFrames(plan: OpenedPlan, options: ReplayOptions): Generator<Frame> {
@@ -65,7 +65,7 @@ export function* playFrames(plan: OpenedPlan, options: ReplayOptions): Generator
   const chosen = findCondition(plan, condition);
   const reason = plan.unplayable?.get(chosen);
   if (reason) throw new SalticidError("INCOMPATIBLE", reason);
-  const playback = new Playback(chosen, plan.models);
+  const playback = new Playback(subjectOf(chosen, plan.models, chosen.world));
   let frame = playback.start(seed, episode);
   for (yield frame; frame.state.outcome === "running"; yield frame) frame = playback.step();
 }

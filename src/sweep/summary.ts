@@ -1,6 +1,8 @@
 // The answer to a plan: each condition's statistics, and its effects against its control.
 
 import { formatSeeds } from "../config/seeds.js";
+import { METRICS, type Metric, measureOf } from "../rollout/measures.js";
+import { CAUSES_OF_DEATH } from "../rollout/rows.js";
 import { estimateDifference } from "../stats/contrast.js";
 import {
   type Difference,
@@ -18,8 +20,7 @@ import { formatDigest } from "./digest.js";
 import type { MapTally } from "./map-tally.js";
 import type { Label } from "./plan/axes.js";
 import type { Condition, Plan } from "./plan/plan.js";
-import { CAUSES_OF_DEATH } from "./rows.js";
-import { type Exemplar, METRICS, type Metric, readTally, SCALES, type Tally } from "./tally.js";
+import { type Exemplar, readTally, type Tally } from "./tally.js";
 import { lifeOf } from "./units.js";
 
 export type { Estimate };
@@ -79,7 +80,9 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
   }
 
   function differenceOf(index: number, control: number, metric: Metric): Difference {
-    const paired = widest(samplesOf(index, metric, true).map((sample) => estimatePaired(sample, SCALES[metric])));
+    const paired = widest(
+      samplesOf(index, metric, true).map((sample) => estimatePaired(sample, measureOf(metric).scale)),
+    );
     const [own, other] = [index, control].map((each) => samplesOf(each, metric, false)[0] as Sample) as [
       Sample,
       Sample,
@@ -87,7 +90,7 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
     if (own.unit !== "map" || maps.unitsOf(index, metric, true)) return paired;
     // Pools of different sizes share no maps to pair by.
     const { n, mean, sd } = paired;
-    return widest([{ ...estimateDifference(own, other, SCALES[metric]), n, mean, sd }, paired]);
+    return widest([{ ...estimateDifference(own, other, measureOf(metric).scale), n, mean, sd }, paired]);
   }
 
   const compared = plan.conditions.flatMap(({ control }, index) => (control === null ? [] : { index, control }));
@@ -121,7 +124,11 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
       survival_rate,
       mean_return: own.series("return").values.mean,
       metrics: byKey(METRICS, (metric) =>
-        widest(samplesOf(index, metric, false).map((sample) => estimateMean(exactly(metric, sample), SCALES[metric]))),
+        widest(
+          samplesOf(index, metric, false).map((sample) =>
+            estimateMean(exactly(metric, sample), measureOf(metric).scale),
+          ),
+        ),
       ),
       causes_of_death: byKey(CAUSES_OF_DEATH, own.outcome),
       survival_curve: survivalCurve(own.deaths, condition.world.max_ticks, episodes),

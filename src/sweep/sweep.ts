@@ -1,8 +1,8 @@
-import * as z from "zod";
-import { expecting, flag, parse, section, text } from "../config/parsing.js";
-import { threadsSchema } from "../engine/options.js";
+import { flag, parse, section, text } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
-import type { QueueOptions } from "../queue/coordinator.js";
+import { checkQueue } from "../jobs/jobs.js";
+import type { QueueOptions } from "../jobs/options.js";
+import { folderSchema, QUEUE_OPTIONS, RUN_OPTIONS } from "../jobs/options.js";
 import { REVISION } from "./bundle/revisions.js";
 import { chunkSizeFor, parseShard, spanOf } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
@@ -30,21 +30,6 @@ export interface SweepResult extends Summary {
   resumed_episodes: number;
 }
 
-export const RUN_OPTIONS = {
-  threads: threadsSchema,
-  signal: z.instanceof(AbortSignal, expecting("an AbortSignal")).optional(),
-  onProgress: z.custom((value) => typeof value === "function", expecting("a function")).optional(),
-};
-
-export const QUEUE_OPTIONS = { queue: text().optional(), onNotice: RUN_OPTIONS.onProgress };
-
-/** So that a queue which cannot be reached is found out before anything is written. */
-export async function checkQueue(address: string | undefined): Promise<void> {
-  if (address !== undefined) (await (await import("../queue/connection.js")).connect(address)).disconnect();
-}
-
-export const folderSchema = text().min(1, expecting("the name of a folder"));
-
 const optionsSchema = section({
   ...RUN_OPTIONS,
   ...QUEUE_OPTIONS,
@@ -54,25 +39,25 @@ const optionsSchema = section({
   shard: text().optional(),
 });
 
-export async function runSweep({ plan, player }: LoadedPlan, options: SweepOptions): Promise<SweepResult> {
+export async function runSweep({ plan, runner }: LoadedPlan, options: SweepOptions): Promise<SweepResult> {
   const { out, csv, transitions, shard } = parse(optionsSchema, options);
   if ((csv || transitions) && !out)
     throw new ConfigError([csv ? "csv" : "transitions"], "needs a folder to write to; expected out as well");
-  const charter = {
+  const spec = {
     plan,
     shard: shard === undefined ? null : parseShard(shard),
     chunkSize: chunkSizeFor(plan, transitions),
     transitions,
     revision: REVISION,
   };
-  spanOf(plan, charter.shard);
+  spanOf(plan, spec.shard);
   options.signal?.throwIfAborted();
   await checkQueue(options.queue);
 
   const started = performance.now();
   const { summary, progress, threads } = out
-    ? await (await import("./bundle/resume.js")).sweepInto(out, charter, { ...options, player })
-    : await makePass(charter, { ...options, player });
+    ? await (await import("./bundle/resume.js")).sweepInto(out, spec, { ...options, runner })
+    : await makePass(spec, { ...options, runner });
   const seconds = (performance.now() - started) / 1000;
   const { conditions, ...totals } = summary;
   const resumed_episodes = summary.episodes - progress.playedEpisodes;

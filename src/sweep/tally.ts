@@ -1,36 +1,14 @@
 // What a summary needs from any number of rows, in a space that does not grow with them.
 
 import { Outcome } from "../engine/generated/layout.js";
-import { COUNT, type Scale, SHARE } from "../stats/estimate.js";
+import { METRICS, type Metric } from "../rollout/measures.js";
+import { OUTCOMES, type Rows, valuesOf } from "../rollout/rows.js";
 import { joinMoments, type Moments, momentsOf } from "../stats/moments.js";
 import { joinUnitMoments, sumByUnit, type UnitMoments, unitMomentsOf, unitMomentsOfSums } from "../stats/units.js";
 import { addDeaths, CURVE_POINTS, ticksPerCurvePoint } from "./curve.js";
 import { addDigests, type Digest, digestOf } from "./digest.js";
 import type { Plan } from "./plan/plan.js";
-import { nightShelterShareOf, OUTCOMES, type Rows, survivalOf } from "./rows.js";
 import { lifeOf, livesIn } from "./units.js";
-
-const count = { range: COUNT };
-
-export const SCALES = {
-  survival: { range: SHARE, binary: true },
-  return: {},
-  ticks: count,
-  meals: count,
-  bites: count,
-  sightings: count,
-  escapes: count,
-  sleep_ticks: count,
-  night_shelter_share: { range: SHARE },
-} satisfies Record<string, Scale>;
-
-export type Metric = keyof typeof SCALES;
-export const METRICS = Object.keys(SCALES) as Metric[];
-
-export function valuesOf(rows: Rows, metric: Metric): Float64Array {
-  if (metric === "survival") return survivalOf(rows);
-  return metric === "night_shelter_share" ? nightShelterShareOf(rows) : new Float64Array(rows[metric]);
-}
 
 /** A condition's values or, if `paired`, their differences from its control's, episode by episode. */
 export function seriesOf(values: Float64Array, { conditions }: Plan, condition: number, paired: boolean): Float64Array {

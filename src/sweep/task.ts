@@ -1,17 +1,18 @@
 // The work on one chunk: come by its rows, check them, tally them, and file them.
 
 import { readFile } from "node:fs/promises";
-import type { Runner } from "../engine/node/pool.js";
 import { SalticidError } from "../errors.js";
+import type { Perform } from "../jobs/threads.js";
+import { COLUMN_NAMES, joinRows, OUTCOMES, type Rows } from "../rollout/rows.js";
+import type { EpisodeRunner } from "../rollout/runner.js";
 import { damagedFile } from "../store/files.js";
 import { writeJournaled } from "../store/journal.js";
-import type { Part } from "./bundle/bundle.js";
-import type { Charter } from "./bundle/plan-file.js";
+import { type Part, partName, type Table } from "./bundle/bundle.js";
+import type { SweepSpec } from "./bundle/plan-file.js";
 import { unplayableIn } from "./bundle/revisions.js";
 import type { Recorder } from "./bundle/transitions.js";
 import { episodesIn, type Span } from "./chunks.js";
-import { Player } from "./player.js";
-import { COLUMN_NAMES, joinRows, OUTCOMES, type Rows } from "./rows.js";
+import { runnerOf } from "./plan/plan.js";
 import { type Tally, tallyRows } from "./tally.js";
 import { hasPools } from "./units.js";
 
@@ -39,8 +40,7 @@ export interface TaskResult {
   /** False if the rows were read. */
   played: boolean;
   rechecked: number;
-  /** By their names in the bundle. */
-  files: Record<string, Uint8Array>;
+  files: Partial<Record<Table, Uint8Array>>;
   csv?: string;
   /** Only with a pool of maps. */
   rows?: Rows;
@@ -50,43 +50,41 @@ export interface TaskResult {
 const loadTable = () => import("./bundle/table.js");
 
 export class TaskRunner {
-  #player: Player | undefined;
+  #runner: EpisodeRunner | undefined;
   #recorder: Recorder | undefined;
 
   constructor(
-    private readonly charter: Pick<Charter, "plan" | "revision">,
-    player?: Player,
+    private readonly spec: Pick<SweepSpec, "plan" | "revision">,
+    runner?: EpisodeRunner,
   ) {
-    this.#player = player;
+    this.#runner = runner;
   }
 
-  get player(): Player {
-    this.#player ??= new Player(this.charter.plan);
-    return this.#player;
+  get runner(): EpisodeRunner {
+    this.#runner ??= runnerOf(this.spec.plan);
+    return this.#runner;
   }
 
   async run(task: Task): Promise<TaskResult> {
     const { span, sources, heal, recheck = 0, audit, folder, csv } = task;
-    const { plan } = this.charter;
+    const { plan } = this.spec;
     const read = sources && Promise.all(sources.map((part) => this.#read(part, audit)));
     const pieces = await (heal ? read?.catch(() => undefined) : read);
     const rechecked = (pieces ?? []).reduce(
       (count, piece, index) => count + this.#recheck(piece, recheck, sources?.[index]?.path),
       0,
     );
-    const rows = pieces ? joinRows(pieces, plan.conditions.length) : this.player.play(episodesIn(plan, span));
+    const rows = pieces ? joinRows(pieces, plan.conditions.length) : this.runner.play(episodesIn(plan, span));
     const result: TaskResult = { span, tally: tallyRows(rows, plan), played: !pieces, rechecked, files: {} };
     if (task.rows || task.transitions) {
-      const { partName, TRANSITIONS_FOLDER } = await import("./bundle/bundle.js");
-      const file = async (name: string, data: Uint8Array | Iterable<Uint8Array>) => {
-        if (folder !== undefined) await writeJournaled(folder, name, data);
+      const file = async (table: Table, data: Uint8Array | Iterable<Uint8Array>) => {
+        if (folder !== undefined) await writeJournaled(folder, partName(span, table), data);
         else
-          result.files[name] =
+          result.files[table] =
             data instanceof Uint8Array ? data : Buffer.concat(Array.from(data, (piece) => piece.slice()));
       };
-      if (task.transitions)
-        await file(partName(span, TRANSITIONS_FOLDER), (await this.#loadRecorder()).encode(episodesIn(plan, span)));
-      if (task.rows) await file(partName(span), (await loadTable()).encodeParquet(rows, plan));
+      if (task.transitions) await file("transitions", (await this.#loadRecorder()).encode(episodesIn(plan, span)));
+      if (task.rows) await file("episodes", (await loadTable()).encodeParquet(rows, plan));
     }
     if (audit?.transitions) {
       const { path, replay } = audit.transitions;
@@ -100,12 +98,12 @@ export class TaskRunner {
   }
 
   async #loadRecorder(): Promise<Recorder> {
-    this.#recorder ??= new (await import("./bundle/transitions.js")).Recorder(this.charter.plan);
+    this.#recorder ??= new (await import("./bundle/transitions.js")).Recorder(this.spec.plan);
     return this.#recorder;
   }
 
   async #read({ path, span }: Part, audit: Task["audit"]): Promise<Rows> {
-    const { plan } = this.charter;
+    const { plan } = this.spec;
     const { decodeParquet, auditParquet } = await loadTable();
     const { seed, episode } = episodesIn(plan, span);
     try {
@@ -114,7 +112,7 @@ export class TaskRunner {
       const isInPlace = (value: number, row: number) =>
         value === seed[row % seed.length] && rows.episode[row] === episode[row % seed.length];
       if (!rows.seed.every(isInPlace)) throw new Error("it holds other episodes than its name says");
-      if (hasPools(plan)) this.player.drawMaps(rows);
+      if (hasPools(plan)) this.runner.drawMaps(rows);
       if (audit) await auditParquet(bytes, rows, plan, audit.hasMaps);
       return rows;
     } catch (error) {
@@ -124,7 +122,7 @@ export class TaskRunner {
 
   /** The episodes are evenly spaced from a random start, so that each check covers new ones. Gives the rows checked. */
   #recheck(rows: Rows, wanted: number, path?: string): number {
-    const { conditions } = this.charter.plan;
+    const { conditions } = this.spec.plan;
     const episodes = rows.seed.length / conditions.length;
     const count = Math.min(wanted, episodes);
     if (count === 0) return 0;
@@ -137,10 +135,10 @@ export class TaskRunner {
       seed: picks.map((row) => rows.seed[row] as number),
       episode: picks.map((row) => rows.episode[row] as number),
     };
-    const unplayable = unplayableIn(this.charter);
+    const unplayable = unplayableIn(this.spec);
     for (const [index, condition] of conditions.entries()) {
       if (unplayable.has(condition)) continue;
-      const again = this.player.play(picked, [index]);
+      const again = this.runner.play(picked, [index]);
       for (const [at, pick] of picks.entries()) {
         const row = index * episodes + pick;
         const name = COLUMN_NAMES.find((column) => rows[column][row] !== again[column][at]);
@@ -159,7 +157,7 @@ export class TaskRunner {
   }
 }
 
-export default function chunkRunner(charter: Charter): Runner<Task, TaskResult> {
-  const runner = new TaskRunner(charter);
+export default function chunkRunner(spec: SweepSpec): Perform<Task, TaskResult> {
+  const runner = new TaskRunner(spec);
   return (task) => runner.run(task);
 }

@@ -1,15 +1,7 @@
 // Which of a sweep's episodes are not independent: those of one life, and those on one map of a pool.
 
-import { seedsOfPool } from "../config/map-pool.js";
-import { lifetimeOf } from "../policy/agent.js";
-import type { Condition, Plan } from "./plan/plan.js";
-import type { Rows } from "./rows.js";
-
-/** The first and last seed of its pool's maps, if it has more than one. */
-export function poolOf({ world }: Pick<Condition, "world">) {
-  const [first = 0, last = 0] = "pool" in world.map ? seedsOfPool(world.map) : [];
-  return last > first ? { first, size: last - first + 1 } : undefined;
-}
+import type { Rows } from "../rollout/rows.js";
+import { type Condition, lifetimeOfCondition, type Plan } from "./plan/plan.js";
 
 export const hasPools = ({ conditions }: Plan) => conditions.some(({ world }) => "pool" in world.map);
 
@@ -19,7 +11,7 @@ const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greates
 export function lifeOf(plan: Plan, condition: Condition, paired: boolean): number {
   const control = plan.conditions[(paired ? condition.control : null) ?? -1] ?? condition;
   const [own = 1, other = 1] = [condition, control].map((each) =>
-    Math.min(plan.episodes, lifetimeOf(each, plan.models)),
+    Math.min(plan.episodes, lifetimeOfCondition(each, plan.models)),
   );
   return Math.min(plan.episodes, (own / greatestDivisor(own, other)) * other);
 }

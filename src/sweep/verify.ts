@@ -37,12 +37,12 @@ function withoutIntervals({ title, seeds, episodes, steps, digest, conditions }:
 }
 
 async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options }: VerifyOptions): Promise<Findings> {
-  const { folder, manifest, charter } = bundle;
+  const { folder, manifest, spec } = bundle;
   const isCurrent = manifest.version === BUNDLE.version;
   const share = sample === "all" ? 1 : sample / manifest.episodes;
-  const spans = spansOf(charter);
+  const spans = spansOf(spec);
   const start = randomInt(spans.length);
-  const canRecord = unplayableIn(charter).size === 0;
+  const canRecord = unplayableIn(spec).size === 0;
   const picked = new Set(
     spans.filter((_, at) => (at + start) % spans.length < share * spans.length).map(({ first }) => first),
   );
@@ -51,7 +51,7 @@ async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options
     recheck: Math.max(1, Math.ceil(share * (span.end - span.first))),
     audit: {
       hasMaps: isCurrent,
-      ...(charter.transitions && {
+      ...(spec.transitions && {
         transitions: {
           path: join(folder, partName(span, TRANSITIONS_FOLDER)),
           replay: canRecord && picked.has(span.first),
@@ -61,7 +61,7 @@ async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options
   });
   const [csv, csvHash] = [manifest.files[CSV_FILE], createHash("sha256")];
   const onCsv = csv && ((text: string) => void csvHash.update(text));
-  const { summary, rechecked } = await makePass(charter, { ...options, sourceOf, onCsv });
+  const { summary, rechecked } = await makePass(spec, { ...options, sourceOf, onCsv });
 
   const comparable = isCurrent ? (whole: Summary) => whole : withoutIntervals;
   const difference = differenceBetween(
@@ -75,7 +75,7 @@ async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options
     csv && csv.sha256 !== csvHash.digest("hex") && `${join(folder, CSV_FILE)} does not hold the bundle's rows`,
   ];
   const notes = [
-    ...outdatedIn(charter).map(describeOutdated),
+    ...outdatedIn(spec).map(describeOutdated),
     !isCurrent &&
       `the intervals in ${join(folder, SUMMARY_FILE)} are of format 1, and may be too narrow; salticid report gives the right ones`,
   ];

@@ -6,7 +6,7 @@ import { stringify } from "csv-stringify/sync";
 import * as z from "zod";
 import { parse } from "../config/parsing.js";
 import { messageOf, SalticidError } from "../errors.js";
-import { BEST_BRAIN } from "../policy/node/shelf.js";
+import { BEST_BRAIN } from "../policies/node/loader.js";
 import { seal, unseal } from "../store/container.js";
 import type { FolderKind } from "../store/manifest.js";
 import type { Recipe } from "./recipe.js";

@@ -3,7 +3,7 @@
 import { type Change, changeResolved } from "../config/overrides.js";
 import { WORLD_KEYS } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
-import { Shelf } from "../policy/node/shelf.js";
+import { PolicyLoader } from "../policies/node/loader.js";
 import { loadPlan } from "../sweep/plan/load.js";
 import type { PlanConfig } from "../sweep/plan/schema.js";
 import { runSweep, type SweepOptions, type SweepResult } from "../sweep/sweep.js";
@@ -21,9 +21,9 @@ export async function evaluate(
   changes: readonly Change[] = [],
 ): Promise<SweepResult> {
   const { seeds, ...rest } = options;
-  const shelf = new Shelf();
-  const agent = beneath(["brain"], () => shelf.find(brain));
-  const found = shelf.brainOf(agent);
+  const loader = new PolicyLoader();
+  const agent = beneath(["brain"], () => loader.find(brain));
+  const found = loader.brainOf(agent);
   if (!found) throw new ConfigError(["brain"], `expected a brain, got ${agent.policy}`);
   const ofWorld = changes.filter(({ keys }) => Object.hasOwn(WORLD_KEYS, keys[0] ?? ""));
   const world = changeResolved(found.history?.holdout_worlds[0] ?? {}, ofWorld);

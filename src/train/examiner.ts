@@ -1,17 +1,17 @@
 // Pays a brain in training for the checks that it passes in its curriculum's scenarios. The world's
 // own reward is no guide to those: it would have the spider flee a predator that it must look at.
 
-import { readThought } from "../brain/thought.js";
+import { readDiagnostics } from "../brain/diagnostics.js";
 import { LANES } from "../brain/wiring.js";
 import { Slot, Trainer } from "../engine/generated/layout.js";
-import { Judge } from "../scenario/judge.js";
-import { Transcript } from "../scenario/transcript.js";
+import { Formulas } from "../rollout/formulas.js";
+import { Transcript } from "../rollout/transcript.js";
 import type { Gym } from "./gym.js";
 import { practiceWorlds, type Recipe } from "./recipe.js";
 
 export class Examiner {
   /** For each slot. An episode longer than a round is never judged, so nothing here outlasts one. */
-  readonly #judges: (Judge | undefined)[];
+  readonly #judges: (Formulas | undefined)[];
   readonly #transcripts: (Transcript | undefined)[] = [];
 
   constructor(
@@ -20,7 +20,7 @@ export class Examiner {
   ) {
     const { curriculum, ppo } = recipe;
     const brief = curriculum.filter(({ world }) => world.max_ticks <= ppo.horizon);
-    const judges = new Map(brief.map((scenario) => [scenario.world, new Judge(scenario)]));
+    const judges = new Map(brief.map((scenario) => [scenario.world, new Formulas(scenario)]));
     const worlds = practiceWorlds(recipe);
     this.#judges = Array.from({ length: ppo.envs }, (_, slot) => judges.get(worlds[slot % worlds.length] as never));
   }
@@ -61,7 +61,7 @@ export class Examiner {
     kernel.resetSlots(batch, slot, slot + 1);
     const judge = this.#judges[slot];
     const sheet = troops[Math.floor(slot / LANES)]?.sheet as Float32Array;
-    const thought = () => readThought(wiring, sheet, slot % LANES);
+    const thought = () => readDiagnostics(wiring, sheet, slot % LANES);
     this.#transcripts[slot] = judge && new Transcript(judge, arena.slot(slot), arena.rowOf(slot), thought);
   }
 }

@@ -12,9 +12,9 @@ import { choice, isRecord, list, parse, real, section, text, whole } from "../co
 import type { Range } from "../config/seeds.js";
 import type { World, WorldConfig } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
+import type { Lookups } from "../policies/node/loader.js";
 import { findScenarios } from "../scenario/library.js";
 import type { Scenario } from "../scenario/scenario.js";
-import type { Lookups } from "../sweep/plan/plan.js";
 import { LEARNERS } from "./gym.js";
 
 /** The first seed of each use. A run trains on the episodes of one seed: `training` plus its own. */
@@ -140,7 +140,7 @@ function designOf(variant: string, changes: unknown): Design {
   return parse(designSchema, withChanges({}, [...named, ...changesIn(changes)]));
 }
 
-export function resolveRecipe(config: unknown, { resolveWorld, shelf }: Lookups): Recipe {
+export function resolveRecipe(config: unknown, { resolveWorld, loader }: Lookups): Recipe {
   const { brain: changes = {}, world, curriculum, init, ...given } = parse(recipeSchema, config);
   beneath(["ppo"], () => checkShape(given.ppo));
   const brain = beneath(["brain"], () => {
@@ -148,10 +148,10 @@ export function resolveRecipe(config: unknown, { resolveWorld, shelf }: Lookups)
     checkArchitecture(architectureOf(design));
     return design;
   });
-  const model = init && beneath(["init", "file"], () => shelf.find(init.file).model);
+  const model = init && beneath(["init", "file"], () => loader.find(init.file).model);
   if (model === null) throw new ConfigError(["init", "file"], `expected a brain, got the script ${init?.file}`);
   const equip = (own: World) => withExtensions(own, extensionsOf(architectureOf(brain)));
-  const scenarios = beneath(["curriculum"], () => findScenarios([curriculum].flat(), shelf.folder));
+  const scenarios = beneath(["curriculum"], () => findScenarios([curriculum].flat(), loader.folder));
   const recipe: Recipe = {
     ...given,
     brain,

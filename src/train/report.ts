@@ -1,7 +1,7 @@
 // A training run's report: its curve, so far.
 
+import { figure, type Html, html, table } from "../report/html.js";
 import { decimals, formatCount, percents } from "../stats/format.js";
-import { figure, type Html, html, table } from "../sweep/report/html.js";
 import { readCheckpoint } from "./checkpoint.js";
 import { roundsOf } from "./recipe.js";
 import { bestPointOf } from "./run.js";

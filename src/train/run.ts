@@ -10,7 +10,7 @@ import { buildFor } from "../engine/kernel.js";
 import { loadKernel } from "../engine/node/load.js";
 import { loadSnapshot, readSnapshot, writeSnapshot } from "../engine/snapshot.js";
 import { beneath, movedBeneath, SalticidError } from "../errors.js";
-import type { Models } from "../policy/agent.js";
+import type { Models } from "../policies/agent.js";
 import { registry } from "../registry/index.js";
 import { differenceBetween } from "../store/difference.js";
 import type { Checkpoint, CurvePoint } from "./checkpoint.js";

@@ -8,11 +8,10 @@ import { type Change, withChanges } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
 import { availableCores } from "../engine/node/cores.js";
 import { Crew } from "../engine/node/crew.js";
-import { BEST_BRAIN } from "../policy/node/shelf.js";
+import { folderSchema, RUN_OPTIONS } from "../jobs/options.js";
+import { BEST_BRAIN, lookupsIn } from "../policies/node/loader.js";
 import { differenceBetween } from "../store/difference.js";
 import { OutputFolder } from "../store/folder.js";
-import { lookupsIn } from "../sweep/plan/load.js";
-import { folderSchema, RUN_OPTIONS } from "../sweep/sweep.js";
 import {
   CHECKPOINT_FILE,
   type Checkpoint,
@@ -136,7 +135,7 @@ export async function runTraining(
 export const loadRun = (source: RecipeConfig | string, changes: readonly Change[] = []) =>
   loadConfig(source, changes, (config, folder, rebased) => {
     const lookups = lookupsIn(folder);
-    return new TrainingRun(resolveRecipe(withChanges(config, rebased, RECIPE_KEYS), lookups), lookups.shelf.models);
+    return new TrainingRun(resolveRecipe(withChanges(config, rebased, RECIPE_KEYS), lookups), lookups.loader.models);
   });
 
 /** `recipe` may be the path of a YAML or JSON file. */

@@ -1,9 +1,10 @@
 // Judges a brain in training, on episodes that are kept for that.
 
+import { subjectOf } from "../policies/agent.js";
+import { valuesOf } from "../rollout/rows.js";
+import { EpisodeRunner } from "../rollout/runner.js";
 import { meanSuccess, scoreScenarios } from "../scenario/play.js";
 import { momentsOf } from "../stats/moments.js";
-import { Player } from "../sweep/player.js";
-import { survivalOf } from "../sweep/rows.js";
 import type { CurvePoint } from "./checkpoint.js";
 import { FIRST_SEED, type Recipe, unseen } from "./recipe.js";
 
@@ -14,14 +15,14 @@ type Verdict = Pick<CurvePoint, "survival" | "return" | "curriculum_success">;
 export function validate(brain: Uint8Array, { worlds, curriculum, validation_episodes }: Recipe): Verdict {
   const models = { brain };
   const agent = { policy: "the brain in training", model: "brain", lesion: [], reflexes: 0 };
-  const conditions = worlds.map((world) => ({ ...agent, world: unseen(world, "validation") }));
+  const conditions = worlds.map((world) => subjectOf(agent, models, unseen(world, "validation")));
   const seeds = (length: number) => Uint32Array.from({ length }, (_, index) => FIRST_SEED.validation + index);
-  const rows = new Player({ conditions, models }).play({
+  const rows = new EpisodeRunner(conditions).play({
     seed: seeds(validation_episodes),
     episode: new Uint32Array(validation_episodes),
   });
   return {
-    survival: momentsOf(survivalOf(rows)).mean,
+    survival: momentsOf(valuesOf(rows, "survival")).mean,
     return: momentsOf(rows.return as Float64Array).mean,
     curriculum_success:
       curriculum.length > 0 ? meanSuccess(scoreScenarios(curriculum, agent, models, seeds(SCENARIO_EPISODES))) : null,

@@ -1,7 +1,7 @@
 // What the viewer is told of the things that it may show.
 
 import type { World } from "../config/world.js";
-import type { Agent, Subject } from "../policy/agent.js";
+import type { Agent } from "../policies/agent.js";
 import type { Exemplar } from "../sweep/tally.js";
 
 export const CATALOGUE_FILE = "catalogue.json";
@@ -13,7 +13,7 @@ export interface Catalogue {
   policies: Pick<Agent, "policy" | "model">[];
   scenarios: { name: string; world: World }[];
   /** Those of a bundle or a plan. A world's map is a position among `maps`, so that a large one is sent once. */
-  conditions: (Omit<Subject, "world"> & {
+  conditions: (Agent & {
     name: string;
     world: Omit<World, "map"> & { map: number };
     best?: Exemplar;

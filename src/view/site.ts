@@ -1,15 +1,14 @@
 // Every file of the viewer, by name. A server gives out these and nothing else.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { bundleIn } from "../ablate/results.js";
 import type { Change } from "../config/overrides.js";
 import { formatSeeds } from "../config/seeds.js";
 import { kernelBytes } from "../engine/node/load.js";
 import { beneath, SalticidError } from "../errors.js";
-import { SCRIPTED } from "../policy/agent.js";
-import { SHIPPED_POLICIES, Shelf } from "../policy/node/shelf.js";
+import { PolicyLoader, SHIPPED_POLICIES } from "../policies/node/loader.js";
+import { SCRIPTED } from "../policies/scripted.js";
 import { findScenarios } from "../scenario/library.js";
-import { Bundle, SUMMARY_FILE } from "../sweep/bundle/bundle.js";
+import { Bundle, bundleIn, SUMMARY_FILE } from "../sweep/bundle/bundle.js";
 import { isBundle, openPlan } from "../sweep/replay.js";
 import { CATALOGUE_FILE, type Catalogue, modelFile } from "./catalogue.js";
 
@@ -29,9 +28,9 @@ export async function buildSite(
     : undefined;
   const [reason] = plan?.unplayable?.values() ?? [];
   if (reason && plan?.unplayable?.size === plan?.conditions.length) throw new SalticidError("INCOMPATIBLE", reason);
-  const shelf = new Shelf();
-  const chosen = policy === undefined ? [] : [beneath(["--policy"], () => shelf.find(policy))];
-  const all = [...[...SCRIPTED, ...SHIPPED_POLICIES].map((name) => shelf.find(name)), ...chosen];
+  const loader = new PolicyLoader();
+  const chosen = policy === undefined ? [] : [beneath(["--policy"], () => loader.find(policy))];
+  const all = [...[...SCRIPTED, ...SHIPPED_POLICIES].map((name) => loader.find(name)), ...chosen];
   const maps = [...new Set(plan?.conditions.map(({ world }) => JSON.stringify(world.map)))];
   const conditions = (plan?.conditions ?? []).flatMap((own, index) => {
     // Today's kernel would show another episode than the bundle holds.
@@ -53,7 +52,7 @@ export async function buildSite(
     seeds: source !== undefined && plan ? formatSeeds(plan.seeds) : null,
   };
   return new Map<string, Uint8Array>([
-    ...Object.entries({ ...shelf.models, ...plan?.models }).map(([hash, bytes]) => [modelFile(hash), bytes] as const),
+    ...Object.entries({ ...loader.models, ...plan?.models }).map(([hash, bytes]) => [modelFile(hash), bytes] as const),
     ...(["full", "spiking"] as const).map((build) => [`kernel-${build}.wasm`, kernelBytes(build)] as const),
     [CATALOGUE_FILE, Buffer.from(JSON.stringify(catalogue))],
     ...readdirSync(STATIC).map((name) => [name, readFileSync(new URL(name, STATIC))] as const),

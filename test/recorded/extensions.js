@@ -7,8 +7,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { registry, VectorEnv } from "salticid";
-import { Diagnostician } from "../../dist/inner/diagnoses.js";
-import { feelingsOf } from "../../dist/inner/felt.js";
+import { Diagnostician } from "../../dist/rollout/diagnoses.js";
+import { feelingsOf } from "../../dist/rollout/felt.js";
 
 const folder = process.argv[2];
 const names = registry.signalsOf(["control"]);

@@ -6,8 +6,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { resolveExperiment } from "../../dist/connectome/node/experiment.js";
-import { Trial } from "../../dist/connectome/node/trial.js";
+import { resolveExperiment } from "../../dist/connectome/experiment/experiment.js";
+import { Trial } from "../../dist/connectome/experiment/trial.js";
 
 const folder = process.argv[2];
 const files = readdirSync(folder).filter((name) => name.endsWith(".json.gz"));

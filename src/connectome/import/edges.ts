@@ -2,7 +2,7 @@
 
 import { LIMITS } from "../../config/limits.js";
 import { quote } from "../../errors.js";
-import type { EdgeList } from "../graph.js";
+import type { EdgeList } from "../../spiking/graph.js";
 import { labelIn, RowError, textIn, wholeIn } from "./cells.js";
 import { isNumbered } from "./ids.js";
 import { columnOf, type Layout } from "./layout.js";

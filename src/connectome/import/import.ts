@@ -7,10 +7,10 @@ import { LIMITS } from "../../config/limits.js";
 import { readTextFile } from "../../config/node/text-file.js";
 import { choice, flag, parse, section, text, whole } from "../../config/parsing.js";
 import { beneath, ConfigError, SalticidError } from "../../errors.js";
+import { buildGraph, encodeGraph, type Graph, labelAt } from "../../spiking/graph.js";
+import { select, selectorSchema } from "../../spiking/selector.js";
 import { recordOfFile, writeWhole } from "../../store/files.js";
 import { VERSION } from "../../version.js";
-import { buildGraph, encodeGraph, type Graph, labelAt } from "../graph.js";
-import { select, selectorSchema } from "../selector.js";
 import { hasNumberedEnds, MALE_CNS_MIN_COUNT, readEdges } from "./edges.js";
 import { Roster } from "./neurons.js";
 

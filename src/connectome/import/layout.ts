@@ -1,7 +1,7 @@
 // What the table reader and its callers agree on.
 
 import { quote } from "../../errors.js";
-import { plainName } from "../graph.js";
+import { plainName } from "../../spiking/graph.js";
 
 /** How a kind of table is recognised. Headers are in small letters, with _ for spaces. */
 export interface Layout {

@@ -3,7 +3,7 @@
 import { createReadStream } from "node:fs";
 import { spelling } from "../../config/parsing.js";
 import { messageOf, quote, SalticidError } from "../../errors.js";
-import { plainName } from "../graph.js";
+import { plainName } from "../../spiking/graph.js";
 import { readFeather, readParquet } from "./binary-table.js";
 import { RowError } from "./cells.js";
 import { type Cursor, type Layout, lacksHeader, type Reading, type Start } from "./layout.js";

@@ -8,7 +8,7 @@ import { readAs, recordOf } from "../../store/files.js";
 import { type FolderKind, type Manifest, openFinished } from "../../store/manifest.js";
 import { chunksOf, type Span, spanOf } from "../chunks.js";
 import type { Summary } from "../summary.js";
-import { BUNDLE_FORMAT, type Charter, decodePlanFile } from "./plan-file.js";
+import { BUNDLE_FORMAT, decodePlanFile, type SweepSpec } from "./plan-file.js";
 
 export const PLAN_FILE = "plan.json";
 export const SUMMARY_FILE = "summary.json";
@@ -16,11 +16,14 @@ export const CSV_FILE = "episodes.csv";
 export const PARTS_FOLDER = "episodes";
 export const TRANSITIONS_FOLDER = "transitions";
 
+export const TABLES = [PARTS_FOLDER, TRANSITIONS_FOLDER] as const;
+export type Table = (typeof TABLES)[number];
+
 export const BUNDLE: FolderKind = {
   ...BUNDLE_FORMAT,
   name: "sweep",
   marker: PLAN_FILE,
-  tables: [PARTS_FOLDER, TRANSITIONS_FOLDER],
+  tables: TABLES,
   editable: [CSV_FILE],
 };
 
@@ -45,12 +48,20 @@ export interface Part {
 }
 
 /** Parts are named by their first episode's number. */
-export const partName = ({ first }: Span, table = PARTS_FOLDER) =>
+export const partName = ({ first }: Span, table: Table = PARTS_FOLDER) =>
   `${table}/part-${String(first).padStart(11, "0")}.parquet`;
+
+/** Where other work, such as a study, keeps the sweep that it was scored by. */
+export const HOLDOUT_FOLDER = "holdout";
+
+export const bundleIn = (folder: string) =>
+  existsSync(join(folder, PLAN_FILE)) || !existsSync(join(folder, HOLDOUT_FOLDER))
+    ? folder
+    : join(folder, HOLDOUT_FOLDER);
 
 export const modelName = (hash: string) => `policy-${hash.slice(0, 16)}.bin`;
 
-export const spansOf = ({ plan, shard, chunkSize }: Charter) => [...chunksOf(spanOf(plan, shard), chunkSize)];
+export const spansOf = ({ plan, shard, chunkSize }: SweepSpec) => [...chunksOf(spanOf(plan, shard), chunkSize)];
 
 const readModel = (folder: string, hash: string) =>
   readAs(join(folder, modelName(hash)), (bytes) => {
@@ -59,7 +70,7 @@ const readModel = (folder: string, hash: string) =>
   });
 
 /** `known` are models that need not be read. */
-export function readCharter(folder: string, known: Charter["plan"]["models"] = {}): Charter {
+export function readSpec(folder: string, known: SweepSpec["plan"]["models"] = {}): SweepSpec {
   const path = join(folder, PLAN_FILE);
   return readAs(path, (bytes) =>
     decodePlanFile(bytes.toString(), path, (hash) => known[hash] ?? readModel(folder, hash)),
@@ -68,13 +79,13 @@ export function readCharter(folder: string, known: Charter["plan"]["models"] = {
 
 /** A finished sweep. */
 export class Bundle {
-  readonly charter: Charter;
+  readonly spec: SweepSpec;
 
   constructor(
     readonly folder: string,
     readonly manifest: BundleManifest,
   ) {
-    this.charter = readCharter(folder);
+    this.spec = readSpec(folder);
   }
 
   /** Refuses a folder that differs from its manifest, in any file or in those named. */
@@ -91,7 +102,7 @@ export class Bundle {
   }
 
   get parts(): Part[] {
-    return spansOf(this.charter).map((span) => this.partOf(span));
+    return spansOf(this.spec).map((span) => this.partOf(span));
   }
 
   /** As it was written; format 1 took every episode as independent. */

@@ -7,7 +7,7 @@ import { parse, real, whole } from "../../config/parsing.js";
 import { formatSeeds, parseSeeds } from "../../config/seeds.js";
 import { resolveWorld } from "../../config/world.js";
 import { SalticidError } from "../../errors.js";
-import { SCRIPTED } from "../../policy/agent.js";
+import { SCRIPTED } from "../../policies/scripted.js";
 import { CONTRACT, contractSchema, requireSameContract } from "../../registry/contract.js";
 import { differenceBetween } from "../../store/difference.js";
 import { parseVersioned, toJson } from "../../store/stored-json.js";
@@ -18,7 +18,7 @@ import { outdatedIn, REVISION, withoutMends } from "./revisions.js";
 export const BUNDLE_FORMAT = { format: "salticid bundle", version: 2 };
 
 /** All that decides a bundle's rows and how they are filed. */
-export interface Charter {
+export interface SweepSpec {
   plan: Plan;
   shard: Shard | null;
   chunkSize: number;
@@ -63,7 +63,7 @@ const fileSchema = z.object({
 /** Each condition names its model by hash, and that is a file of its own. */
 const withoutModels = ({ models: _, ...plan }: Plan) => ({ ...plan, seeds: formatSeeds(plan.seeds) });
 
-export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }: Charter): string {
+export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }: SweepSpec): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
   const conditions = plan.conditions.map(({ name, labels, policy, model, reflexes, lesion, control, world }) => {
@@ -85,7 +85,7 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }
   return toJson(file);
 }
 
-export function decodePlanFile(text: string, path: string, readModel: (hash: string) => Uint8Array): Charter {
+export function decodePlanFile(text: string, path: string, readModel: (hash: string) => Uint8Array): SweepSpec {
   const { title, seeds, episodes, shard, chunk_episodes, transitions, revision, axes, maps, conditions, contract } =
     parse(fileSchema, parseVersioned(text, path, BUNDLE_FORMAT));
   if (revision > REVISION)
@@ -112,8 +112,8 @@ const differByFolders = (a: unknown, b: unknown) =>
   typeof a === "string" && typeof b === "string" && withoutFolders(a) === withoutFolders(b);
 
 /** The first thing that tells two plans apart, if anything does. */
-export function differenceInPlans(there: Charter, here: Charter): string | undefined {
-  const comparable = ({ plan }: Charter) =>
+export function differenceInPlans(there: SweepSpec, here: SweepSpec): string | undefined {
+  const comparable = ({ plan }: SweepSpec) =>
     withoutModels({
       ...plan,
       conditions: plan.conditions.map((own) => (there.revision < here.revision ? withoutMends(own) : own)),

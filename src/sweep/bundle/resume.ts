@@ -7,24 +7,24 @@ import type { Span } from "../chunks.js";
 import { makePass, type PassOptions, type PassResult, type RunOptions } from "../pass.js";
 import type { Summary } from "../summary.js";
 import { BUNDLE, Bundle, type BundleManifest, CSV_FILE, partName, spansOf, TRANSITIONS_FOLDER } from "./bundle.js";
-import type { Charter } from "./plan-file.js";
+import type { SweepSpec } from "./plan-file.js";
 import { describeOutdated, outdatedIn } from "./revisions.js";
 import { type BundleFolder, beginBundle, finishBundle, useBundleFolder } from "./writer.js";
 
 /** That of an earlier format is worked out again from the rows. */
 export async function summaryOf(bundle: Bundle, options: RunOptions = {}): Promise<Summary> {
   if (bundle.manifest.version === BUNDLE.version) return bundle.readStoredSummary();
-  return (await makePass(bundle.charter, { ...options, sourceOf: (span) => ({ sources: [bundle.partOf(span)] }) }))
+  return (await makePass(bundle.spec, { ...options, sourceOf: (span) => ({ sources: [bundle.partOf(span)] }) }))
     .summary;
 }
 
-async function carryOn(folder: BundleFolder, charter: Charter, options: PassOptions): Promise<PassResult> {
+async function carryOn(folder: BundleFolder, spec: SweepSpec, options: PassOptions): Promise<PassResult> {
   const earlier = folder.manifest as BundleManifest | undefined;
   // A CSV that an earlier run wrote stays in the bundle, unless someone has made it their own.
   const csv = options.csv || (await folder.isIntact(CSV_FILE));
-  await beginBundle(folder, charter);
+  await beginBundle(folder, spec);
   const recorded = new Set<number>();
-  for (const span of charter.transitions ? spansOf(charter) : [])
+  for (const span of spec.transitions ? spansOf(spec) : [])
     if (await folder.isIntact(partName(span, TRANSITIONS_FOLDER))) recorded.add(span.first);
   // Playing one episode of each part again shows that this kernel agrees with the one that wrote it.
   const sourceOf = (span: Span) => {
@@ -32,13 +32,13 @@ async function carryOn(folder: BundleFolder, charter: Charter, options: PassOpti
     const kept = existsSync(path) && { sources: [{ path, span }], heal: true, recheck: 1 };
     return { ...kept, ...(recorded.has(span.first) && { transitions: false }) };
   };
-  const result = await makePass(charter, { ...options, csv, folder, sourceOf });
+  const result = await makePass(spec, { ...options, csv, folder, sourceOf });
   const run = { ...provenance(), finished: new Date().toISOString(), threads: result.threads };
-  await finishBundle(folder, charter, { summary: result.summary, runs: [...(earlier?.runs ?? []), run], csv });
+  await finishBundle(folder, spec, { summary: result.summary, runs: [...(earlier?.runs ?? []), run], csv });
   return result;
 }
 
-export const sweepInto = (path: string, wanted: Charter, options: PassOptions): Promise<PassResult> =>
+export const sweepInto = (path: string, wanted: SweepSpec, options: PassOptions): Promise<PassResult> =>
   useBundleFolder(path, wanted, options.csv, async (folder) => {
     const { held, manifest } = folder;
     if (held && held.revision < wanted.revision) {

@@ -2,8 +2,7 @@
 // replays an old episode by a new rule, or adds new episodes to old ones.
 
 import { resolveLesion, SENSES } from "../../config/lesions.js";
-import { changeSinceFirstRelease } from "../../connectome/policy-file.js";
-import { extensionsReadBy, spikingIn } from "../../policy/agent.js";
+import { policyOf } from "../../policies/agent.js";
 import { registry } from "../../registry/index.js";
 import type { Condition, Plan } from "../plan/plan.js";
 
@@ -22,23 +21,8 @@ interface Mend {
 const covers = (lesion: readonly string[], signals: readonly string[]) =>
   signals.every((signal) => lesion.includes(signal));
 
+/** Those of lesions. Each policy declares its own. */
 const MENDS: Mend[] = [
-  {
-    revision: 2,
-    affects: ({ policy, model, world }) =>
-      model === null &&
-      !["stay", "random"].includes(policy) &&
-      (world.motor_delay > 0 || world.perception.perceptual_delay_ticks >= 15.5),
-    fault: "the foragers lost their way under a motor delay, or a perceptual delay of 16",
-  },
-  {
-    revision: 2,
-    affects(condition, { models }) {
-      const policy = spikingIn(condition, models);
-      return policy !== undefined && changeSinceFirstRelease(policy) !== undefined;
-    },
-    fault: "a connectome's drives did not add, and its dopamine neurons had no refractory period even while undriven",
-  },
   {
     revision: 2,
     affects: ({ lesion }) => covers(lesion, ["shelter_role_level", ...(SENSES.vision ?? [])]),
@@ -50,7 +34,7 @@ const MENDS: Mend[] = [
     affects: ({ lesion, ...agent }, { models }) =>
       Object.entries(SENSES).some(
         ([sense, own]) =>
-          covers(lesion, own) && !covers(lesion, resolveLesion([sense], extensionsReadBy(agent, models))),
+          covers(lesion, own) && !covers(lesion, resolveLesion([sense], policyOf(agent, models).extensions)),
       ),
     fault: "a lesioned sense still reached the policy through its inner state",
     replays: true,
@@ -62,14 +46,22 @@ export interface Outdated extends Pick<Mend, "fault" | "replays"> {
 }
 
 /** The mends since `revision` that matter to a plan. */
-export const outdatedIn = ({ plan, revision }: { plan: Plan; revision: number }): Outdated[] =>
-  MENDS.filter((mend) => mend.revision > revision)
-    .map((mend) => ({ ...mend, conditions: plan.conditions.filter((condition) => mend.affects(condition, plan)) }))
-    .filter(({ conditions }) => conditions.length > 0);
+export function outdatedIn({ plan, revision }: { plan: Plan; revision: number }): Outdated[] {
+  const found = new Map<string, Outdated>();
+  for (const condition of revision < REVISION ? plan.conditions : []) {
+    const ofPolicy = policyOf(condition, plan.models).mendsIn?.(condition.world) ?? [];
+    for (const mend of [...ofPolicy, ...MENDS.filter(({ affects }) => affects(condition, plan))]) {
+      if (mend.revision <= revision) continue;
+      if (!found.has(mend.fault)) found.set(mend.fault, { ...mend, conditions: [] });
+      found.get(mend.fault)?.conditions.push(condition);
+    }
+  }
+  return [...found.values()];
+}
 
 /** The conditions that cannot be played again as they were. */
-export const unplayableIn = (charter: { plan: Plan; revision: number }) =>
-  new Set(outdatedIn(charter).flatMap(({ conditions, replays }) => (replays ? [] : conditions)));
+export const unplayableIn = (spec: { plan: Plan; revision: number }) =>
+  new Set(outdatedIn(spec).flatMap(({ conditions, replays }) => (replays ? [] : conditions)));
 
 /** What the same words in a plan resolve to in every revision. */
 export const withoutMends = (condition: Condition): Condition => ({

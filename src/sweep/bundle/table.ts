@@ -4,12 +4,12 @@ import { stringify } from "csv-stringify/sync";
 import { parquetMetadata, parquetRead } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { Outcome } from "../../engine/generated/layout.js";
+import { COLUMN_NAMES, type ColumnName, newRows, OUTCOMES, type Rows, valuesOf } from "../../rollout/rows.js";
 import { orNull } from "../../stats/estimate.js";
 import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
 import { digestOf, formatDigest } from "../digest.js";
 import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Condition, Plan } from "../plan/plan.js";
-import { COLUMN_NAMES, type ColumnName, newRows, nightShelterShareOf, OUTCOMES, type Rows } from "../rows.js";
 import { hasPools } from "../units.js";
 
 const DIGEST_KEY = "salticid.digest";
@@ -64,7 +64,7 @@ function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
       name: "night_shelter_share",
       type: "real",
       optional: true,
-      data: mapRows(nightShelterShareOf(rows), orNull),
+      data: mapRows(valuesOf(rows, "night_shelter_share"), orNull),
     },
   ];
 }

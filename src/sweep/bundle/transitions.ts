@@ -6,17 +6,13 @@
 import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { extensionsIn, withExtensions } from "../../config/extensions.js";
-import type { World } from "../../config/world.js";
-import { Arena } from "../../engine/arena.js";
-import { buildFor } from "../../engine/kernel.js";
-import { loadKernel } from "../../engine/node/load.js";
-import { AgentInstaller } from "../../policy/agent.js";
-import { Soloist } from "../../policy/soloist.js";
 import { registry, signalsWith } from "../../registry/index.js";
+import type { Lane } from "../../rollout/policy.js";
+import type { Episodes } from "../../rollout/rows.js";
+import type { EpisodeRunner } from "../../rollout/runner.js";
 import { damagedFile } from "../../store/files.js";
 import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
-import type { Plan } from "../plan/plan.js";
-import type { Rows } from "../rows.js";
+import { type Plan, runnerOf } from "../plan/plan.js";
 
 /** Rows held at once, however long an episode is. */
 const GROUP_ROWS = 16_384;
@@ -34,7 +30,7 @@ class Group {
   /** Row by row. */
   readonly signals: Float32Array;
 
-  constructor(readonly names: readonly string[]) {
+  constructor(readonly names: string[]) {
     this.signals = new Float32Array(GROUP_ROWS * names.length);
   }
 
@@ -75,31 +71,19 @@ class Group {
 }
 
 export class Recorder {
-  readonly #arena: Arena;
-  readonly #soloists: Soloist[];
+  readonly #runner: EpisodeRunner;
   readonly #group: Group;
 
   constructor(private readonly plan: Plan) {
     // Every row has every column, so an extension that one condition has is on for all.
     const extensions = extensionsIn(plan.conditions.map(({ world }) => world));
-    const worlds = plan.conditions.map(({ world }) => withExtensions(world, extensions));
-    const names = signalsWith(extensions);
-    this.#group = new Group(names);
-    this.#arena = new Arena(loadKernel(buildFor(worlds, false)), {
-      envs: 1,
-      worlds,
-      autoreset: "disabled",
-      observe: names,
-      rewardComponents: false,
-    });
-    const agents = new AgentInstaller(this.#arena, plan.models);
-    this.#soloists = plan.conditions.map(
-      (condition, index) => new Soloist(this.#arena, index, { ...condition, world: worlds[index] as World }, agents),
-    );
+    const conditions = plan.conditions.map((own) => ({ ...own, world: withExtensions(own.world, extensions) }));
+    this.#group = new Group(signalsWith(extensions));
+    this.#runner = runnerOf({ ...plan, conditions }, { observe: this.#group.names });
   }
 
   /** A Parquet file, piece by piece. Each piece is overwritten by the next. */
-  *encode(episodes: Pick<Rows, "seed" | "episode">): Generator<Uint8Array> {
+  *encode(episodes: Episodes): Generator<Uint8Array> {
     const writer = new ByteWriter(2 ** 23);
     const kvMetadata = [{ key: "salticid.fingerprint", value: registry.fingerprint }];
     const parquet = new ParquetWriter({ writer, schema: schemaOf(this.#group.take()), statistics: false, kvMetadata });
@@ -121,29 +105,30 @@ export class Recorder {
     yield drain();
   }
 
-  *groupsOf({ seed: seeds, episode: episodes }: Pick<Rows, "seed" | "episode">): Generator<TableColumn[]> {
-    const { arrays } = this.#arena;
+  *groupsOf(episodes: Episodes): Generator<TableColumn[]> {
     const group = this.#group;
     for (const [index, { name }] of this.plan.conditions.entries()) {
-      const soloist = this.#soloists[index] as Soloist;
-      for (const [at, seed] of seeds.entries()) {
-        const episode = episodes[at] as number;
-        soloist.start(seed, episode, at > 0 && seeds[at - 1] === seed);
-        for (let step = 0, isLast = false; !isLast; step++) {
-          const row = group.count++;
-          isLast = soloist.finished;
-          group.condition[row] = name;
-          group.seed[row] = seed;
-          group.episode[row] = episode;
-          group.step[row] = step;
-          group.signals.set(arrays.observations, row * group.names.length);
-          if (!isLast) soloist.step();
-          group.action[row] = isLast ? null : (arrays.actions[0] as number);
-          group.reward[row] = isLast ? null : (arrays.rewards[0] as number);
-          group.terminated[row] = isLast ? null : arrays.terminated[0] === 1;
-          group.truncated[row] = isLast ? null : arrays.truncated[0] === 1;
-          if (group.count === GROUP_ROWS) yield group.take();
-        }
+      const rollout = this.#runner.start(index, episodes, undefined, 1);
+      const { arrays } = rollout.arena;
+      /** Adds the lane's observation, with nothing after it so far. */
+      const add = ({ seed, episode, steps }: Lane) => {
+        const row = group.count++;
+        [group.condition[row], group.seed[row], group.episode[row], group.step[row]] = [name, seed, episode, steps];
+        group.signals.set(arrays.observations.subarray(0, group.names.length), row * group.names.length);
+        group.action[row] = group.reward[row] = group.terminated[row] = group.truncated[row] = null;
+        return row;
+      };
+      for (let [lane] = rollout.lanes; lane; [lane] = rollout.lanes) {
+        const row = lane.row < 0 ? -1 : add(lane);
+        rollout.step();
+        if (row < 0) continue;
+        group.action[row] = arrays.actions[0] as number;
+        group.reward[row] = arrays.rewards[0] as number;
+        group.terminated[row] = arrays.terminated[0] === 1;
+        group.truncated[row] = arrays.truncated[0] === 1;
+        if (group.count === GROUP_ROWS) yield group.take();
+        if (lane.ended) add(lane);
+        if (group.count === GROUP_ROWS) yield group.take();
       }
     }
     if (group.count > 0) yield group.take();

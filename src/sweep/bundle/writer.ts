@@ -16,34 +16,36 @@ import {
   PARTS_FOLDER,
   PLAN_FILE,
   partName,
-  readCharter,
+  readSpec,
   SUMMARY_FILE,
   spansOf,
+  type Table,
   TRANSITIONS_FOLDER,
 } from "./bundle.js";
-import { type Charter, differenceInPlans, encodePlanFile } from "./plan-file.js";
+import { differenceInPlans, encodePlanFile, type SweepSpec } from "./plan-file.js";
 import { describeOutdated, outdatedIn } from "./revisions.js";
 
-export type BundleFolder = OutputFolder<Charter>;
+export type BundleFolder = OutputFolder<SweepSpec>;
 
 const formatShard = (shard: Shard | null) => shard && `${shard.index}/${shard.count}`;
 
-const tablesOf = ({ transitions }: Charter) => (transitions ? [PARTS_FOLDER, TRANSITIONS_FOLDER] : [PARTS_FOLDER]);
+const tablesOf = ({ transitions }: SweepSpec): Table[] =>
+  transitions ? [PARTS_FOLDER, TRANSITIONS_FOLDER] : [PARTS_FOLDER];
 
-const partsOf = (charter: Charter) =>
-  spansOf(charter).flatMap((span) => tablesOf(charter).map((table) => partName(span, table)));
+const partsOf = (spec: SweepSpec) =>
+  spansOf(spec).flatMap((span) => tablesOf(spec).map((table) => partName(span, table)));
 
-const modelsOf = ({ plan }: Charter) => Object.keys(plan.models).map(modelName);
+const modelsOf = ({ plan }: SweepSpec) => Object.keys(plan.models).map(modelName);
 
 /** `csv` is whether the run is asked for that file. */
 export function useBundleFolder<T>(
   path: string,
-  wanted: Charter,
+  wanted: SweepSpec,
   csv: boolean | undefined,
   work: (folder: BundleFolder) => Promise<T>,
 ): Promise<T> {
-  function inspect(refuse: (reason: string) => Error): Charter {
-    const held = readCharter(path, wanted.plan.models);
+  function inspect(refuse: (reason: string) => Error): SweepSpec {
+    const held = readSpec(path, wanted.plan.models);
     const difference = differenceInPlans(held, wanted);
     if (difference) throw refuse(`holds a different plan: ${difference}`);
     if (formatShard(held.shard) !== formatShard(wanted.shard))
@@ -61,31 +63,31 @@ export function useBundleFolder<T>(
   return OutputFolder.use(path, { kind: BUNDLE, inspect, writes, recognises }, work);
 }
 
-export async function beginBundle(folder: BundleFolder, charter: Charter): Promise<void> {
+export async function beginBundle(folder: BundleFolder, spec: SweepSpec): Promise<void> {
   const { held, path } = folder;
   // The parts of an unfinished sweep that a mend has overtaken go first, or the new plan would vouch for them.
-  if (held && held.revision < charter.revision)
+  if (held && held.revision < spec.revision)
     for (const name of partsOf(held)) rmSync(join(path, name), { force: true });
-  await folder.write(PLAN_FILE, encodePlanFile(charter));
-  for (const table of tablesOf(charter)) folder.makeSubfolder(table);
-  for (const [hash, bytes] of Object.entries(charter.plan.models)) await folder.write(modelName(hash), bytes);
+  await folder.write(PLAN_FILE, encodePlanFile(spec));
+  for (const table of tablesOf(spec)) folder.makeSubfolder(table);
+  for (const [hash, bytes] of Object.entries(spec.plan.models)) await folder.write(modelName(hash), bytes);
 }
 
 export async function finishBundle(
   folder: BundleFolder,
-  charter: Charter,
+  spec: SweepSpec,
   { summary, runs, csv }: { summary: Summary; runs: BundleManifest["runs"]; csv: boolean | undefined },
 ): Promise<void> {
   await folder.write(SUMMARY_FILE, toJson(summary));
   const fields: Omit<BundleManifest, "format" | "version" | "files"> = {
     fingerprint: FINGERPRINT,
     seeds: summary.seeds,
-    episodes_per_seed: charter.plan.episodes,
-    shard: formatShard(charter.shard),
+    episodes_per_seed: spec.plan.episodes,
+    shard: formatShard(spec.shard),
     episodes: summary.episodes,
     steps: summary.steps,
     digest: summary.digest,
     runs,
   };
-  await folder.finish(fields, [...modelsOf(charter), ...partsOf(charter), ...(csv ? [CSV_FILE] : []), SUMMARY_FILE]);
+  await folder.finish(fields, [...modelsOf(spec), ...partsOf(spec), ...(csv ? [CSV_FILE] : []), SUMMARY_FILE]);
 }

@@ -5,7 +5,7 @@ import { type Change, changesIn } from "../../config/overrides.js";
 import { entriesOf, isRecord, plainNumbers, spelling } from "../../config/parsing.js";
 import { parseRange } from "../../config/seeds.js";
 import { beneath, ConfigError, didYouMean, quote } from "../../errors.js";
-import { nameOfFile } from "../../policy/node/shelf.js";
+import { nameOfFile } from "../../policies/node/loader.js";
 
 export type Label = string | number;
 

@@ -1,11 +1,10 @@
 // Loads a plan from a file or an object.
 
 import { loadConfig } from "../../config/node/load.js";
-import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
-import { Shelf } from "../../policy/node/shelf.js";
-import { Player } from "../player.js";
-import { type Plan, resolvePlan } from "./plan.js";
+import { lookupsIn } from "../../policies/node/loader.js";
+import type { EpisodeRunner } from "../../rollout/runner.js";
+import { type Plan, resolvePlan, runnerOf } from "./plan.js";
 import type { PlanConfig } from "./schema.js";
 
 /** A plan, or the path of a YAML or JSON file that holds one. */
@@ -14,13 +13,8 @@ export type PlanSource = PlanConfig | string;
 export interface LoadedPlan {
   plan: Plan;
   /** Building it is the last of the checks, so it may as well be used. */
-  player: Player;
+  runner: EpisodeRunner;
 }
-
-export const lookupsIn = (folder = ".") => ({
-  resolveWorld: (world: unknown) => resolveWorldWithFiles(world, folder),
-  shelf: new Shelf(folder),
-});
 
 /** These keys change the plan itself, and the rest each of its conditions. */
 const isOfPlan = ({ keys }: Change) => keys[0] === "seeds" || keys[0] === "episodes";
@@ -33,5 +27,5 @@ export const loadPlan = (source: PlanSource = {}, flags: readonly Change[] = [])
       lookupsIn(folder),
       changes.filter((change) => !isOfPlan(change)),
     );
-    return { plan, player: new Player(plan, blame) };
+    return { plan, runner: runnerOf(plan, { onBadWorld: blame }) };
   });

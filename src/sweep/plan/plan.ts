@@ -1,17 +1,18 @@
 // Resolves a plan into its conditions, every one of them checked.
 
-import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import { MAPS } from "../../config/maps.js";
 import { blameChange } from "../../config/node/load.js";
 import { type Change, shareChanges, withChanges } from "../../config/overrides.js";
-import { isRecord, keepsOrder, parse, respell, section, spelling } from "../../config/parsing.js";
+import { isRecord, keepsOrder, parse, respell, spelling } from "../../config/parsing.js";
 import { countSeeds, parseSeeds, type Range } from "../../config/seeds.js";
 import { WORLD_KEYS, type World } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
-import { type Agent, extensionsReadBy, lifetimeOf, type Models, worldFor } from "../../policy/agent.js";
+import { type Agent, type Models, policyOf, subjectOf } from "../../policies/agent.js";
+import { AGENT_KEYS, type Lookups } from "../../policies/node/loader.js";
+import { EpisodeRunner, lifetimeOf, type RunnerOptions } from "../../rollout/runner.js";
 import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, variantAxis } from "./axes.js";
-import { AGENT_KEYS, type PlanConfig, planSchema } from "./schema.js";
+import { type PlanConfig, planSchema } from "./schema.js";
 
 export interface Condition extends Agent {
   name: string;
@@ -32,25 +33,14 @@ export interface Plan {
   models: Models;
 }
 
-/** How names in a plan that may be files are looked up. */
-export interface Lookups {
-  resolveWorld(world: unknown): World;
-  shelf: {
-    folder: string;
-    models: Models;
-    find(policy: string): Pick<Agent, "policy" | "model">;
-    fileOf(name: string): string | undefined;
-  };
-}
+export const subjectsOf = ({ conditions, models }: Pick<Plan, "conditions" | "models">) =>
+  conditions.map((condition) => subjectOf(condition, models, condition.world));
 
-const agentSchema = section(AGENT_KEYS);
+export const runnerOf = (plan: Pick<Plan, "conditions" | "models">, options?: RunnerOptions) =>
+  new EpisodeRunner(subjectsOf(plan), options);
 
-export function resolveAgent(config: unknown, shelf: Lookups["shelf"]): Agent {
-  const { policy, reflexes, lesion } = parse(agentSchema, config);
-  const intact = { ...beneath(["policy"], () => shelf.find(policy)), reflexes, lesion: [] };
-  const read = extensionsReadBy(intact, shelf.models);
-  return { ...intact, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), read)) };
-}
+export const lifetimeOfCondition = (condition: Condition, models: Models) =>
+  lifetimeOf({ policy: policyOf(condition, models), world: condition.world });
 
 export interface Resolution {
   plan: Plan;
@@ -97,7 +87,7 @@ function requireKnownFirst(conditions: unknown): void {
 /** `overrides` come from outside the plan, such as from `--set`, and apply to every condition. */
 export function resolvePlan(
   config: unknown,
-  { resolveWorld, shelf }: Lookups,
+  { resolveWorld, loader }: Lookups,
   overrides: readonly Change[] = [],
 ): Resolution {
   const given = parse(planSchema, config ?? {});
@@ -105,7 +95,7 @@ export function resolvePlan(
   const named = given.conditions?.size ? [variantAxis(given.conditions)] : [];
   if (given.control === undefined) requireKnownFirst((config as PlanConfig | undefined)?.conditions);
   const grid = gridAxes(given.grid ?? {}, (key, name) =>
-    key === "policy" || (key === "map" && !Object.hasOwn(MAPS, spelling(name))) ? shelf.fileOf(name) : undefined,
+    key === "policy" || (key === "map" && !Object.hasOwn(MAPS, spelling(name))) ? loader.fileOf(name) : undefined,
   );
   const axes = [...grid, ...named];
   requireGridAlone(grid, [...overrides, ...(named[0]?.levels.flatMap(({ changes }) => changes) ?? [])]);
@@ -128,16 +118,19 @@ export function resolvePlan(
     const { policy, reflexes, lesion, ...world } = changed as Record<string, unknown>;
     const control = axes.reduce((at, { levels }, axis) => at * levels.length + (controls[axis] ?? cell[axis] ?? 0), 0);
     try {
-      const agent = resolveAgent({ policy, reflexes, lesion }, shelf);
+      const agent = loader.resolve({ policy, reflexes, lesion });
       const name = nameOf(axes, labels) || agent.policy;
-      const own = worldFor(agent, shelf.models, resolveWorld(world));
+      const own = subjectOf(agent, loader.models, resolveWorld(world)).world;
       return { name, labels, ...agent, world: own, control: control === index ? null : control };
     } catch (error) {
       return blameChanges(changes[index] ?? [], nameOf(axes, labels), error);
     }
   });
 
-  if (given.episodes > LIMITS.lifeEpisodes && conditions.some((condition) => lifetimeOf(condition, shelf.models) > 1)) {
+  if (
+    given.episodes > LIMITS.lifeEpisodes &&
+    conditions.some((condition) => lifetimeOfCondition(condition, loader.models) > 1)
+  ) {
     const problem = `expected at most ${LIMITS.lifeEpisodes} where learning carries over, got ${given.episodes}`;
     throw new ConfigError(["episodes"], problem);
   }
@@ -150,7 +143,7 @@ export function resolvePlan(
       episodes: given.episodes,
       axes: summaries,
       conditions,
-      models: shelf.models,
+      models: loader.models,
     },
     blame: (index, error) => blameChanges(changes[index] ?? [], conditions[index]?.name ?? "", error),
   };

@@ -2,21 +2,16 @@
 
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
-import { expecting, label, list, mapping, ordered, real, section, text, whole } from "../../config/parsing.js";
+import { expecting, label, mapping, ordered, section, text, whole } from "../../config/parsing.js";
 import { WORLD_KEYS, type WorldConfig } from "../../config/world.js";
+import { AGENT_KEYS, type AgentConfig } from "../../policies/node/loader.js";
 
-export interface PlanConfig extends WorldConfig {
+export interface PlanConfig extends WorldConfig, AgentConfig {
   title?: string;
   /** Such as 7, "0..9999" or [1, "10..19"]. Ranges are inclusive; the default is "0..9999". */
   seeds?: string | number | bigint | readonly (string | number | bigint)[];
   /** Episodes of each seed, from number 0; 1 by default. */
   episodes?: number;
-  /** A policy's name or file; "forager" by default. */
-  policy?: string;
-  /** Multiplies the strength of a brain's reflexes; 0 by default. */
-  reflexes?: number;
-  /** Senses or signals to blank before the policy reads them. */
-  lesion?: string | readonly string[];
   /** The world that every condition starts from. Its keys may also stand at the top level. */
   world?: WorldConfig;
   /** For any world keys, `policy`, `reflexes` and `lesion`: the values to cross. */
@@ -28,15 +23,6 @@ export interface PlanConfig extends WorldConfig {
 }
 
 const seed = z.union([z.string(), z.number()]);
-
-export const AGENT_KEYS = {
-  policy: text().default("forager").describe("Who acts: a policy's name or file"),
-  reflexes: real(0, 100).default(0).describe("Multiplies the strength of a brain's reflexes"),
-  lesion: z
-    .union([list(text(), 0, 200, "senses or signals"), text()])
-    .nullish()
-    .describe("Senses or signals to blank before the policy reads them"),
-};
 
 const PLAN_KEYS = {
   $schema: text().optional(),

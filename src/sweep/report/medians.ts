@@ -15,7 +15,7 @@ async function forEachReturn(
   bundle: Bundle,
   visit: (condition: number, value: number, number: number) => void,
 ): Promise<void> {
-  const conditions = bundle.charter.plan.conditions.length;
+  const conditions = bundle.spec.plan.conditions.length;
   for (const { path, span } of bundle.parts) {
     const count = span.end - span.first;
     const rows = await decodeColumns(await readFile(path), count * conditions, ["return"]);
@@ -60,7 +60,7 @@ export async function findMedians(bundle: Bundle, conditions: readonly Condition
         passed += count;
         return passed > below;
       }) as [number, { number: number }];
-    const { seed, episode } = episodesIn(bundle.charter.plan, { first: number, end: number + 1 });
+    const { seed, episode } = episodesIn(bundle.spec.plan, { first: number, end: number + 1 });
     return { seed: seed[0] as number, episode: episode[0] as number, return: value };
   });
 }

@@ -1,58 +1,13 @@
-// The report's plots, as Vega-Lite specifications drawn to SVG.
+// A sweep's plots, as Vega-Lite specifications.
 
-import * as vega from "vega";
-import { compile, type TopLevelSpec } from "vega-lite";
+import { COLOURS, dotPlot } from "../../report/plots.js";
+import { MEASURES, type Metric } from "../../rollout/measures.js";
+import { CAUSES_OF_DEATH } from "../../rollout/rows.js";
 import { type Label, nameOf, shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
-import { CAUSES_OF_DEATH } from "../rows.js";
 import type { ConditionSummary } from "../summary.js";
-import type { Metric } from "../tally.js";
 
 type Axes = Plan["axes"];
-
-export const METRIC_TITLES: Record<Metric, string> = {
-  survival: "Survival",
-  return: "Return",
-  ticks: "Ticks lived",
-  meals: "Meals",
-  bites: "Bites",
-  sightings: "Sightings",
-  escapes: "Escapes",
-  sleep_ticks: "Ticks asleep",
-  night_shelter_share: "Night in shelter",
-};
-
-/** Okabe and Ito's colours, which stay apart for colour-blind readers. */
-const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#999999"];
-
-const CONFIG = {
-  font: "Helvetica, Arial, sans-serif",
-  view: { stroke: null },
-  axis: {
-    labelFontSize: 11,
-    titleFontSize: 12,
-    titleFontWeight: "normal",
-    gridColor: "#ececec",
-    domainColor: "#999",
-    tickColor: "#999",
-    labelLimit: 0,
-  },
-  legend: { labelFontSize: 11, titleFontSize: 12, titleFontWeight: "normal", labelLimit: 260, titleLimit: 400 },
-  header: { labelFontSize: 11, labelFontWeight: "bold", title: null },
-  range: { category: COLOURS },
-};
-
-// With no canvas to measure text on, Vega guesses half as wide again as Helvetica is.
-Object.assign(Reflect.get(vega, "textMetrics"), {
-  width: ({ fontSize = 11 }, text: unknown) => 0.54 * fontSize * String(text ?? "").length,
-});
-
-export async function drawSvg(spec: object): Promise<string> {
-  const view = new vega.View(vega.parse(compile({ ...spec, config: CONFIG } as TopLevelSpec).spec), {
-    renderer: "none",
-  });
-  return view.toSVG().finally(() => view.finalize());
-}
 
 /** A condition's levels on some of the axes. */
 const nameOn = (axes: Axes, { labels }: ConditionSummary) =>
@@ -112,12 +67,6 @@ export function survivalCurves(
   };
 }
 
-export interface DotPanel {
-  title: string;
-  format?: string | undefined;
-  values: { name: string; mean?: number | null; low?: number | null; high?: number | null }[];
-}
-
 /** A row for each condition: the mean or the paired effect, and its interval. */
 export function intervalPlot(
   conditions: readonly ConditionSummary[],
@@ -125,48 +74,11 @@ export function intervalPlot(
   metrics: readonly Metric[],
 ): object {
   const panels = metrics.map((metric) => ({
-    title: of === "effects" ? `Change in ${METRIC_TITLES[metric].toLowerCase()}` : METRIC_TITLES[metric],
+    title: of === "effects" ? `Change in ${MEASURES[metric].title.toLowerCase()}` : MEASURES[metric].title,
     format: metric === "survival" ? (of === "effects" ? "+.3~%" : ".3~%") : undefined,
     values: conditions.map((condition) => ({ name: condition.name, ...condition[of]?.[metric] })),
   }));
   return dotPlot(panels, of === "effects");
-}
-
-/** Panels side by side, each with a dot and an interval on every row. Differences get a line at zero. */
-export function dotPlot(panels: readonly DotPanel[], areDifferences = false): object {
-  const panel = ({ title, format, values }: DotPanel, position: number) => {
-    const names = values.map(({ name }) => name);
-    const axis = { title, tickCount: 4, ...(format && { format }) };
-    const y = {
-      field: "name",
-      type: "nominal",
-      scale: { domain: names },
-      axis: { title: null, grid: true, labels: position === 0, ticks: false, domain: false },
-    };
-    const x = (field: string) => ({ field, type: "quantitative", axis, scale: { zero: areDifferences, padding: 8 } });
-    const zero = {
-      mark: { type: "rule", color: "#555", strokeDash: [3, 3] },
-      data: { values: [{ zero: 0 }] },
-      encoding: { x: x("zero") },
-    };
-    return {
-      data: { values },
-      width: 630 / panels.length,
-      height: 17 * Math.max(2, values.length),
-      layer: [
-        ...(areDifferences ? [zero] : []),
-        {
-          mark: { type: "point", filled: true, size: 30, opacity: 1, color: COLOURS[0] },
-          encoding: { y, x: x("mean") },
-        },
-        {
-          mark: { type: "rule", strokeWidth: 2, color: COLOURS[0] },
-          encoding: { y, x: x("low"), x2: { field: "high" } },
-        },
-      ],
-    };
-  };
-  return { hconcat: panels.map(panel), spacing: 24 };
 }
 
 /** Two axes, across and down, with a panel for each setting of any others. */
@@ -204,7 +116,7 @@ export function heatMap(
   const color = {
     field: "mean",
     type: "quantitative",
-    title: METRIC_TITLES[metric],
+    title: MEASURES[metric].title,
     scale: { scheme: "viridis" },
     legend: { format, gradientLength: 100 },
   };

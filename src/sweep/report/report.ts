@@ -1,17 +1,18 @@
 // A bundle as one self-contained HTML page.
 
-import { formatP } from "../../stats/format.js";
+import { figure, type Html, html, table } from "../../report/html.js";
+import { MEASURES, METRICS, type Metric } from "../../rollout/measures.js";
+import { formatCount, formatP } from "../../stats/format.js";
 import { Bundle } from "../bundle/bundle.js";
 import { summaryOf } from "../bundle/resume.js";
 import { describeOutdated, outdatedIn } from "../bundle/revisions.js";
-import { describeUnits, formatCount, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
+import { describeUnits, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
 import { shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
-import type { Exemplar, Metric } from "../tally.js";
-import { figure, type Html, html, table } from "./html.js";
+import type { Exemplar } from "../tally.js";
 import { findMedians } from "./medians.js";
-import { causesOfDeath, heatMap, intervalPlot, METRIC_TITLES, survivalCurves } from "./plots.js";
+import { causesOfDeath, heatMap, intervalPlot, survivalCurves } from "./plots.js";
 
 /** Past this many conditions a plot with a row or a line for each is unreadable. The tables have them all. */
 const MOST_PLOTTED = 200;
@@ -47,7 +48,7 @@ function comparedAxis({ axes, conditions }: Plan): Plan["axes"][number] | undefi
 
 async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
   const [shown, omission] = plotted(conditions);
-  const others: Metric[] = ["ticks", "meals", "bites", "sightings", "escapes", "sleep_ticks", "night_shelter_share"];
+  const others = METRICS.filter((metric) => metric !== "survival" && metric !== "return");
   const rows = conditions.map(({ name, metrics }) => [
     name,
     withInterval("survival", metrics.survival),
@@ -57,7 +58,7 @@ async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
         html`<span title="${formatInterval(metric, metrics[metric])}">${formatValue(metric, metrics[metric].mean)}</span>`,
     ),
   ]);
-  const headings = ["Condition", "Survival", "Return", ...others.map((metric) => METRIC_TITLES[metric])];
+  const headings = ["Condition", "Survival", "Return", ...others.map((metric) => MEASURES[metric].title)];
 
   // The compared axis runs across, and the longest of the rest runs down.
   const varied = plan.axes.filter(({ labels }) => labels.length > 1);
@@ -114,9 +115,9 @@ function episodes(folder: string, conditions: readonly ConditionSummary[], media
   return html`<h2>Episodes</h2>${folded(rows.length, "The best, median and worst episode of each condition", list)}`;
 }
 
-function methods({ manifest, charter }: Bundle, summary: Summary): Html {
+function methods({ manifest, spec }: Bundle, summary: Summary): Html {
   const distinct = (values: string[]) => [...new Set(values)].join("; ");
-  const { conditions } = charter.plan;
+  const { conditions } = spec.plan;
   const shared = (key: "rules" | "max_ticks") => distinct(conditions.map(({ world }) => String(world[key])));
   const facts = {
     Policy: distinct(conditions.map(({ policy }) => policy)),
@@ -142,7 +143,7 @@ ${table(["", ""], Object.entries(facts), "facts")}`;
 /** `preface` comes before the results. */
 export async function sweepPage(folder: string, preface?: Html): Promise<{ title: string; body: Html }> {
   const bundle = await Bundle.open(folder);
-  const { plan } = bundle.charter;
+  const { plan } = bundle.spec;
   const summary = await summaryOf(bundle);
   const { conditions } = summary;
   const title = summary.title ?? "A salticid sweep";
@@ -153,7 +154,7 @@ export async function sweepPage(folder: string, preface?: Html): Promise<{ title
 <p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
-${outdatedIn(bundle.charter).map((outdated) => html`<p><strong>Outdated:</strong> ${describeOutdated(outdated)}.</p>`)}
+${outdatedIn(bundle.spec).map((outdated) => html`<p><strong>Outdated:</strong> ${describeOutdated(outdated)}.</p>`)}
 ${preface}${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
 ${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
   return { title, body };

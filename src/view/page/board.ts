@@ -2,7 +2,7 @@
 
 import type { SenseFields } from "../../engine/inspection.js";
 import type { Point } from "../../engine/kinds.js";
-import type { Frame } from "../../policy/playback.js";
+import type { Frame } from "../../rollout/playback.js";
 import { COLOURS, penFor } from "./dom.js";
 
 export const OVERLAYS = ["cones", "occluded", "food smell", "predator smell", "beliefs", "traces", "memories"] as const;

@@ -8,11 +8,12 @@ import { changeResolved } from "../../config/overrides.js";
 import { parse, whole } from "../../config/parsing.js";
 import { NOISE_PRESETS, PREDATOR_PRESETS } from "../../config/presets.js";
 import { resolveWorld } from "../../config/world.js";
+import { fetchFile } from "../../engine/browser/load.js";
 import { beneath, ConfigError, quote } from "../../errors.js";
-import { extensionsReadBy, type Models, type Subject, scripted, worldFor } from "../../policy/agent.js";
+import { type Agent, type Models, policyOf, scripted, subjectOf } from "../../policies/agent.js";
 import { EXTENSIONS } from "../../registry/extensions.js";
+import type { Subject } from "../../rollout/policy.js";
 import { type Catalogue, modelFile } from "../catalogue.js";
-import { fetchFile } from "./kernels.js";
 
 export type Side = "a" | "b";
 export const KEYBOARD = "you, by keyboard";
@@ -74,7 +75,7 @@ export const menusFor = ({ conditions, scenarios, policies }: Catalogue): Record
   inner: [AS_IS, ["on", "on"]],
 });
 
-function baseOf({ conditions, scenarios, maps }: Catalogue, given: string): Subject {
+function baseOf({ conditions, scenarios, maps }: Catalogue, given: string): Agent & Pick<Subject, "world"> {
   const [, kind, name] = /^(\w+):(.*)$/s.exec(given) ?? [];
   const condition = conditions.find((own) => kind === "condition" && own.name === name);
   if (condition) return { ...condition, world: resolveWorld({ ...condition.world, map: maps[condition.world.map] }) };
@@ -85,7 +86,7 @@ function baseOf({ conditions, scenarios, maps }: Catalogue, given: string): Subj
 }
 
 /** Also fetches the subject's model into `models`. */
-export async function subjectOf(
+export async function chosenSubject(
   catalogue: Catalogue,
   choice: (key: string) => string,
   models: Models,
@@ -99,7 +100,9 @@ export async function subjectOf(
     ...base,
     policy: policy.policy,
     model: policy.model,
-    lesion: choice("lesion") ? resolveLesion([choice("lesion")], extensionsReadBy(policy, models)) : base.lesion,
+    lesion: choice("lesion")
+      ? resolveLesion([choice("lesion")], policyOf({ ...policy, reflexes: 0 }, models).extensions)
+      : base.lesion,
   };
 
   const changes = [
@@ -113,5 +116,5 @@ export async function subjectOf(
       changes.filter(({ key }) => choice(key)),
     ),
   );
-  return { ...agent, world: worldFor(agent, models, withExtensions(world, choice("inner") ? EXTENSIONS : [])) };
+  return subjectOf(agent, models, withExtensions(world, choice("inner") ? EXTENSIONS : []));
 }

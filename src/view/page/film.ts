@@ -1,9 +1,10 @@
 // One episode's frames, played as far as they are wanted.
 
 import type { SenseFields } from "../../engine/inspection.js";
-import { type Models, type Subject, scripted } from "../../policy/agent.js";
-import { type Frame, Playback } from "../../policy/playback.js";
+import { scripted, subjectOf } from "../../policies/agent.js";
 import { registry } from "../../registry/index.js";
+import { type Frame, Playback } from "../../rollout/playback.js";
+import type { Subject } from "../../rollout/policy.js";
 
 /** Frames are kept for scrubbing, at some kilobytes each. */
 export const MOST_FRAMES = 20_000;
@@ -17,15 +18,9 @@ export class Film {
   #episode: [seed: number, episode: number] = [0, 0];
   #moves: string | undefined;
 
-  constructor(
-    readonly subject: Subject,
-    models: Models,
-  ) {
-    this.#playback = new Playback(subject, models);
-    this.#surveyor = new Playback(
-      { ...scripted("stay"), world: { ...subject.world, extensions: { lifetime: 1 } } },
-      {},
-    );
+  constructor(readonly subject: Subject) {
+    this.#playback = new Playback(subject);
+    this.#surveyor = new Playback(subjectOf(scripted("stay"), {}, { ...subject.world, extensions: { lifetime: 1 } }));
   }
 
   /** With `moves`, a digit for each action, those are played instead of the policy's. */

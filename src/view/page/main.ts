@@ -1,5 +1,6 @@
 // The viewer: the controls that both sides share, and the clock.
 
+import { fetchFile, fetchKernels } from "../../engine/browser/load.js";
 import { messageOf } from "../../errors.js";
 import { registry } from "../../registry/index.js";
 import { CATALOGUE_FILE, type Catalogue } from "../catalogue.js";
@@ -7,7 +8,6 @@ import { OVERLAYS, type Overlay } from "./board.js";
 import { Address } from "./choices.js";
 import { byId, make } from "./dom.js";
 import { type Film, MOST_FRAMES, partingOf } from "./film.js";
-import { fetchFile, fetchKernels } from "./kernels.js";
 import { menu, Stage } from "./stage.js";
 
 const USUAL = { overlays: "cones,occluded,beliefs,traces,memories", interface: "visual_cortex", speed: "4" };

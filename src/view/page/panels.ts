@@ -1,10 +1,10 @@
 // What is shown beside the board: the body, the signals, and whatever goes on inside the policy.
 
-import type { Thought } from "../../brain/thought.js";
-import type { Activity } from "../../connectome/body.js";
-import type { Frame } from "../../policy/playback.js";
+import type { Diagnostics } from "../../brain/diagnostics.js";
 import { PRESSURES } from "../../registry/extensions.js";
 import { registry } from "../../registry/index.js";
+import type { Frame } from "../../rollout/playback.js";
+import type { Activity } from "../../spiking/body.js";
 import { COLOURS, make, penFor } from "./dom.js";
 
 const WIDTH = 520;
@@ -79,7 +79,7 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
   );
 }
 
-function thought({ valence, scores, proposers, logits }: Thought): HTMLElement {
+function thought({ valence, scores, proposers, logits }: Diagnostics): HTMLElement {
   const best = (values: number[]) => registry.actions[values.indexOf(Math.max(...values))] ?? "";
   const row = (tag: "td" | "th", cells: string[]) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
   const rows = Object.entries(proposers).map(([name, { gate, share, gated_logits }]) =>

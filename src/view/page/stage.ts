@@ -1,10 +1,10 @@
 // One side of the page: its menus, its board and its panels.
 
-import type { Models } from "../../policy/agent.js";
-import type { Frame } from "../../policy/playback.js";
+import type { Models } from "../../policies/agent.js";
+import type { Frame } from "../../rollout/playback.js";
 import type { Catalogue } from "../catalogue.js";
 import { drawBoard, type Overlay } from "./board.js";
-import { type Address, KEYBOARD, menusFor, type Side, subjectOf } from "./choices.js";
+import { type Address, chosenSubject, KEYBOARD, menusFor, type Side } from "./choices.js";
 import { make } from "./dom.js";
 import { Film, MOST_FRAMES } from "./film.js";
 import { panelsFor, type Showing } from "./panels.js";
@@ -69,7 +69,7 @@ export class Stage {
     for (const { key, select } of this.#menus) select.value = this.#choice(key);
     const chosen = JSON.stringify(this.choices);
     if (chosen !== this.#chosen || !this.film)
-      this.film = new Film(await subjectOf(catalogue, (key) => this.#choice(key), models), models);
+      this.film = new Film(await chosenSubject(catalogue, (key) => this.#choice(key), models));
     this.#chosen = chosen;
     const moves = this.isDriven
       ? address

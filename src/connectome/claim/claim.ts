@@ -1,0 +1,169 @@
+// FlyBrain's test of whether a connectome's learning may be said to cause a behaviour.
+
+import * as z from "zod";
+import { loadConfig } from "../../config/node/load.js";
+import { resolveWorldWithFiles } from "../../config/node/map-file.js";
+import { type Change, withChanges } from "../../config/overrides.js";
+import { list, parse, section, whole } from "../../config/parsing.js";
+import { countSeeds, parseSeeds } from "../../config/seeds.js";
+import { availableCores } from "../../engine/node/cores.js";
+import { provenance } from "../../engine/node/provenance.js";
+import { beneath, ConfigError } from "../../errors.js";
+import { RUN_OPTIONS } from "../../jobs/options.js";
+import { runTasks } from "../../jobs/threads.js";
+import { PolicyLoader } from "../../policies/node/loader.js";
+import { hashOf } from "../../registry/hash.js";
+import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
+import { type Difference, estimatePaired, sampleOf } from "../../stats/estimate.js";
+import { type Adjusted, adjustByHolm } from "../../stats/multiple.js";
+import { needs, type Requirement } from "../../stats/requirement.js";
+import type { ExperimentOptions } from "../experiment/run.js";
+import { CONTROLS, type Curriculum, type Life, type LifeTask } from "./life-task.js";
+
+const MOST_SEEDS = 10_000;
+const SCORES = ["food", "threat"] as const;
+
+const worlds = (...defaults: object[]) =>
+  list(z.unknown(), 1, 100, "worlds").default(defaults.map((world) => ({ gust_depth: 0.5, ...world })));
+
+const studySchema = section({
+  seeds: z.union([z.string(), z.number()]).default("0..7"),
+  training_episodes: whole(1, 10 ** 6).default(10),
+  holdout_episodes: whole(1, 10 ** 6).default(10),
+  training: worlds({}),
+  food: worlds({ map: "exposed_feeding_ground" }, { map: "two_shelters" }),
+  threat: worlds(
+    { map: "exposed_feeding_ground", predators: ["olfactory_hunter"] },
+    { map: "two_shelters", predators: ["visual_hunter"] },
+  ),
+});
+
+export type ClaimStudy = z.input<typeof studySchema>;
+
+export interface ClaimResult {
+  policy: string;
+  behavioral_claim_allowed: boolean;
+  /** The requirements that do not hold. */
+  failures: string[];
+  requirements: Requirement[];
+  /** Normal less each control, over pairs of lives with one seed. `p_holm` is adjusted over the score's controls. */
+  effects: Adjusted<Difference & { control: (typeof CONTROLS)[number]; score: (typeof SCORES)[number] }>[];
+  lives: Life[];
+  provenance: object;
+}
+
+type Scored = Pick<Life, "condition" | (typeof SCORES)[number]>;
+
+/** Each condition's lives are in the same order of seeds. */
+export function effectsIn(lives: readonly Scored[]): ClaimResult["effects"] {
+  const under = (wanted: string) => lives.filter(({ condition }) => condition === wanted);
+  const normal = under("normal");
+  const byScore = SCORES.map((score) =>
+    adjustByHolm(
+      CONTROLS.map((control) => {
+        const gains = under(control).map((life, at) => (normal[at] as Scored)[score] - life[score]);
+        return { control, score, ...estimatePaired(sampleOf(gains, "life")) };
+      }),
+    ),
+  );
+  return CONTROLS.flatMap((control) => byScore.flat().filter((effect) => effect.control === control));
+}
+
+/** A claim needs every one, so a single effect that is truly zero stops it as often as that effect's own interval does. */
+export const effectRequirements = (effects: ClaimResult["effects"]) =>
+  effects.map((effect) => needs(`${effect.score} against ${effect.control}`, effect, ">", 0));
+
+function requirementsOf(
+  { worlds }: Curriculum,
+  lives: readonly Life[],
+  effects: ClaimResult["effects"],
+): Requirement[] {
+  const trained = new Set(worlds.training.map(hashOf));
+  const failing = (name: string, fails: (life: Life) => boolean) => needs(name, lives.filter(fails).length, "≤", 0);
+  const steady = Object.values(worlds)
+    .flat()
+    .filter(({ gust_depth }) => gust_depth === 0);
+  return [
+    ...effectRequirements(effects),
+    needs("seeds", new Set(lives.map(({ seed }) => seed)).size, "≥", 3),
+    needs(
+      "least share of plastic edges rewired",
+      Math.min(...lives.flatMap((life) => life.rewired_share ?? [])),
+      "≥",
+      0.5,
+    ),
+    ...SCORES.flatMap((score) => [
+      needs(`different ${score} worlds`, new Set(worlds[score].map(hashOf)).size, "≥", 2),
+      needs(
+        `${score} worlds that were trained in`,
+        worlds[score].filter((world) => trained.has(hashOf(world))).length,
+        "≤",
+        0,
+      ),
+    ]),
+    failing("lives that did not replay", (life) => !life.replayed),
+    failing("lives that changed the graph", (life) => !life.graph_unchanged),
+    failing("lives that learned in evaluation", (life) => !life.learning_unchanged),
+    failing("lives with an episode cut short", (life) => life.cut_short > 0),
+    needs("worlds without gusts of smell", steady.length, "≤", 0),
+  ];
+}
+
+/** `policy` is a mapping file, or "circuit". */
+export async function testClaim(
+  policy: string,
+  study: ClaimStudy | string = {},
+  options: Omit<ExperimentOptions, "out" | "spikes"> = {},
+  flags: readonly Change[] = [],
+): Promise<ClaimResult> {
+  const { signal, threads = availableCores() } = parse(section(RUN_OPTIONS), options);
+  const loader = new PolicyLoader();
+  const agent = beneath(["policy"], () => loader.find(policy));
+  const bytes = loader.models[agent.model ?? ""];
+  const spiking = bytes && isSpiking(bytes) ? decodePolicy(bytes) : undefined;
+  const anatomy = spiking?.anatomy;
+  if (!anatomy) throw new ConfigError(["policy"], `expected a mapping with \`learning\`, got ${agent.policy}`);
+  const { config, seeds, setting } = await loadConfig(study, flags, (given, folder, changes) => {
+    const config = parse(studySchema, withChanges(given, changes));
+    const resolved = (key: keyof Curriculum["worlds"]) =>
+      config[key].map((world, at) => beneath([key, at], () => resolveWorldWithFiles(world, folder)));
+    const ranges = beneath(["seeds"], () => parseSeeds(config.seeds));
+    if (countSeeds(ranges) > MOST_SEEDS)
+      throw new ConfigError(["seeds"], `expected at most ${MOST_SEEDS}, got ${countSeeds(ranges)}`);
+    const seeds = ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
+    const worlds = { training: resolved("training"), food: resolved("food"), threat: resolved("threat") };
+    return { config, seeds, setting: { ...config, worlds, policy: { ...spiking, anatomy } } satisfies Curriculum };
+  });
+  const tasks = seeds.flatMap((seed) => (["normal", ...CONTROLS] as const).map((condition) => ({ seed, condition })));
+  const work = { runner: new URL("./life-task.js", import.meta.url), setting };
+  const lives: Life[] = [];
+  for await (const life of runTasks<LifeTask, Life>(work, tasks, {
+    workers: Math.min(threads, tasks.length),
+    signal,
+  })) {
+    lives.push(life);
+    options.onProgress?.({ trials: lives.length, totalTrials: tasks.length });
+  }
+
+  const effects = effectsIn(lives);
+  const requirements = requirementsOf(setting, lives, effects);
+  const failures = requirements.filter(({ holds }) => !holds).map(({ name }) => name);
+  const { graph } = setting.policy;
+  const origin = {
+    ...provenance(),
+    graph: graph.provenance,
+    graph_digest: graph.digest,
+    policy_sha256: agent.model,
+    config,
+    config_hash: hashOf(config),
+  };
+  return {
+    policy: agent.policy,
+    behavioral_claim_allowed: failures.length === 0,
+    failures,
+    requirements,
+    effects,
+    lives,
+    provenance: origin,
+  };
+}

@@ -1,0 +1,32 @@
+// A brain as a policy. It runs in the kernel.
+
+import { extensionsOf } from "../brain/architecture.js";
+import { readDiagnostics } from "../brain/diagnostics.js";
+import { decodeBrain } from "../brain/file.js";
+import { LANES, Wiring } from "../brain/wiring.js";
+import { Brain, PolicyKind } from "../engine/generated/layout.js";
+import type { Policy } from "../rollout/policy.js";
+
+/** Running this much of a model takes about as long as a step of the world. */
+export const MODEL_BYTES_PER_TICK = 16_000;
+
+/** `name` is what messages call it, and `reflexes` multiplies their strength. */
+export function networkPolicy(bytes: Uint8Array, name: string, reflexes: number): Policy {
+  const { architecture, weights } = decodeBrain(bytes, name);
+  return {
+    extensions: extensionsOf(architecture),
+    lanes: LANES,
+    learns: false,
+    cost: 1 + bytes.length / MODEL_BYTES_PER_TICK,
+    install({ heap }) {
+      const wiring = new Wiring(heap, architecture);
+      wiring.adopt(weights);
+      heap.write(wiring.address, Brain.reflexScale, reflexes);
+      const sheet = wiring.newSheet();
+      return {
+        kernel: { kind: PolicyKind.brain, brain: wiring.address, sheet: sheet.byteOffset },
+        diagnosticsOf: (lane) => readDiagnostics(wiring, sheet, lane),
+      };
+    },
+  };
+}

@@ -1,0 +1,137 @@
+// Turns the name of a policy into the policy, reading its file if it has one.
+
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as z from "zod";
+import { type Brain, decodeBrain } from "../../brain/file.js";
+import { resolveLesion } from "../../config/lesions.js";
+import { LIMITS } from "../../config/limits.js";
+import { resolveWorldWithFiles } from "../../config/node/map-file.js";
+import { list, parse, real, section, spelling, text } from "../../config/parsing.js";
+import { beneath, ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
+import { isGraph } from "../../spiking/graph.js";
+import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
+import { recordOf } from "../../store/files.js";
+import { type Agent, type Models, policyOf } from "../agent.js";
+import { SCRIPTED } from "../scripted.js";
+
+/** What a training run's folder stands for. */
+export const BEST_BRAIN = "best.safetensors";
+
+export const shippedFile = (name: string) => fileURLToPath(new URL(`../../../data/${name}`, import.meta.url));
+
+const SHIPPED: Record<string, string> = { trained: "trained.safetensors", circuit: "circuits/spider.yaml" };
+
+export const SHIPPED_POLICIES = Object.keys(SHIPPED);
+
+/** Only a mapping needs YAML, and names are looked up where nothing can be awaited. */
+const loadMappings = (): typeof import("../../spiking/node/mapping.js") =>
+  createRequire(import.meta.url)("../../spiking/node/mapping.js");
+
+/** A file goes by its own name, however its path was typed. Every run has a best brain, so that keeps its folder. */
+export function nameOfFile(realPath: string, folders = 0): string {
+  const parts = realPath.split(sep);
+  return parts.slice(-1 - Math.max(folders, parts.at(-1) === BEST_BRAIN ? 1 : 0)).join("/");
+}
+
+export interface AgentConfig {
+  /** A policy's name or file; "forager" by default. */
+  policy?: string;
+  /** Multiplies the strength of a brain's reflexes; 0 by default. */
+  reflexes?: number;
+  /** Senses or signals to blank before the policy reads them. */
+  lesion?: string | readonly string[];
+}
+
+export const AGENT_KEYS = {
+  policy: text().default("forager").describe("Who acts: a policy's name or file"),
+  reflexes: real(0, 100).default(0).describe("Multiplies the strength of a brain's reflexes"),
+  lesion: z
+    .union([list(text(), 0, 200, "senses or signals"), text()])
+    .nullish()
+    .describe("Senses or signals to blank before the policy reads them"),
+};
+
+const agentSchema = section(AGENT_KEYS);
+
+export class PolicyLoader {
+  readonly models: Models = {};
+  readonly #hashes = new Map<string, string>();
+
+  /** Paths are relative to `folder`. */
+  constructor(readonly folder = ".") {}
+
+  resolve(config: unknown): Agent {
+    const { policy, reflexes, lesion } = parse(agentSchema, config);
+    const found = { ...beneath(["policy"], () => this.find(policy)), reflexes };
+    const { extensions } = policyOf(found, this.models);
+    return { ...found, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)) };
+  }
+
+  find(name: string): Pick<Agent, "policy" | "model"> {
+    const plain = spelling(name);
+    if (SCRIPTED.some((known) => known === plain)) return { policy: plain, model: null };
+    if (Object.hasOwn(SHIPPED, plain)) return this.#agent(plain, shippedFile(SHIPPED[plain] as string));
+    const path = this.fileOf(name);
+    if (path) return this.#agent(nameOfFile(path), path);
+    const known = [...SCRIPTED, ...SHIPPED_POLICIES];
+    const hint = /[./\\]/.test(name) ? "there is no such file" : didYouMean(name, known);
+    throw new ConfigError([], `expected one of ${known.join(", ")} or a policy's file, got ${quote(name)}; ${hint}`);
+  }
+
+  /** The real path of the file that a name stands for; nothing for a built-in policy, or if there is none. */
+  fileOf(name: string): string | undefined {
+    const path = isAbsolute(name) ? name : join(this.folder, name);
+    if (name === "" || [...SCRIPTED, ...SHIPPED_POLICIES].includes(spelling(name)) || !existsSync(path))
+      return undefined;
+    const file = statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path;
+    // Not through a link to the file itself: a mapping's paths are relative to where it was found.
+    return join(realpathSync(dirname(file)), basename(file));
+  }
+
+  brainOf({ policy, model }: Pick<Agent, "policy" | "model">): Brain | undefined {
+    return model === null || isSpiking(this.models[model] as Uint8Array)
+      ? undefined
+      : decodeBrain(this.models[model] as Uint8Array, policy);
+  }
+
+  /** Gives the key of the bytes among `models`. */
+  add(bytes: Uint8Array): string {
+    const { sha256 } = recordOf(bytes);
+    this.models[sha256] = bytes;
+    return sha256;
+  }
+
+  /** The label stays with the policy's name in every result. */
+  #agent(name: string, path: string): Pick<Agent, "policy" | "model"> {
+    const model = this.#read(path);
+    const bytes = this.models[model] as Uint8Array;
+    return { policy: isSpiking(bytes) && decodePolicy(bytes).arbitrary ? `${name} (arbitrary-mapping)` : name, model };
+  }
+
+  #read(path: string): string {
+    const known = this.#hashes.get(path);
+    if (known) return known;
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) throw new ConfigError([], `${path}: no such file`);
+    if (size > LIMITS.modelBytes)
+      throw new SalticidError("BAD_FILE", `${path}: expected at most ${LIMITS.modelBytes} bytes, got ${size}`);
+    const bytes = /\.(ya?ml|json)$/i.test(path) ? loadMappings().compileMapping(path) : readFileSync(path);
+    if (isGraph(bytes))
+      throw new ConfigError([], `expected a mapping file that names it as its snapshot, got the graph ${path}`);
+    if (!isSpiking(bytes)) decodeBrain(bytes, path);
+    const hash = this.add(bytes);
+    this.#hashes.set(path, hash);
+    return hash;
+  }
+}
+
+/** Looks up the names in a config that may be files, relative to `folder`. */
+export const lookupsIn = (folder = ".") => ({
+  resolveWorld: (world: unknown) => resolveWorldWithFiles(world, folder),
+  loader: new PolicyLoader(folder),
+});
+
+export type Lookups = ReturnType<typeof lookupsIn>;

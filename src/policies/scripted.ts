@@ -1,0 +1,26 @@
+// The policies that are written into the kernel; assembly/policy/policy.ts declares them.
+
+import { keysOf } from "../config/parsing.js";
+import { Extension, PolicyKind, Script, ScriptReads } from "../engine/generated/layout.js";
+import { EXTENSIONS } from "../registry/extensions.js";
+import type { Policy } from "../rollout/policy.js";
+
+export const SCRIPTED = keysOf(Script);
+export type ScriptName = keyof typeof Script;
+
+const LOST_ITS_WAY = {
+  revision: 2,
+  fault: "the foragers lost their way under a motor delay, or a perceptual delay of 16",
+};
+
+export const scriptedPolicy = (name: ScriptName): Policy => ({
+  extensions: EXTENSIONS.filter((own) => Extension[own] & ((ScriptReads as Record<string, number>)[name] ?? 0)),
+  lanes: 1,
+  learns: false,
+  cost: 1,
+  mendsIn: ({ motor_delay, perception }) =>
+    Script[name] >= Script.forager && (motor_delay > 0 || perception.perceptual_delay_ticks >= 15.5)
+      ? [LOST_ITS_WAY]
+      : [],
+  install: () => ({ kernel: { kind: PolicyKind.script, script: Script[name] } }),
+});

@@ -1,0 +1,93 @@
+// Episodes under way: the host's side of assembly/runner.ts.
+
+import type { Arena } from "../engine/arena.js";
+import { Run, Slot } from "../engine/generated/layout.js";
+import type { Controller, Lane, Observer } from "./policy.js";
+
+/** V8 only swaps in optimised code between calls. */
+const STEPS_PER_CALL = 2048;
+
+interface Setup {
+  arena: Arena;
+  /** The address of the kernel's record, filled in. */
+  run: number;
+  worldIndex: number;
+  lanes: number;
+  controller: Controller;
+  observer: Observer | undefined;
+  /** Where the episodes that were asked for lie among the run's, unless they are all of them. */
+  places: number[] | undefined;
+}
+
+export class Rollout {
+  readonly arena: Arena;
+  /** Those in play. */
+  #lanes: Lane[] | undefined;
+  #anyEnded = false;
+  readonly #rowOfPlace: Map<number, number> | undefined;
+
+  constructor(private readonly setup: Setup) {
+    this.arena = setup.arena;
+    this.#rowOfPlace = setup.places && new Map(setup.places.map((place, row) => [place, row]));
+    this.arena.kernel.startRun(setup.run);
+  }
+
+  /** Starts the next episodes where the last have ended, and gives the lanes in play. A slot keeps its end until then. */
+  get lanes(): readonly Lane[] {
+    const { arena, run, worldIndex } = this.setup;
+    if (this.#lanes && !this.#anyEnded) return this.#lanes;
+    if (this.#lanes) arena.kernel.refillRun(run);
+    const known =
+      this.#lanes ??
+      Array.from({ length: this.setup.lanes }, (_, index): Lane => {
+        const blank = { row: 0, seed: 0, episode: 0, steps: 0, startsLife: true, ended: true };
+        return { index, percept: arena.rowOf(index), slot: arena.slot(index, worldIndex), ...blank };
+      });
+    this.#anyEnded = false;
+    this.#lanes = known.filter((lane) => !lane.ended || this.#begin(lane));
+    return this.#lanes;
+  }
+
+  /** Steps every lane once, by the policy's choice or else by `action`. Gives false if none was left to step. */
+  step(action?: number): boolean {
+    const { arena, run, controller, observer } = this.setup;
+    const { lanes } = this;
+    if (lanes.length === 0) return false;
+    arena.kernel.decideRun(run);
+    controller.act?.(lanes);
+    if (action !== undefined) arena.arrays.actions.fill(action);
+    arena.kernel.advanceRun(run);
+    const { terminated, truncated } = arena.arrays;
+    for (const lane of lanes) {
+      lane.steps++;
+      if (terminated[lane.index] || truncated[lane.index]) lane.ended = this.#anyEnded = true;
+      if (lane.row >= 0) observer?.(lane, controller);
+    }
+    return true;
+  }
+
+  /** Plays to the end, and gives `places`. */
+  finish(): number[] | undefined {
+    const { arena, run, lanes, controller, observer, places } = this.setup;
+    if (observer || controller.act) while (this.step());
+    else while (arena.kernel.continueRun(run, Math.ceil(STEPS_PER_CALL / lanes)) > 0);
+    return places;
+  }
+
+  #begin(lane: Lane): boolean {
+    const { arena, run, worldIndex, controller, observer } = this.setup;
+    const { heap } = arena;
+    const place = heap.view.getInt32(heap.read(run, Run.rowOfLane) + 4 * lane.index, true);
+    if (place < 0) return false;
+    lane.slot = arena.slot(lane.index, worldIndex);
+    lane.row = this.#rowOfPlace ? (this.#rowOfPlace.get(place) ?? -1) : place;
+    lane.seed = heap.read(lane.slot.address, Slot.seed);
+    lane.episode = heap.read(lane.slot.address, Slot.episode);
+    lane.startsLife = heap.view.getUint32(heap.read(run, Run.lived) + 4 * place, true) === 0;
+    lane.steps = 0;
+    lane.ended = false;
+    controller.begin?.(lane);
+    if (lane.row >= 0) observer?.(lane, controller);
+    return true;
+  }
+}

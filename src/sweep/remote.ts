@@ -1,0 +1,22 @@
+// A chunk on a queue's worker. No path comes from the queue, and none of this machine's goes back.
+
+import * as z from "zod";
+import { parse } from "../config/parsing.js";
+import type { RemoteWork } from "../jobs/jobs.js";
+import { decodePlanFile } from "./bundle/plan-file.js";
+import { TaskRunner } from "./task.js";
+
+const chunkSchema = z.object({
+  span: z.object({ first: z.int(), end: z.int() }),
+  csv: z.enum(["with header", "without header"]).optional(),
+  rows: z.boolean().optional(),
+  transitions: z.boolean().optional(),
+});
+
+/** The setting is the text of a bundle's plan.json. */
+export default function chunkRunner({ setting, files }: RemoteWork) {
+  const runner = new TaskRunner(
+    decodePlanFile(String(setting), "the queue's plan", (hash) => files[hash] as Uint8Array),
+  );
+  return (task: unknown) => runner.run(parse(chunkSchema, task));
+}
