@@ -1,7 +1,7 @@
 // Everything the host can call.
 
 export { firstFinishedSlot, resetSlots, stepSlots } from "./batch";
-export { improve, learn } from "./brain/learning";
+export { adamStep, learn } from "./brain/learning";
 export { rollOut } from "./brain/rollout";
 export { beginExtensions } from "./inner/feeling";
 export { collectEvents } from "./inner/log";

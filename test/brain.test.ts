@@ -7,8 +7,8 @@ import { blocksOf, countWeights, modulesOf } from "../dist/brain/architecture.js
 import { VARIANTS } from "../dist/brain/design.js";
 import { decodeBrain } from "../dist/brain/file.js";
 import { Learner, Trainer } from "../dist/engine/generated/layout.js";
-import { trainedModules } from "../dist/train/gym.js";
 import { prepareRound } from "../dist/train/ppo.js";
+import { trainedModules } from "../dist/train/rollout-buffer.js";
 import { loadRun } from "../dist/train/train.js";
 import { check, cli, contentsOf, fileWith, scratch } from "./support";
 
@@ -24,27 +24,29 @@ async function trained(recipe = {}, options = {}) {
 test.each(["modular_full", "true_monolithic_matched", "modular_recurrent", "fixed_arbitration_baseline"])(
   "the gradient of %s is that of its loss, in every layer",
   async (variant) => {
-    // Clipping has corners, where differences are no guide to slopes.
+    // Clipping has corners, where differences are no guide to gradients.
     const ppo = { envs: 48, horizon: 16, minibatch: 768, clip: 10 };
-    const { gym, recipe, architecture } = await loadRun({ variant, ppo, brain: { multipliers: [0.5, 1] } });
-    const { heap, kernel } = gym.arena;
-    prepareRound(gym, recipe, 0);
-    kernel.rollOut(gym.address, 0);
-    heap.fill(gym.address, Trainer, { advantageMean: 0, advantageScale: 1 });
-    gym.order.set([...gym.order.keys()]);
+    const { buffer, recipe, architecture } = await loadRun({ variant, ppo, brain: { multipliers: [0.5, 1] } });
+    const { heap, kernel } = buffer.arena;
+    prepareRound(buffer, recipe, 0);
+    kernel.rollOut(buffer.address, 0);
+    heap.fill(buffer.address, Trainer, { advantageMean: 0, advantageScale: 1 });
+    buffer.order.set([...buffer.order.keys()]);
     const loss = () =>
-      gym.learners.reduce((sum, learner, index) => {
-        kernel.learn(gym.address, index);
+      buffer.learners.reduce((sum, learner, index) => {
+        kernel.learn(buffer.address, index);
         return sum + heap.read(learner, Learner.loss);
       }, 0);
     loss();
-    kernel.improve(gym.address, 0, 1);
-    const [gradient, weights] = [gym.gradient.slice(), gym.weights.slice()];
+    kernel.adamStep(buffer.address, 0, 1);
+    const [gradient, weights] = [buffer.gradient.slice(), buffer.weights.slice()];
 
     for (const { name, first, end } of blocksOf(trainedModules(architecture, recipe.ppo.critic))) {
       const length = Math.hypot(...gradient.subarray(first, end));
       const lossAlong = (distance) => {
-        gym.weights.set(weights.map((w, at) => (at >= first && at < end ? w + (distance * gradient[at]) / length : w)));
+        buffer.weights.set(
+          weights.map((w, at) => (at >= first && at < end ? w + (distance * gradient[at]) / length : w)),
+        );
         return loss();
       };
       expect((lossAlong(0.004) - lossAlong(-0.004)) / 0.008 / length, name).toBeCloseTo(1, 1);
@@ -110,7 +112,7 @@ describe("training", () => {
 });
 
 describe("a brain as a policy", () => {
-  test("plays the same alone in a replay as among others in a sweep, with its thoughts", async () => {
+  test("plays the same alone in a replay as among others in a sweep, with its diagnostics", async () => {
     const plan = { policy: await trained({ variant: "modular_recurrent" }), reflexes: 1, seeds: "0..199" };
     const { best } = (await sweep(plan)).conditions[0];
     let last = null;

@@ -1,18 +1,18 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
-import { Crew } from "../dist/engine/node/crew.js";
+import { WorkerGroup } from "../dist/engine/node/worker-group.js";
 import { startNode } from "./support";
 
 /** The caller holds its own slice until the helper has claimed the other. */
-async function crewWith(fault) {
+async function workersWith(fault) {
   const claimed = new Int32Array(new SharedArrayBuffer(4));
-  const crew = await Crew.hire(
+  const workers = await WorkerGroup.start(
     new URL("./fixtures/faulty-helper.js", import.meta.url),
     { threads: 2, slices: 2 },
     { fault, claimed },
   );
-  onTestFinished(() => crew.dismiss());
-  return { claimed, round: (before = claimed[0]) => crew.run(0, () => Atomics.wait(claimed, 0, before, 5000)) };
+  onTestFinished(() => workers.close());
+  return { claimed, round: (before = claimed[0]) => workers.run(0, () => Atomics.wait(claimed, 0, before, 5000)) };
 }
 
 test.each([
@@ -20,12 +20,12 @@ test.each([
   ["exit", /a worker thread failed: it exited with code 3/],
   ["hang", /a worker thread failed: it died or hung/],
 ])("a helper's %s fails the call with the cause", async (fault, message) => {
-  const { round } = await crewWith(fault);
+  const { round } = await workersWith(fault);
   expect(round).toThrow(expect.objectContaining({ code: "WORKER_FAILED", message: expect.stringMatching(message) }));
 });
 
 test("a helper that left while idle comes back, though the caller never yields", async () => {
-  const { claimed, round } = await crewWith("none");
+  const { claimed, round } = await workersWith("none");
   for (let rounds = 1; rounds <= 3; rounds++) {
     const before = claimed[0];
     round();

@@ -3,8 +3,8 @@
 import { addressOf, Values } from "../support/arrays";
 import { all } from "../support/vectors";
 import { Signal } from "../world/percept";
+import { Lanes, tanh, whereChosen } from "./activations";
 import { Brain, Cue, EVIDENCE_PER_VALENCE, Proposer, VALENCE_COUNT, Valence } from "./brain";
-import { Lanes, tanh, whereChosen } from "./sheet";
 
 /** Fills in the cues and the scores. Exploration's evidence is partly the other three's weakness. */
 export function weighEvidence(brain: Brain, lanes: Lanes): void {

@@ -1,9 +1,9 @@
-// A brain, as data: which networks it has, and where in a sheet everything lies. The host fills it in.
+// A brain, as data: which networks it has, and where in the activations everything lies. The host fills it in.
 
 import { Lesion } from "../policy/lesion";
 import { Records, Values } from "../support/arrays";
-import { Network } from "./layer";
-import { Row } from "./sheet";
+import { Row } from "./activations";
+import { Mlp } from "./layer";
 
 /** Ties between valences go in this order. */
 export enum Valence {
@@ -29,7 +29,7 @@ export enum Cue {
 
 @unmanaged
 export class Proposer {
-  network: Network;
+  network: Mlp;
   reflex: i32;
   reflexStrength: f32;
   /** By valence. */
@@ -71,12 +71,12 @@ export class Brain {
   evidence: Values<Row>;
   evidenceWeights: Values<f32>;
   /** Gives the valences' logits, then a number for each proposer's multiplier. Without layers, the sums decide. */
-  arbiter: Network;
+  arbiter: Mlp;
   /** A multiplier is middle + reach × tanh(its number). */
   multiplierMiddle: f32;
   multiplierReach: f32;
-  actionCenter: Network;
-  motorCortex: Network;
+  actionCenter: Mlp;
+  motorCortex: Mlp;
 
   ones: Row;
   cues: Row;

@@ -1,7 +1,7 @@
 // Choosing among rows of logits. A choice is its row's position, as a float.
 
 import { all } from "../support/vectors";
-import { exp, Lanes, Row, whereChosen } from "./sheet";
+import { exp, Lanes, Row, whereChosen } from "./activations";
 
 /** Ties go to the first. */
 export function largest(lanes: Lanes, logits: Row, count: i32): v128 {
@@ -42,17 +42,17 @@ export function sampled(lanes: Lanes, logits: Row, count: i32, draws: v128): v12
   return choice;
 }
 
-export function logChance(lanes: Lanes, logits: Row, count: i32, norm: v128, choice: v128): v128 {
+export function logProb(lanes: Lanes, logits: Row, count: i32, norm: v128, choice: v128): v128 {
   let logit = all(0);
   for (let index = 0; index < count; index++)
     logit = v128.or(logit, whereChosen(choice, index, lanes.get(logits, index)));
   return f32x4.sub(logit, norm);
 }
 
-/** Adds the slopes of −weight × (the choice's log chance) − bonus × entropy, and gives the entropy. */
-export function encourage(
+/** Adds the gradients of −weight × (the choice's log probability) − bonus × entropy, and gives the entropy. */
+export function addPolicyGradient(
   lanes: Lanes,
-  slopes: Lanes,
+  gradients: Lanes,
   logits: Row,
   count: i32,
   norm: v128,
@@ -67,8 +67,8 @@ export function encourage(
   }
   for (let index = 0; index < count; index++) {
     const logarithm = f32x4.sub(lanes.get(logits, index), norm);
-    const perChance = f32x4.add(weight, f32x4.mul(all(bonus), f32x4.add(logarithm, entropy)));
-    slopes.add(logits, index, f32x4.sub(f32x4.mul(exp(logarithm), perChance), whereChosen(choice, index, weight)));
+    const perProb = f32x4.add(weight, f32x4.mul(all(bonus), f32x4.add(logarithm, entropy)));
+    gradients.add(logits, index, f32x4.sub(f32x4.mul(exp(logarithm), perProb), whereChosen(choice, index, weight)));
   }
   return entropy;
 }

@@ -2,7 +2,7 @@
 
 import { addressOf, Records, Values } from "../support/arrays";
 import { all, limited, sumOfLanes } from "../support/vectors";
-import { ROW_BYTES, Row, Sheet, SheetShape, tanh } from "./sheet";
+import { Activations, LaneCount, ROW_BYTES, Row, tanh } from "./activations";
 
 export enum Activation {
   linear,
@@ -19,7 +19,7 @@ export class Layer {
   /** The last input is a row of ones, so the last weight of each output is its bias. */
   inputs: Values<Row>;
   inputCount: i32;
-  /** This many of the first inputs come from other layers, and are passed their slopes. */
+  /** This many of the first inputs come from other layers, and are passed their gradients. */
   learnedInputs: i32;
   /** Neighbouring rows. */
   outputs: Values<Row>;
@@ -30,7 +30,7 @@ export class Layer {
 }
 
 @unmanaged
-export class Network {
+export class Mlp {
   layers: Records<Layer>;
   /** 0 for a stage that the brain does without. */
   layerCount: i32;
@@ -48,10 +48,10 @@ function plus(sum: v128, a: v128, b: v128): v128 {
  * at once, which is as much as fits in the registers. A short last tile repeats its last row.
  */
 function addProducts(
-  target: Sheet,
+  target: Activations,
   targetRows: Values<Row>,
   targetCount: i32,
-  source: Sheet,
+  source: Activations,
   sourceRows: Values<Row>,
   sourceCount: i32,
   weights: usize,
@@ -63,7 +63,7 @@ function addProducts(
   for (let first = 0; first < targetCount; first += 3) {
     const second = min(first + 1, targetCount - 1);
     const third = min(first + 2, targetCount - 1);
-    for (let lane = 0; lane < lanes; lane += SheetShape.laneGroup) {
+    for (let lane = 0; lane < lanes; lane += LaneCount.laneGroup) {
       const a = addressOf(target.lanesFrom(lane)) + targetRows.get(first);
       const b = addressOf(target.lanesFrom(lane)) + targetRows.get(second);
       const c = addressOf(target.lanesFrom(lane)) + targetRows.get(third);
@@ -117,17 +117,17 @@ function storeThree(at: usize, first: v128, second: v128, third: v128): void {
   v128.store(at, third, 32);
 }
 
-export function runNetwork(network: Network, weights: Values<f32>, sheet: Sheet, lanes: i32): void {
+export function runMlp(network: Mlp, weights: Values<f32>, activations: Activations, lanes: i32): void {
   for (let index = 0; index < network.layerCount; index++) {
     const layer = network.layers.at(index);
-    const first = addressOf(sheet) + layer.outputs.get(0);
+    const first = addressOf(activations) + layer.outputs.get(0);
     const own = addressOf(weights.from(layer.firstWeight));
     memory.fill(first, 0, usize(layer.outputCount) * ROW_BYTES);
     addProducts(
-      sheet,
+      activations,
       layer.outputs,
       layer.outputCount,
-      sheet,
+      activations,
       layer.inputs,
       layer.inputCount,
       own,
@@ -149,58 +149,63 @@ function activate(activation: Activation, first: usize, rows: i32, lanes: i32): 
   }
 }
 
-/** `slopes` mirrors `sheet`, and holds the loss's slope at the network's output. Adds to `gradient`. */
+/** `gradients` mirrors `activations`, and holds the loss's gradient at the network's output. Adds to `weightGradient`. */
 export function backpropagate(
-  network: Network,
+  network: Mlp,
   weights: Values<f32>,
-  gradient: Values<f32>,
-  sheet: Sheet,
-  slopes: Sheet,
+  weightGradient: Values<f32>,
+  activations: Activations,
+  gradients: Activations,
 ): void {
   for (let index = network.layerCount - 1; index >= 0; index--) {
     const layer = network.layers.at(index);
     const own = addressOf(weights.from(layer.firstWeight));
-    undoActivation(layer, sheet, slopes);
-    addWeightGradient(layer, gradient.from(layer.firstWeight), sheet, slopes);
+    undoActivation(layer, activations, gradients);
+    addWeightGradient(layer, weightGradient.from(layer.firstWeight), activations, gradients);
     addProducts(
-      slopes,
+      gradients,
       layer.inputs,
       layer.learnedInputs,
-      slopes,
+      gradients,
       layer.outputs,
       layer.outputCount,
       own,
       4,
       layer.inputCount * 4,
-      SheetShape.lanes,
+      LaneCount.lanes,
     );
   }
 }
 
-function undoActivation(layer: Layer, sheet: Sheet, slopes: Sheet): void {
+function undoActivation(layer: Layer, activations: Activations, gradients: Activations): void {
   const first = layer.outputs.get(0);
   const activation = layer.activation;
   if (activation == Activation.linear) return;
   for (let at = first; at < first + usize(layer.outputCount) * ROW_BYTES; at += 16) {
-    const output = v128.load(addressOf(sheet) + at);
-    let slope = v128.load(addressOf(slopes) + at);
-    if (activation == Activation.tanh) slope = f32x4.mul(slope, f32x4.sub(all(1), f32x4.mul(output, output)));
-    else if (activation == Activation.relu) slope = v128.and(slope, f32x4.gt(output, all(0)));
-    else slope = v128.and(slope, f32x4.lt(f32x4.abs(output), all(LOGIT_LIMIT)));
-    v128.store(addressOf(slopes) + at, slope);
+    const output = v128.load(addressOf(activations) + at);
+    let grad = v128.load(addressOf(gradients) + at);
+    if (activation == Activation.tanh) grad = f32x4.mul(grad, f32x4.sub(all(1), f32x4.mul(output, output)));
+    else if (activation == Activation.relu) grad = v128.and(grad, f32x4.gt(output, all(0)));
+    else grad = v128.and(grad, f32x4.lt(f32x4.abs(output), all(LOGIT_LIMIT)));
+    v128.store(addressOf(gradients) + at, grad);
   }
 }
 
 /** Three outputs by three inputs at once, each summed over the lanes. */
-function addWeightGradient(layer: Layer, gradient: Values<f32>, sheet: Sheet, slopes: Sheet): void {
+function addWeightGradient(
+  layer: Layer,
+  weightGradient: Values<f32>,
+  activations: Activations,
+  gradients: Activations,
+): void {
   const outputs = layer.outputCount;
   const inputs = layer.inputCount;
   for (let output = 0; output < outputs; output += 3) {
-    const a = addressOf(slopes) + layer.outputs.get(output);
+    const a = addressOf(gradients) + layer.outputs.get(output);
     for (let input = 0; input < inputs; input += 3) {
-      const x = addressOf(sheet) + layer.inputs.get(input);
-      const y = addressOf(sheet) + layer.inputs.get(min(input + 1, inputs - 1));
-      const z = addressOf(sheet) + layer.inputs.get(min(input + 2, inputs - 1));
+      const x = addressOf(activations) + layer.inputs.get(input);
+      const y = addressOf(activations) + layer.inputs.get(min(input + 1, inputs - 1));
+      const z = addressOf(activations) + layer.inputs.get(min(input + 2, inputs - 1));
       let ax = all(0);
       let ay = ax;
       let az = ax;
@@ -210,25 +215,25 @@ function addWeightGradient(layer: Layer, gradient: Values<f32>, sheet: Sheet, sl
       let cx = ax;
       let cy = ax;
       let cz = ax;
-      // A short last tile reads the rows below its own, which every sheet has, and drops their sums.
+      // A short last tile reads the rows below its own, which always exist, and drops their sums.
       for (let at: usize = 0; at < ROW_BYTES; at += 16) {
         const xs = v128.load(x + at);
         const ys = v128.load(y + at);
         const zs = v128.load(z + at);
-        let slope = v128.load(a + at);
-        ax = plus(ax, slope, xs);
-        ay = plus(ay, slope, ys);
-        az = plus(az, slope, zs);
-        slope = v128.load(a + at, ROW_BYTES);
-        bx = plus(bx, slope, xs);
-        by = plus(by, slope, ys);
-        bz = plus(bz, slope, zs);
-        slope = v128.load(a + at, 2 * ROW_BYTES);
-        cx = plus(cx, slope, xs);
-        cy = plus(cy, slope, ys);
-        cz = plus(cz, slope, zs);
+        let grad = v128.load(a + at);
+        ax = plus(ax, grad, xs);
+        ay = plus(ay, grad, ys);
+        az = plus(az, grad, zs);
+        grad = v128.load(a + at, ROW_BYTES);
+        bx = plus(bx, grad, xs);
+        by = plus(by, grad, ys);
+        bz = plus(bz, grad, zs);
+        grad = v128.load(a + at, 2 * ROW_BYTES);
+        cx = plus(cx, grad, xs);
+        cy = plus(cy, grad, ys);
+        cz = plus(cz, grad, zs);
       }
-      const first = gradient.from(output * inputs + input);
+      const first = weightGradient.from(output * inputs + input);
       addSums(first, inputs - input, ax, ay, az);
       if (output + 1 < outputs) addSums(first.from(inputs), inputs - input, bx, by, bz);
       if (output + 2 < outputs) addSums(first.from(2 * inputs), inputs - input, cx, cy, cz);

@@ -3,13 +3,13 @@
 import { addressOf } from "../support/arrays";
 import { all, limited, sumOfLanes } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
+import { exp, LaneCount, Lanes, Row } from "./activations";
 import { leaning, multiplierAt, tabledGate } from "./arbitration";
 import { Brain, VALENCE_COUNT } from "./brain";
-import { encourage, largest, logChance, normaliser } from "./choice";
-import { backpropagate, runNetwork } from "./layer";
-import { jointLogChance, valenceNormaliser } from "./rollout";
-import { exp, Lanes, Row, SheetShape } from "./sheet";
-import { Choosing, proposal, think } from "./think";
+import { addPolicyGradient, largest, logProb, normaliser } from "./choice";
+import { Choosing, forward, proposal } from "./forward";
+import { backpropagate, runMlp } from "./layer";
+import { jointLogProb, valenceNormaliser } from "./rollout";
 import { Learner, Trainer } from "./trainer";
 
 const MOMENTUM_DECAY: f32 = 0.9;
@@ -20,73 +20,72 @@ const LONGEST_GRADIENT: f32 = 0.5;
 /** Finds the loss and its gradient, both summed over one learner's share of the minibatch. */
 export function learn(trainer: Trainer, index: i32): void {
   const learner = trainer.learners.at(index);
-  memory.fill(addressOf(learner.gradient), 0, trainer.weightCount * 4);
+  memory.fill(addressOf(learner.weightGradient), 0, trainer.weightCount * 4);
   learner.loss = learner.entropy = 0;
-  for (let page = 0; page < trainer.pagesPerLearner; page++) {
+  for (let step = 0; step < trainer.stepsPerLearner; step++) {
     memory.copy(
-      addressOf(learner.sheet),
-      addressOf(trainer.page(trainer.order.get(index * trainer.pagesPerLearner + page))),
-      trainer.pageBytes,
+      addressOf(learner.activations),
+      addressOf(trainer.rolloutStep(trainer.order.get(index * trainer.stepsPerLearner + step))),
+      trainer.stepBytes,
     );
-    learnFromSheet(trainer, learner);
+    learnFromStep(trainer, learner);
   }
 }
 
-function learnFromSheet(trainer: Trainer, learner: Learner): void {
+function learnFromStep(trainer: Trainer, learner: Learner): void {
   const brain = trainer.brain;
-  const sheet = learner.sheet;
-  const slopes = learner.slopes;
-  think(brain, sheet, SheetShape.lanes, Choosing.recalling);
-  runNetwork(trainer.critic, brain.weights, sheet, SheetShape.lanes);
+  const activations = learner.activations;
+  const gradients = learner.gradients;
+  forward(brain, activations, LaneCount.lanes, Choosing.recalling);
+  runMlp(trainer.critic, brain.weights, activations, LaneCount.lanes);
 
-  memory.fill(addressOf(slopes) + trainer.pageBytes, 0, trainer.sheetBytes - trainer.pageBytes);
-  for (let lane = 0; lane < SheetShape.lanes; lane += 4) {
-    const lanes = sheet.lanesFrom(lane);
-    const slope = slopes.lanesFrom(lane);
-    learner.loss +=
-      sumOfLanes(policyLoss(trainer, learner, lanes, slope)) + sumOfLanes(valueLoss(trainer, lanes, slope));
-    // The logits are a sum, so each of its terms has their slope.
-    if (brain.motorCortex.layerCount > 0) copySlopes(slope, brain.logits, brain.motorCortex.output);
-    if (brain.actionCenter.layerCount > 0) copySlopes(slope, brain.logits, brain.actionCenter.output);
+  memory.fill(addressOf(gradients) + trainer.stepBytes, 0, trainer.activationBytes - trainer.stepBytes);
+  for (let lane = 0; lane < LaneCount.lanes; lane += 4) {
+    const lanes = activations.lanesFrom(lane);
+    const grad = gradients.lanesFrom(lane);
+    learner.loss += sumOfLanes(policyLoss(trainer, learner, lanes, grad)) + sumOfLanes(valueLoss(trainer, lanes, grad));
+    // The logits are a sum, so each of its terms has their gradient.
+    if (brain.motorCortex.layerCount > 0) copyGradients(grad, brain.logits, brain.motorCortex.output);
+    if (brain.actionCenter.layerCount > 0) copyGradients(grad, brain.logits, brain.actionCenter.output);
     for (let index = 0; index < brain.proposerCount && !trainer.localCredit; index++)
-      copySlopes(slope, brain.logits, brain.proposers.at(index).gated);
+      copyGradients(grad, brain.logits, brain.proposers.at(index).gated);
   }
-  backpropagate(trainer.critic, brain.weights, learner.gradient, sheet, slopes);
-  backpropagate(brain.motorCortex, brain.weights, learner.gradient, sheet, slopes);
-  backpropagate(brain.actionCenter, brain.weights, learner.gradient, sheet, slopes);
+  backpropagate(trainer.critic, brain.weights, learner.weightGradient, activations, gradients);
+  backpropagate(brain.motorCortex, brain.weights, learner.weightGradient, activations, gradients);
+  backpropagate(brain.actionCenter, brain.weights, learner.weightGradient, activations, gradients);
 
   for (let index = 0; index < brain.proposerCount; index++) {
-    for (let lane = 0; lane < SheetShape.lanes; lane += 4) {
-      const lanes = sheet.lanesFrom(lane);
-      learner.loss += sumOfLanes(undoGate(trainer, index, lanes, slopes.lanesFrom(lane)));
+    for (let lane = 0; lane < LaneCount.lanes; lane += 4) {
+      const lanes = activations.lanesFrom(lane);
+      learner.loss += sumOfLanes(undoGate(trainer, index, lanes, gradients.lanesFrom(lane)));
       if (trainer.reflexWeight > 0)
-        learner.loss += sumOfLanes(reflexLoss(trainer, index, lanes, slopes.lanesFrom(lane)));
+        learner.loss += sumOfLanes(reflexLoss(trainer, index, lanes, gradients.lanesFrom(lane)));
     }
-    backpropagate(brain.proposers.at(index).network, brain.weights, learner.gradient, sheet, slopes);
+    backpropagate(brain.proposers.at(index).network, brain.weights, learner.weightGradient, activations, gradients);
   }
-  backpropagate(brain.arbiter, brain.weights, learner.gradient, sheet, slopes);
+  backpropagate(brain.arbiter, brain.weights, learner.weightGradient, activations, gradients);
 }
 
 /** @inline */
-function copySlopes(slopes: Lanes, from: Row, to: Row): void {
-  for (let action = 0; action < ACTION_COUNT; action++) slopes.set(to, action, slopes.get(from, action));
+function copyGradients(gradients: Lanes, from: Row, to: Row): void {
+  for (let action = 0; action < ACTION_COUNT; action++) gradients.set(to, action, gradients.get(from, action));
 }
 
 /** The clipped surrogate, the entropy bonus, and the arbiter's pull toward the fixed sums. */
-function policyLoss(trainer: Trainer, learner: Learner, lanes: Lanes, slopes: Lanes): v128 {
+function policyLoss(trainer: Trainer, learner: Learner, lanes: Lanes, gradients: Lanes): v128 {
   const brain = trainer.brain;
   const actionNorm = normaliser(lanes, brain.logits, ACTION_COUNT);
   const valenceNorm = valenceNormaliser(brain, lanes);
-  const ratio = exp(f32x4.sub(jointLogChance(brain, lanes, actionNorm, valenceNorm), lanes.get(trainer.logChance)));
+  const ratio = exp(f32x4.sub(jointLogProb(brain, lanes, actionNorm, valenceNorm), lanes.get(trainer.logProb)));
   const centred = f32x4.sub(lanes.get(trainer.rewardThenAdvantage), all(trainer.advantageMean));
   const advantage = f32x4.mul(centred, all(trainer.advantageScale));
   const gain = f32x4.mul(ratio, advantage);
   const clippedGain = f32x4.mul(limited(ratio, 1 - trainer.clip, 1 + trainer.clip), advantage);
   const weight = v128.and(gain, f32x4.le(gain, clippedGain));
 
-  const entropy = encourage(
+  const entropy = addPolicyGradient(
     lanes,
-    slopes,
+    gradients,
     brain.logits,
     ACTION_COUNT,
     actionNorm,
@@ -100,69 +99,69 @@ function policyLoss(trainer: Trainer, learner: Learner, lanes: Lanes, slopes: La
     const logits = brain.arbiter.output;
     const fixedChoice = largest(lanes, brain.scores, VALENCE_COUNT);
     const pull = all(trainer.priorWeight);
-    encourage(lanes, slopes, logits, VALENCE_COUNT, valenceNorm, lanes.get(brain.valence), weight, 0);
-    encourage(lanes, slopes, logits, VALENCE_COUNT, valenceNorm, fixedChoice, pull, 0);
-    merit = f32x4.add(merit, f32x4.mul(pull, logChance(lanes, logits, VALENCE_COUNT, valenceNorm, fixedChoice)));
+    addPolicyGradient(lanes, gradients, logits, VALENCE_COUNT, valenceNorm, lanes.get(brain.valence), weight, 0);
+    addPolicyGradient(lanes, gradients, logits, VALENCE_COUNT, valenceNorm, fixedChoice, pull, 0);
+    merit = f32x4.add(merit, f32x4.mul(pull, logProb(lanes, logits, VALENCE_COUNT, valenceNorm, fixedChoice)));
   }
   return f32x4.neg(merit);
 }
 
 /** @inline */
-function valueLoss(trainer: Trainer, lanes: Lanes, slopes: Lanes): v128 {
+function valueLoss(trainer: Trainer, lanes: Lanes, gradients: Lanes): v128 {
   const error = f32x4.sub(lanes.get(trainer.critic.output), lanes.get(trainer.valueThenTarget));
-  const slope = f32x4.mul(all(trainer.valueWeight), error);
-  slopes.set(trainer.critic.output, 0, slope);
-  return f32x4.mul(all(0.5), f32x4.mul(slope, error));
+  const grad = f32x4.mul(all(trainer.valueWeight), error);
+  gradients.set(trainer.critic.output, 0, grad);
+  return f32x4.mul(all(0.5), f32x4.mul(grad, error));
 }
 
-/** Passes the gated logits' slopes to the proposer and to its multiplier. Gives the multiplier's pull toward 1. */
-function undoGate(trainer: Trainer, index: i32, lanes: Lanes, slopes: Lanes): v128 {
+/** Passes the gated logits' gradients to the proposer and to its multiplier. Gives the multiplier's pull toward 1. */
+function undoGate(trainer: Trainer, index: i32, lanes: Lanes, gradients: Lanes): v128 {
   const brain: Brain = trainer.brain;
   const proposer = brain.proposers.at(index);
   const kept = lanes.get(proposer.kept);
   const gate = lanes.get(proposer.gate);
-  let gateSlope = all(0);
+  let gateGradient = all(0);
   for (let action = 0; action < ACTION_COUNT; action++) {
-    const slope = f32x4.mul(kept, slopes.get(proposer.gated, action));
-    slopes.set(proposer.network.output, action, f32x4.mul(slope, gate));
-    gateSlope = f32x4.add(gateSlope, f32x4.mul(slope, proposal(brain, proposer, lanes, action)));
+    const grad = f32x4.mul(kept, gradients.get(proposer.gated, action));
+    gradients.set(proposer.network.output, action, f32x4.mul(grad, gate));
+    gateGradient = f32x4.add(gateGradient, f32x4.mul(grad, proposal(brain, proposer, lanes, action)));
   }
   if (brain.arbiter.layerCount == 0) return all(0);
 
   const lean = leaning(brain, lanes, index);
   const excess = f32x4.sub(multiplierAt(brain, lean), all(1));
   const pull = f32x4.mul(all(trainer.priorWeight), excess);
-  const throughGate = v128.and(f32x4.mul(gateSlope, tabledGate(brain, proposer, lanes)), f32x4.lt(gate, all(1)));
+  const throughGate = v128.and(f32x4.mul(gateGradient, tabledGate(brain, proposer, lanes)), f32x4.lt(gate, all(1)));
   const steepness = f32x4.mul(all(brain.multiplierReach), f32x4.sub(all(1), f32x4.mul(lean, lean)));
-  slopes.set(brain.arbiter.output, VALENCE_COUNT + index, f32x4.mul(f32x4.add(throughGate, pull), steepness));
+  gradients.set(brain.arbiter.output, VALENCE_COUNT + index, f32x4.mul(f32x4.add(throughGate, pull), steepness));
   return f32x4.mul(all(0.5), f32x4.mul(pull, excess));
 }
 
 /** Teaches a proposer its reflex's action, where that has one. */
-function reflexLoss(trainer: Trainer, index: i32, lanes: Lanes, slopes: Lanes): v128 {
+function reflexLoss(trainer: Trainer, index: i32, lanes: Lanes, gradients: Lanes): v128 {
   const proposer = trainer.brain.proposers.at(index);
   const logits = proposer.network.output;
   const response = lanes.get(proposer.response);
   const weight = v128.and(f32x4.mul(all(trainer.reflexWeight), lanes.get(proposer.kept)), f32x4.ge(response, all(0)));
   const norm = normaliser(lanes, logits, ACTION_COUNT);
-  encourage(lanes, slopes, logits, ACTION_COUNT, norm, response, weight, 0);
-  return f32x4.neg(f32x4.mul(weight, logChance(lanes, logits, ACTION_COUNT, norm, response)));
+  addPolicyGradient(lanes, gradients, logits, ACTION_COUNT, norm, response, weight, 0);
+  return f32x4.neg(f32x4.mul(weight, logProb(lanes, logits, ACTION_COUNT, norm, response)));
 }
 
 /** One step of Adam, the `step`th, on the mean of the learners' gradients. Gives that mean's length. */
-export function improve(trainer: Trainer, learningRate: f32, step: i32): f32 {
+export function adamStep(trainer: Trainer, learningRate: f32, step: i32): f32 {
   const bytes = usize(trainer.weightCount) * 4;
   const gradient = addressOf(trainer.gradient);
   memory.fill(gradient, 0, bytes);
   for (let index = 0; index < trainer.learnerCount; index++) {
-    const share = addressOf(trainer.learners.at(index).gradient);
+    const share = addressOf(trainer.learners.at(index).weightGradient);
     for (let at: usize = 0; at < bytes; at += 16)
       v128.store(gradient + at, f32x4.add(v128.load(gradient + at), v128.load(share + at)));
   }
   let squares = all(0);
   for (let at: usize = 0; at < bytes; at += 16)
     squares = f32x4.add(squares, f32x4.mul(v128.load(gradient + at), v128.load(gradient + at)));
-  const samples = f32(trainer.learnerCount * trainer.pagesPerLearner * SheetShape.lanes);
+  const samples = f32(trainer.learnerCount * trainer.stepsPerLearner * LaneCount.lanes);
   const length = sqrt(sumOfLanes(squares)) / samples;
 
   const scale = all(min<f32>(1, LONGEST_GRADIENT / length) / samples);
@@ -170,9 +169,9 @@ export function improve(trainer: Trainer, learningRate: f32, step: i32): f32 {
     Mathf.sqrt(1 - Mathf.pow(VARIANCE_DECAY, f32(step))) / (1 - Mathf.pow(MOMENTUM_DECAY, f32(step)));
   const weights = addressOf(trainer.brain.weights);
   for (let at: usize = 0; at < bytes; at += 16) {
-    const slope = f32x4.mul(scale, v128.load(gradient + at));
-    const momentum = average(addressOf(trainer.momentum) + at, slope, MOMENTUM_DECAY);
-    const variance = average(addressOf(trainer.variance) + at, f32x4.mul(slope, slope), VARIANCE_DECAY);
+    const grad = f32x4.mul(scale, v128.load(gradient + at));
+    const momentum = average(addressOf(trainer.momentum) + at, grad, MOMENTUM_DECAY);
+    const variance = average(addressOf(trainer.variance) + at, f32x4.mul(grad, grad), VARIANCE_DECAY);
     const rate = f32x4.mul(all(learningRate * unbiasing), v128.load(addressOf(trainer.gains) + at));
     const change = f32x4.div(f32x4.mul(rate, momentum), f32x4.add(f32x4.sqrt(variance), all(ADAM_EPSILON)));
     v128.store(weights + at, f32x4.sub(v128.load(weights + at), change));

@@ -1,19 +1,19 @@
 // What training shares between threads. The host fills it in.
 //
-// A troop is a sheet's worth of slots. A page is the top of a troop's sheet at one step: all that
-// is needed to go through that step again. Pages are what is shuffled into minibatches.
+// A group has an environment for each lane. A rollout step is the first rows of its activations at one step: all
+// that is needed to go through that step again. Rollout steps are what is shuffled into minibatches.
 
 import { Batch } from "../batch";
 import { Records, Values } from "../support/arrays";
 import { Stream } from "../support/random";
+import { Activations, Row } from "./activations";
 import { Brain } from "./brain";
-import { Network } from "./layer";
-import { Row, Sheet } from "./sheet";
+import { Mlp } from "./layer";
 
-/** What one troop met in a rollout. */
+/** What one group met in a rollout. */
 @unmanaged
-export class Troop {
-  sheet: Sheet;
+export class EnvGroup {
+  activations: Activations;
   stream: Stream;
   episodes: f64;
   survivors: f64;
@@ -25,9 +25,10 @@ export class Troop {
 /** A share of every minibatch. There are as many on any machine, so sums never depend on threads. */
 @unmanaged
 export class Learner {
-  sheet: Sheet;
-  slopes: Sheet;
-  gradient: Values<f32>;
+  activations: Activations;
+  /** Of the loss, with respect to each activation. */
+  gradients: Activations;
+  weightGradient: Values<f32>;
   /** Summed over its samples. */
   loss: f64;
   entropy: f64;
@@ -37,27 +38,27 @@ export class Learner {
 export class Trainer {
   brain: Brain;
   /** Estimates the return to come. It is no part of the brain, though its weights follow the brain's. */
-  critic: Network;
+  critic: Mlp;
   weightCount: i32;
   batch: Batch;
-  troops: Records<Troop>;
+  groups: Records<EnvGroup>;
   learners: Records<Learner>;
   learnerCount: i32;
-  sheetBytes: usize;
+  activationBytes: usize;
 
   horizon: i32;
   /** The steps of the round that `rollOut` is to play. At `horizon`, it sums the round up. */
   firstStep: i32;
   lastStep: i32;
-  pages: usize;
-  pageBytes: usize;
-  /** The pages of the minibatch under way. */
+  rolloutSteps: usize;
+  stepBytes: usize;
+  /** The rollout steps of the minibatch under way. */
   order: Values<i32>;
-  pagesPerLearner: i32;
+  stepsPerLearner: i32;
 
   /** Two rows for the critic alone: the share of a day and night gone by, and the time left. */
   clock: Row;
-  logChance: Row;
+  logProb: Row;
   /** Each holds one thing during a rollout, and the other after it. */
   rewardThenAdvantage: Row;
   valueThenTarget: Row;
@@ -88,7 +89,7 @@ export class Trainer {
   /** Multiplies each weight's learning rate. */
   gains: Values<f32>;
 
-  @inline page(index: i32): Sheet {
-    return changetype<Sheet>(this.pages + usize(index) * this.pageBytes);
+  @inline rolloutStep(index: i32): Activations {
+    return changetype<Activations>(this.rolloutSteps + usize(index) * this.stepBytes);
   }
 }

@@ -20,16 +20,16 @@ export function advance(network: Network, end: i32): void {
 function catchUp(network: Network, neuron: Neuron, step: i32, input: f64 = 0): void {
   const decay = network.decays.at(min(step - neuron.since, network.longestDecay));
   const g = neuron.g;
-  neuron.lift = neuron.lift * decay.ofLift + g * decay.coupling;
+  neuron.voltage = neuron.voltage * decay.ofVoltage + g * decay.coupling;
   neuron.g = g * decay.ofG + input;
   neuron.since = step;
 }
 
-/** False only if it cannot. Its lift gains at most the peak of g's effect, and never rises past g. @inline */
+/** False only if it cannot. Its voltage gains at most the peak of g's effect, and never rises past g. @inline */
 function couldFire(network: Network, neuron: Neuron): bool {
-  const lift = most(neuron.lift, 0);
+  const voltage = most(neuron.voltage, 0);
   const g = most(neuron.g, 0);
-  const ceiling = least(lift + g * network.peakCoupling, most(lift, g));
+  const ceiling = least(voltage + g * network.peakCoupling, most(voltage, g));
   return both(ceiling >= network.threshold, !neuron.ablated);
 }
 
@@ -65,7 +65,7 @@ function integrateAndFire(network: Network): void {
         const neuron = network.neurons.at(index);
         if (step < neuron.opensAt) continue;
         catchUp(network, neuron, step);
-        if (neuron.lift > network.threshold) fire(network, index, neuron);
+        if (neuron.voltage > network.threshold) fire(network, index, neuron);
         watched.set(index, couldFire(network, neuron));
       }
     }
@@ -75,7 +75,7 @@ function integrateAndFire(network: Network): void {
 /** It is closed for the rest of this step, so it may as well be reset now. @inline */
 function fire(network: Network, index: i32, neuron: Neuron): void {
   network.noteSpike(index);
-  neuron.lift = network.reset;
+  neuron.voltage = network.reset;
   neuron.g = 0;
   neuron.opensAt = network.step + max(1, i32(neuron.refractory));
   neuron.since = neuron.opensAt - 1;
@@ -127,7 +127,7 @@ function kickNeuron(network: Network, index: i32): void {
   const neuron = network.neurons.at(index);
   if (network.step < neuron.opensAt) return;
   catchUp(network, neuron, network.step);
-  neuron.lift += network.kick;
+  neuron.voltage += network.kick;
   watch(network, index, neuron);
 }
 
@@ -147,7 +147,7 @@ export function rest(network: Network): void {
   memory.fill(addressOf(network.volleySizes), 0, usize(network.delay + 1) * 4);
   for (let index = 0; index < network.neuronCount; index++) {
     const neuron = network.neurons.at(index);
-    neuron.lift = neuron.g = 0;
+    neuron.voltage = neuron.g = 0;
     neuron.since = -1;
     neuron.opensAt = 0;
   }
@@ -159,12 +159,12 @@ export function watchAll(network: Network): void {
   for (let index = 0; index < network.neuronCount; index++) watch(network, index, network.neurons.at(index));
 }
 
-/** Every neuron's lift and g after the last step played. It changes nothing. */
-export function readVoltages(network: Network, lifts: Values<f64>, gs: Values<f64>): void {
+/** Every neuron's voltage and g after the last step played. It changes nothing. */
+export function readVoltages(network: Network, voltages: Values<f64>, gs: Values<f64>): void {
   for (let index = 0; index < network.neuronCount; index++) {
     const neuron = network.neurons.at(index);
     const decay = network.decays.at(min(max(0, network.step - 1 - neuron.since), network.longestDecay));
-    lifts.set(index, neuron.lift * decay.ofLift + neuron.g * decay.coupling);
+    voltages.set(index, neuron.voltage * decay.ofVoltage + neuron.g * decay.coupling);
     gs.set(index, neuron.g * decay.ofG);
   }
 }

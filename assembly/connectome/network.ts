@@ -5,8 +5,8 @@ import { Records, Values } from "../support/arrays";
 /** Voltages are in mV. A neuron is only brought up to date when something happens to it. */
 @unmanaged
 export class Neuron {
-  /** v − rest. */
-  lift: f64;
+  /** Measured from rest. */
+  voltage: f64;
   g: f64;
   /** The step through which those two have been integrated. */
   since: i32;
@@ -23,9 +23,9 @@ export class Neuron {
 /** What some number of steps without input do. */
 @unmanaged
 export class Decay {
-  ofLift: f64;
+  ofVoltage: f64;
   ofG: f64;
-  /** The lift that each mV of g leaves behind. */
+  /** The voltage that each mV of g leaves behind. */
   coupling: f64;
 }
 

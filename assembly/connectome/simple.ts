@@ -1,5 +1,5 @@
 // FlyBrain's simple model: one leaky voltage, and input that lasts a single step.
-// Here a neuron's `lift` is its whole voltage, and `g` is this step's input.
+// Here a neuron's `voltage` is not measured from rest, and `g` is this step's input.
 
 import { addressOf } from "../support/arrays";
 import { Network } from "./network";
@@ -16,11 +16,11 @@ export function advanceSimply(network: Network, end: i32): void {
     network.beginVolley();
     for (let index = 0; index < network.neuronCount; index++) {
       const neuron = network.neurons.at(index);
-      neuron.lift += (network.rest - neuron.lift + neuron.g) * network.leak;
+      neuron.voltage += (network.rest - neuron.voltage + neuron.g) * network.leak;
       neuron.g = 0;
       neuron.since = step;
-      if (neuron.lift < network.threshold || neuron.ablated) continue;
-      neuron.lift = network.reset;
+      if (neuron.voltage < network.threshold || neuron.ablated) continue;
+      neuron.voltage = network.reset;
       network.noteSpike(index);
     }
   }

@@ -10,15 +10,15 @@ import { Slot } from "../world/slot";
 import { World } from "../world/world";
 import {
   after,
-  beginReckoning,
+  beginOdometry,
   cellsBetween,
   comingHeading,
+  ODOMETRY_BYTES,
+  Odometry,
   pairOf,
-  RECKONING_BYTES,
-  Reckoning,
-  reckon,
+  updateOdometry,
   willCross,
-} from "./reckoning";
+} from "./odometry";
 
 // Levels of hunger.
 const FULL: f32 = 0.08;
@@ -44,7 +44,7 @@ const DANGER_COST: f32 = 0.8;
 export const OWN_CHOICE = -1;
 
 @unmanaged
-export class Forager extends Reckoning {
+export class Forager extends Odometry {
   food: v128;
   home: v128;
   homeDepth: f32;
@@ -59,14 +59,14 @@ export class Forager extends Reckoning {
   lastScan: i32;
 }
 
-export const FORAGER_BYTES: usize = ((offsetof<Forager>() + 15) & ~15) + RECKONING_BYTES;
+export const FORAGER_BYTES: usize = ((offsetof<Forager>() + 15) & ~15) + ODOMETRY_BYTES;
 
 /** Of the slot it reads only the count of steps and the delays. `aversion` is to the predator at hand. @inline */
 export function forage(self: Forager, row: Percept, slot: Slot, aversion: f32, drive: i32): Action {
   const steps = slot.steps;
   if (steps == 0) begin(self, slot.world, row);
   self.safeDistance = SAFE_DISTANCE + WARY_DISTANCE * aversion;
-  const here = reckon(self, row, steps);
+  const here = updateOdometry(self, row, steps);
   noteHome(self, row);
   noteFood(self, row, here, steps);
   const action = act(self, row, here, steps, drive);
@@ -77,7 +77,7 @@ export function forage(self: Forager, row: Percept, slot: Slot, aversion: f32, d
 function begin(self: Forager, world: World, row: Percept): void {
   memory.fill(addressOf(self), 0, FORAGER_BYTES);
   self.looksAhead = world.motor_delay > 0;
-  beginReckoning(self, addressOf(self) + FORAGER_BYTES - RECKONING_BYTES, world, row);
+  beginOdometry(self, addressOf(self) + FORAGER_BYTES - ODOMETRY_BYTES, world, row);
 }
 
 /** Home is the deepest shelter met so far, or failing that the last one seen. @inline */

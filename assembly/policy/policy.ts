@@ -1,9 +1,9 @@
 // A policy maps a batch of rows, and its own state for each slot, to actions.
 
 import { Batch } from "../batch";
+import { Activations, LaneCount } from "../brain/activations";
 import { Brain } from "../brain/brain";
-import { Sheet, SheetShape } from "../brain/sheet";
-import { Choosing, carryOver, perceive, think } from "../brain/think";
+import { Choosing, carryOver, forward, perceive } from "../brain/forward";
 import { Drive, InnerSignal } from "../inner/inner";
 import { strideOf } from "../support/arrays";
 import { EXTENSIONS } from "../support/features";
@@ -42,9 +42,9 @@ export class Policy {
   script: i32;
   /** `policyStateBytes` for each slot. A policy sets up its own at an episode's first step. */
   states: usize;
-  /** For a brain, which has a lane of its sheet for each slot instead. */
+  /** For a brain, which has a lane of its activations for each slot instead. */
   brain: Brain;
-  sheet: Sheet;
+  activations: Activations;
   lesion: Lesion;
 }
 
@@ -61,16 +61,17 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
     const row = batch.percept(index);
     policy.lesion.blank(row, slot);
     if (policy.kind == PolicyKind.brain) {
-      perceive(policy.brain, policy.sheet, index, row, slot);
+      perceive(policy.brain, policy.activations, index, row, slot);
       lanes = index + 1;
     } else if (policy.kind == PolicyKind.script)
       batch.actions.set(index, u8(choose(policy.script, policy.states + usize(index) * policyStateBytes(), slot, row)));
   }
   if (lanes == 0) return;
-  const group: i32 = SheetShape.laneGroup;
-  think(policy.brain, policy.sheet, ((lanes + group - 1) / group) * group, Choosing.best);
-  carryOver(policy.brain, policy.sheet);
-  for (let lane = 0; lane < lanes; lane++) batch.actions.set(lane, u8(policy.sheet.get(policy.brain.action, lane)));
+  const group: i32 = LaneCount.laneGroup;
+  forward(policy.brain, policy.activations, ((lanes + group - 1) / group) * group, Choosing.best);
+  carryOver(policy.brain, policy.activations);
+  for (let lane = 0; lane < lanes; lane++)
+    batch.actions.set(lane, u8(policy.activations.get(policy.brain.action, lane)));
 }
 
 /** @inline */

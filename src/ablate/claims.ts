@@ -6,7 +6,7 @@ import { encodeBrain } from "../brain/file.js";
 import { registry } from "../registry/index.js";
 import { meanOf } from "../stats/moments.js";
 import { needs, type Requirement } from "../stats/requirement.js";
-import { newbornWeights } from "../train/newborn.js";
+import { initWeights } from "../train/init-weights.js";
 import { matrixOf } from "./noise.js";
 import { gainOver, overRuns, overVariants } from "./over-runs.js";
 import { FULL, NOISE_LEVELS, trainedIn } from "./study.js";
@@ -45,7 +45,7 @@ function addUntrained(subjects: Subjects, name: "untrained" | "reflex_only", var
   const whole = architectureOf(brain);
   const architecture = name === "untrained" ? whole : { ...whole, action_center: null, motor_cortex: null };
   const brains = Array.from({ length: subjects.study.runs }, (_, run) => {
-    const weights = newbornWeights(modulesOf(whole), run, brain.prior_strength).slice(
+    const weights = initWeights(modulesOf(whole), run, brain.prior_strength).slice(
       0,
       countWeights(modulesOf(architecture)),
     );

@@ -12,8 +12,8 @@ import { loadKernel } from "../engine/node/load.js";
 import { resolveOptions } from "../engine/options.js";
 import { registry } from "../registry/index.js";
 import type { SignalName } from "../registry/signals.js";
-import { Gym, LEARNERS, trainedModules } from "../train/gym.js";
-import { newbornWeights } from "../train/newborn.js";
+import { initWeights } from "../train/init-weights.js";
+import { LEARNERS, RolloutBuffer, trainedModules } from "../train/rollout-buffer.js";
 
 type Probe = [action: (typeof registry.actions)[number], signals: Partial<Record<SignalName, number>>];
 
@@ -67,22 +67,26 @@ function runProbe(arena: Arena, name: string, level: number, [actionName, signal
   if (!keysOf(signals).every((signal) => readable.includes(signal))) return "interface_insufficient";
 
   const shape = { horizon: 1, minibatch: LANES * LEARNERS, critic: [] };
-  const gym = new Gym(arena, architecture, shape, newbornWeights(trainedModules(architecture, []), 0, 0));
-  const { wiring, pages, address } = gym;
+  const buffer = new RolloutBuffer(arena, architecture, shape, initWeights(trainedModules(architecture, []), 0, 0));
+  const { wiring, rolloutSteps, address } = buffer;
   const action = registry.actions.indexOf(actionName);
-  const set = (row = 0, value: number) => pages.fill(value, row / 4, row / 4 + LANES);
+  const set = (row = 0, value: number) => rolloutSteps.fill(value, row / 4, row / 4 + LANES);
   for (const signal of registry.signals) set(rowsOfSignals([signal])[0], signals[signal] ?? blankOf(signal));
   set(wiring.proposerRows[0]?.kept, 1);
   set(wiring.rows.action, action);
   // With an advantage of 1 and no clipping, PPO's gradient just makes the action likelier.
   set(heap.read(address, Trainer.rewardThenAdvantage), 1);
   heap.fill(address, Trainer, { advantageScale: 1, clip: 1 });
-  const sheet = heap.array(Float32Array, wiring.sheetBytes / 4, heap.read(gym.learners[0] ?? 0, Learner.sheet));
+  const activations = heap.array(
+    Float32Array,
+    wiring.activationBytes / 4,
+    heap.read(buffer.learners[0] ?? 0, Learner.activations),
+  );
   for (let update = 1; update <= MOST_UPDATES; update++) {
     kernel.learn(address, 0);
-    const { logits } = readDiagnostics(wiring, sheet, 0);
+    const { logits } = readDiagnostics(wiring, activations, 0);
     if (logits.indexOf(Math.max(...logits)) === action) return "passed";
-    kernel.improve(address, LEARNING_RATE, update);
+    kernel.adamStep(address, LEARNING_RATE, update);
   }
   return "network_insufficient";
 }

@@ -16,9 +16,9 @@ export interface Diagnostics {
   proposers: Record<string, { gate: number; share: number; gated_logits: number[] }>;
 }
 
-export function readDiagnostics(wiring: Wiring, sheet: Float32Array, lane: number): Diagnostics {
+export function readDiagnostics(wiring: Wiring, activations: Float32Array, lane: number): Diagnostics {
   const { architecture, rows, proposerRows } = wiring;
-  const at = (row: number, below = 0) => sheet[row / 4 + below * LANES + lane] as number;
+  const at = (row: number, below = 0) => activations[row / 4 + below * LANES + lane] as number;
   const logitsAt = (row: number) => Array.from({ length: ACTION_COUNT }, (_, action) => at(row, action));
   const gated = proposerRows.map((own) => logitsAt(own.gated));
   const norms = gated.map((logits) => logits.reduce((sum, logit) => sum + Math.abs(logit), 0));

@@ -1,4 +1,4 @@
-// Lays a brain out in the kernel: gives every quantity a row of the sheet, and every layer its rows.
+// Lays a brain out in the kernel: gives every quantity a row of the activations, and every layer its rows.
 
 import * as layout from "../engine/generated/layout.js";
 import type { Heap } from "../engine/heap.js";
@@ -14,7 +14,7 @@ import {
   VALENCES,
 } from "./architecture.js";
 
-export const LANES = layout.SheetShape.lanes;
+export const LANES = layout.LaneCount.lanes;
 export const ROW_BYTES = 4 * LANES;
 /** The kernel's tiles of three rows may read this far past a layer's last. */
 const SPARE_ROWS = 2;
@@ -27,9 +27,9 @@ export const rowsOfSignals = (names: readonly string[]) =>
 export class Wiring {
   /** The address of the kernel's Brain record. */
   readonly address: number;
-  /** The bytes at the top of a sheet from which the rest of a step can be worked out again. */
-  readonly pageBytes: number;
-  /** The first of the page's rows that were set aside for the caller. */
+  /** The bytes at the start of the activations from which the rest of a step can be worked out again. */
+  readonly stepBytes: number;
+  /** The first of a rollout step's rows that were set aside for the caller. */
   readonly reservedRow: number;
   readonly rows;
   readonly proposerRows;
@@ -51,7 +51,7 @@ export class Wiring {
     });
     const choices = { valence: this.#take(), intent: this.#take(), action: this.#take() };
     this.reservedRow = this.#take(reservedRows);
-    this.pageBytes = this.#end;
+    this.stepBytes = this.#end;
     const rows = {
       ...choices,
       ones: this.#take(),
@@ -112,7 +112,7 @@ export class Wiring {
     });
   }
 
-  get sheetBytes(): number {
+  get activationBytes(): number {
     return this.#end + SPARE_ROWS * ROW_BYTES;
   }
 
@@ -136,7 +136,7 @@ export class Wiring {
       this.#weightCount += units * (inputs.length + 1);
       inputs = outputs;
     });
-    return heap.create(layout.Network, { layers: records, layerCount: layers.length, output: inputs[0] ?? 0 });
+    return heap.create(layout.Mlp, { layers: records, layerCount: layers.length, output: inputs[0] ?? 0 });
   }
 
   /** Copies weights in for all the networks. The view that it gives is padded to whole vectors. */
@@ -148,11 +148,11 @@ export class Wiring {
   }
 
   /** Call it once every network has been added. */
-  newSheet(): Float32Array {
-    const sheet = this.heap.array(Float32Array, this.sheetBytes / 4);
+  newActivations(): Float32Array {
+    const activations = this.heap.array(Float32Array, this.activationBytes / 4);
     for (const row of [this.rows.ones, ...this.proposerRows.map(({ kept }) => kept)])
-      sheet.fill(1, row / 4, row / 4 + LANES);
-    return sheet;
+      activations.fill(1, row / 4, row / 4 + LANES);
+    return activations;
   }
 
   #take(rows = 1): number {

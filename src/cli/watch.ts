@@ -5,7 +5,7 @@ import { formatRate, formatSeconds } from "./output.js";
 import { printable } from "./terminal.js";
 
 /** How far some work has got. */
-export interface Reading {
+export interface WorkStatus {
   done: number;
   total: number;
   note: string;
@@ -14,7 +14,7 @@ export interface Reading {
 }
 
 /** `seconds` have been spent on new work. */
-type Gauge<P> = (progress: P, seconds: number) => Reading;
+type Gauge<P> = (progress: P, seconds: number) => WorkStatus;
 
 export const sweepGauge: Gauge<Progress> = ({ episodes, totalEpisodes, playedEpisodes, playedSteps }, seconds) => ({
   done: episodes,

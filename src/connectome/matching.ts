@@ -4,7 +4,7 @@ import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { ConfigError } from "../errors.js";
 import { edgesFrom, type Graph } from "../spiking/graph.js";
-import type { Lesion } from "../spiking/network.js";
+import type { GraphLesion } from "../spiking/network.js";
 
 /** Candidates looked at, besides twenty for each thing to match. */
 const SAMPLE = 200_000;
@@ -42,10 +42,10 @@ function match(
 /** A neuron's weight is the signed sum of its outgoing synapses. `spared` neurons are never chosen. */
 export function matchedLesion(
   graph: Graph,
-  { silence, ablate, edges, factors }: Lesion,
+  { silence, ablate, edges, factors }: GraphLesion,
   spared: Iterable<number>,
   seed: number,
-): Lesion {
+): GraphLesion {
   const ofEdge = (edge: number) => (graph.signs[edge] as number) * (graph.counts[edge] as number);
   const ofNeuron = (neuron: number) => [...edgesFrom(graph, neuron)].reduce((sum, edge) => sum + ofEdge(edge), 0);
   const taken = new Set([...spared, ...silence, ...ablate]);

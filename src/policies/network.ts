@@ -22,10 +22,10 @@ export function networkPolicy(bytes: Uint8Array, name: string, reflexes: number)
       const wiring = new Wiring(heap, architecture);
       wiring.adopt(weights);
       heap.write(wiring.address, Brain.reflexScale, reflexes);
-      const sheet = wiring.newSheet();
+      const activations = wiring.newActivations();
       return {
-        kernel: { kind: PolicyKind.brain, brain: wiring.address, sheet: sheet.byteOffset },
-        diagnosticsOf: (lane) => readDiagnostics(wiring, sheet, lane),
+        kernel: { kind: PolicyKind.brain, brain: wiring.address, activations: activations.byteOffset },
+        diagnosticsOf: (lane) => readDiagnostics(wiring, activations, lane),
       };
     },
   };

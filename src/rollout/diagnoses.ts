@@ -4,7 +4,7 @@ import { PRESSURES } from "../registry/extensions.js";
 import { momentsOf } from "../stats/moments.js";
 import type { Pressure } from "./felt.js";
 
-export interface Reading {
+export interface SignalSample {
   tick: number;
   signals: Record<string, number>;
   /** The pressure that leads the felt text. */
@@ -28,7 +28,7 @@ const REMEDIES = {
 const SHORT = 12;
 const LONG = 60;
 
-function reversalsOf(window: readonly Reading[], pressure: Pressure): number {
+function reversalsOf(window: readonly SignalSample[], pressure: Pressure): number {
   const changes = window
     .slice(1)
     .map(({ signals }, at) => (signals[pressure] as number) - (window[at]?.signals[pressure] as number));
@@ -40,11 +40,11 @@ function reversalsOf(window: readonly Reading[], pressure: Pressure): number {
 
 export class Diagnostician {
   readonly diagnoses: Diagnosis[] = [];
-  readonly #recent: Reading[] = [];
+  readonly #recent: SignalSample[] = [];
   readonly #latest = new Map<string, Diagnosis>();
 
   /** Takes the reset's reading, and then each step's. */
-  watch(reading: Reading): void {
+  watch(reading: SignalSample): void {
     const recent = this.#recent;
     if (recent.push(reading) > LONG + 1) recent.shift();
     const short = recent.slice(-SHORT - 1);
@@ -57,7 +57,7 @@ export class Diagnostician {
       if (long.filter(({ leading }) => leading === pressure).length >= 57) this.#note("dominance", pressure, long);
   }
 
-  #note(finding: Diagnosis["finding"], pressure: Pressure | null, window: readonly Reading[]): void {
+  #note(finding: Diagnosis["finding"], pressure: Pressure | null, window: readonly SignalSample[]): void {
     const [first = 0, last = 0] = [window[0]?.tick, window.at(-1)?.tick];
     const earlier = this.#latest.get(`${finding} ${pressure}`);
     if (earlier && earlier.ticks[1] >= first) earlier.ticks[1] = last;

@@ -17,7 +17,7 @@ export class Transcript implements Episode {
     private readonly formulas: Formulas,
     private readonly slot: SlotHandle,
     private readonly row: Float32Array,
-    private readonly think: () => Diagnostics | undefined,
+    private readonly readDiagnostics: () => Diagnostics | undefined,
   ) {
     this.delay = slot.heap.read(slot.world.address, World.delay);
     this.series = new Map([...formulas.variables.keys()].map((name) => [name, []]));
@@ -26,8 +26,8 @@ export class Transcript implements Episode {
 
   /** Call it after each step. */
   note(): void {
-    let thought: Diagnostics | undefined;
-    const moment = { slot: this.slot, row: this.row, thought: () => (thought ??= this.think()) };
+    let diagnostics: Diagnostics | undefined;
+    const moment = { slot: this.slot, row: this.row, diagnostics: () => (diagnostics ??= this.readDiagnostics()) };
     for (const [name, { read }] of this.formulas.variables) this.series.get(name)?.push(read(moment));
     this.steps++;
   }

@@ -16,7 +16,7 @@ import { NUMBER, oneOf, TRUTH, type Type, type Value } from "./expression.js";
 export interface Moment {
   slot: SlotHandle;
   row: Float32Array;
-  thought(): Diagnostics | undefined;
+  diagnostics(): Diagnostics | undefined;
 }
 
 /** A variable is a series of values, one for each moment, read some way back from the step in question. */
@@ -114,7 +114,7 @@ export const VARIABLE_NAMES = [
 ];
 
 /** By the proposer's own logits, before its gate. */
-function chanceOf({ gate, gated_logits }: Diagnostics["proposers"][string], action: number): number {
+function probabilityOf({ gate, gated_logits }: Diagnostics["proposers"][string], action: number): number {
   const weights = gated_logits.map((logit) => Math.exp(logit / gate));
   return (weights[action] as number) / weights.reduce((sum, weight) => sum + weight);
 }
@@ -133,17 +133,18 @@ export function findVariable(name: string): Variable | undefined {
   if (name === "brain.valence" || name === "brain.dominant") {
     const key = name === "brain.valence" ? "valence" : "dominant";
     const type = oneOf([...(key === "valence" ? VALENCES : allProposers()), "none"]);
-    return { series: key, type, read: ({ thought }) => thought()?.[key] ?? "none", at: now };
+    return { series: key, type, read: ({ diagnostics }) => diagnostics()?.[key] ?? "none", at: now };
   }
   const [, quantity, proposer = "", actionName] = /^brain\.(gate|share|chance)\.(\w+)(?:\.(\w+))?$/.exec(name) ?? [];
   const action = (registry.actions as readonly string[]).indexOf(actionName ?? "");
   if (!quantity || (quantity === "chance" ? action < 0 : actionName)) return FIXED.get(name);
   if (!allProposers().includes(proposer))
     throw new ConfigError([], `expected a proposer, got ${quote(proposer)}; ${didYouMean(proposer, allProposers())}`);
-  const read = ({ thought }: Moment) => {
-    const found = thought()?.proposers[proposer];
+  const read = ({ diagnostics }: Moment) => {
+    const found = diagnostics()?.proposers[proposer];
     return (
-      (found && (quantity === "chance" ? chanceOf(found, action) : found[quantity as "gate" | "share"])) ?? Number.NaN
+      (found && (quantity === "chance" ? probabilityOf(found, action) : found[quantity as "gate" | "share"])) ??
+      Number.NaN
     );
   };
   return { series: name, type: NUMBER, read, at: now };

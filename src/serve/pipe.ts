@@ -5,7 +5,7 @@
 import { readSync, writevSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { availableCores } from "../engine/node/cores.js";
-import { encodeFrame, type Frame, FrameReader } from "./protocol.js";
+import { encodeFrame, FrameReader, type WireFrame } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";
 
 const [INPUT, OUTPUT] = [0, 1];
@@ -35,7 +35,7 @@ async function finishWriting(pieces: Uint8Array[], written: number): Promise<boo
   }
 }
 
-function send(frame: Frame): true | Promise<boolean> {
+function send(frame: WireFrame): true | Promise<boolean> {
   const pieces = encodeFrame(frame);
   let written = 0;
   try {

@@ -20,7 +20,7 @@ export const Request = {
 } as const;
 export const Reply = { json: 128, results: 129, bytes: 130, error: 131 } as const;
 
-export interface Frame {
+export interface WireFrame {
   type: number;
   /** In pieces, so that results need not be copied together. */
   payload: Uint8Array[];
@@ -28,7 +28,7 @@ export interface Frame {
 
 export const badFrame = (problem: string) => new SalticidError("BAD_FRAME", problem);
 
-export function encodeFrame({ type, payload }: Frame): Uint8Array[] {
+export function encodeFrame({ type, payload }: WireFrame): Uint8Array[] {
   const header = Buffer.allocUnsafe(HEADER_BYTES);
   header.writeUInt32LE(type, 0);
   header.writeUInt32LE(
@@ -38,7 +38,7 @@ export function encodeFrame({ type, payload }: Frame): Uint8Array[] {
   return [header, ...payload];
 }
 
-export const jsonFrame = (value: unknown, type: number = Reply.json): Frame => ({
+export const jsonFrame = (value: unknown, type: number = Reply.json): WireFrame => ({
   type,
   payload: [Buffer.from(JSON.stringify(value))],
 });

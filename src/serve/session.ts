@@ -8,7 +8,7 @@ import { type ResetOptions, resolveOptions } from "../engine/options.js";
 import { messageOf, quote, SalticidError } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { VERSION } from "../version.js";
-import { badFrame, type Frame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request } from "./protocol.js";
+import { badFrame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request, type WireFrame } from "./protocol.js";
 import { Results, SHARED_OFFSET } from "./results.js";
 
 export interface SessionOptions {
@@ -33,14 +33,14 @@ const inspectSchema = section({
 
 const sha256 = (secret: string) => createHash("sha256").update(secret).digest();
 
-export function errorFrame(error: unknown): Frame {
+export function errorFrame(error: unknown): WireFrame {
   return jsonFrame(
     { code: error instanceof SalticidError ? error.code : "INTERNAL", message: messageOf(error) },
     Reply.error,
   );
 }
 
-async function brainFrame(payload: Buffer): Promise<Frame> {
+async function brainFrame(payload: Buffer): Promise<WireFrame> {
   const network = parseJson(payload);
   return { type: Reply.bytes, payload: [(await import("../brain/network.js")).encodeNetwork(network)] };
 }
@@ -70,7 +70,7 @@ export class Session {
   };
 
   /** A refusal is a reply like any other. Only a failed greeting throws, and ends the conversation. */
-  handle(type: number, payload: Buffer): Frame | Promise<Frame> {
+  handle(type: number, payload: Buffer): WireFrame | Promise<WireFrame> {
     if (type === Request.hello) return this.#greet(parseJson(payload));
     if (type === Request.open || type === Request.restore) return this.#start(type, payload).catch(errorFrame);
     if (type === Request.brain) return brainFrame(payload).catch(errorFrame);
@@ -85,7 +85,7 @@ export class Session {
     await this.#open?.env.close();
   }
 
-  #greet(hello: unknown): Frame {
+  #greet(hello: unknown): WireFrame {
     const { protocol, token = "" } = parse(z.object({ protocol: whole(0, 2 ** 31), token: text().optional() }), hello);
     if (this.options.token !== undefined && !timingSafeEqual(sha256(token), sha256(this.options.token))) {
       throw new SalticidError("BAD_ARGUMENT", "the token is wrong or missing");
@@ -107,7 +107,7 @@ export class Session {
     });
   }
 
-  async #start(type: number, payload: Buffer): Promise<Frame> {
+  async #start(type: number, payload: Buffer): Promise<WireFrame> {
     if (this.#open) throw new SalticidError("BAD_CALL_ORDER", "this connection already has a batch");
     const env = await (type === Request.open ? this.#create(parseJson(payload)) : this.#restore(payload));
     try {
@@ -147,7 +147,7 @@ export class Session {
     return VectorEnv.restore(payload.subarray(4), threads > 0 ? { threads } : {}, this.#mirror);
   }
 
-  #call(type: number, payload: Buffer): Frame {
+  #call(type: number, payload: Buffer): WireFrame {
     if (!this.#open) throw new SalticidError("BAD_CALL_ORDER", "expected a batch to be opened or restored first");
     const { env, results } = this.#open;
     if (type === Request.snapshot) return { type: Reply.bytes, payload: [env.snapshot()] };

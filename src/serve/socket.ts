@@ -4,7 +4,7 @@ import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { BlockList, createServer, type Server, type Socket } from "node:net";
 import { SalticidError } from "../errors.js";
-import { encodeFrame, type Frame, FrameReader } from "./protocol.js";
+import { encodeFrame, FrameReader, type WireFrame } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";
 
 const MOST_CONNECTIONS = 256;
@@ -16,7 +16,7 @@ LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
 /** Resolves once the system has the bytes, after which the kernel's memory may change again. */
-function send(socket: Socket, frame: Frame): Promise<unknown> {
+function send(socket: Socket, frame: WireFrame): Promise<unknown> {
   socket.cork();
   const written = encodeFrame(frame).map((piece) => new Promise((resolve) => socket.write(piece, resolve)));
   socket.uncork();

@@ -3,7 +3,7 @@
 import { LIMITS } from "../config/limits.js";
 import { registry } from "../registry/index.js";
 import { Mushroom } from "./mushroom.js";
-import { type Drive, type Lesion, Network, NO_LESION, type Spikes } from "./network.js";
+import { type Drive, type GraphLesion, Network, NO_LESION, type Spikes } from "./network.js";
 import { USUAL_HERTZ } from "./parameters.js";
 import { CHANNELS, type SpikingPolicy } from "./policy-file.js";
 import { union } from "./selector.js";
@@ -31,7 +31,7 @@ export class Body {
 
   constructor(
     readonly policy: SpikingPolicy,
-    private readonly lesion: Lesion = NO_LESION,
+    private readonly lesion: GraphLesion = NO_LESION,
   ) {
     const { graph, parameters, inputs, anatomy, window_steps } = policy;
     this.network = new Network(

@@ -25,7 +25,7 @@ export interface Drive {
   hertz: number;
 }
 
-export interface Lesion {
+export interface GraphLesion {
   /** These still spike, to no effect. */
   silence: Int32Array;
   /** These never spike. */
@@ -35,7 +35,7 @@ export interface Lesion {
   factors: Float64Array;
 }
 
-export const NO_LESION: Lesion = {
+export const NO_LESION: GraphLesion = {
   silence: new Int32Array(),
   ablate: new Int32Array(),
   edges: new Int32Array(),
@@ -55,7 +55,7 @@ export interface NetworkState {
 const FORGOTTEN_AFTER = 45;
 /** V8 only swaps in optimised code between calls. */
 const STEPS_PER_CALL = 50;
-const STATE_FIELDS = [layout.Neuron.lift, layout.Neuron.g, layout.Neuron.since, layout.Neuron.opensAt];
+const STATE_FIELDS = [layout.Neuron.voltage, layout.Neuron.g, layout.Neuron.since, layout.Neuron.opensAt];
 
 function shiuFields(heap: Heap, parameters: Parameters) {
   const { dt_ms: dt, tau_membrane_ms: membrane, tau_synapse_ms: synapse, rest_mv } = parameters;
@@ -63,9 +63,9 @@ function shiuFields(heap: Heap, parameters: Parameters) {
   const decays = heap.array(Float64Array, 3 * (longestDecay + 1));
   let peakCoupling = 0;
   for (let steps = 0; steps < longestDecay; steps++) {
-    const [ofLift, ofG] = [Math.exp((-steps * dt) / membrane), Math.exp((-steps * dt) / synapse)];
-    const coupling = ((ofLift - ofG) * synapse) / (membrane - synapse);
-    heap.fill(decays.byteOffset + steps * layout.Decay.$bytes, layout.Decay, { ofLift, ofG, coupling });
+    const [ofVoltage, ofG] = [Math.exp((-steps * dt) / membrane), Math.exp((-steps * dt) / synapse)];
+    const coupling = ((ofVoltage - ofG) * synapse) / (membrane - synapse);
+    heap.fill(decays.byteOffset + steps * layout.Decay.$bytes, layout.Decay, { ofVoltage, ofG, coupling });
     peakCoupling = Math.max(peakCoupling, coupling);
   }
   return {
@@ -87,7 +87,7 @@ const simpleFields = (heap: Heap, parameters: SimpleParameters) => ({
   synapse: parameters.synaptic_scale,
   leak: parameters.dt_ms / parameters.tau_ms,
   delay: 1,
-  decays: heap.create(layout.Decay, { ofLift: 1 }),
+  decays: heap.create(layout.Decay, { ofVoltage: 1 }),
 });
 
 export class Network {
@@ -167,7 +167,7 @@ export class Network {
   }
 
   /** Replaces any earlier lesion, and anything learned. Follow it with `rest`. */
-  lesion(lesion: Lesion): void {
+  lesion(lesion: GraphLesion): void {
     this.lesionNeurons(lesion);
     for (const own of this.#multipliers.values()) own.fill(1);
     for (const [at, edge] of lesion.edges.entries())
@@ -175,7 +175,7 @@ export class Network {
   }
 
   /** Leaves the edges as they are. Follow it with `rest`. */
-  lesionNeurons({ silence, ablate }: Lesion): void {
+  lesionNeurons({ silence, ablate }: GraphLesion): void {
     const { heap } = this;
     for (const [field, neurons] of [
       [layout.Neuron.silenced, silence],
@@ -269,10 +269,10 @@ export class Network {
   voltages(): { v_mv: number[]; g_mv: number[] } {
     const { length } = this.counts;
     this.#voltages ??= this.heap.array(Float64Array, 2 * length);
-    const [lifts, gs] = [this.#voltages.subarray(0, length), this.#voltages.subarray(length)];
-    this.kernel.readVoltages(this.#address, lifts.byteOffset, gs.byteOffset);
+    const [voltages, gs] = [this.#voltages.subarray(0, length), this.#voltages.subarray(length)];
+    this.kernel.readVoltages(this.#address, voltages.byteOffset, gs.byteOffset);
     const rest = "tau_ms" in this.parameters ? 0 : this.parameters.rest_mv;
-    return { v_mv: Array.from(lifts, (lift) => rest + lift), g_mv: Array.from(gs) };
+    return { v_mv: Array.from(voltages, (voltage) => rest + voltage), g_mv: Array.from(gs) };
   }
 
   save(): NetworkState {

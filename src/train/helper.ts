@@ -3,9 +3,9 @@
 import { workerData } from "piscina";
 import { Heap } from "../engine/heap.js";
 import { instantiate } from "../engine/kernel.js";
-import { helperTask } from "../engine/node/duty.js";
-import { performer, type SharedGym } from "./jobs.js";
+import { workerLoop } from "../engine/node/worker-loop.js";
+import { performer, type SharedTrainer } from "./jobs.js";
 
-export default helperTask<SharedGym>(workerData, (shared, thread) =>
+export default workerLoop<SharedTrainer>(workerData, (shared, thread) =>
   performer(instantiate(shared.module, new Heap(shared.memory), shared.workspaces[thread - 1]), shared),
 );

@@ -1,23 +1,23 @@
 // The two jobs that training's threads share.
 
 import type { Kernel } from "../engine/kernel.js";
-import { LEARNERS } from "./gym.js";
+import { LEARNERS } from "./rollout-buffer.js";
 
 export const ROLL_OUT = 0;
 export const LEARN = 1;
 
-export interface SharedGym {
+export interface SharedTrainer {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
   trainer: number;
-  troops: number;
+  groups: number;
   /** One for each helper. */
   workspaces: number[];
 }
 
 export const performer =
-  (kernel: Kernel, { trainer, troops }: SharedGym) =>
+  (kernel: Kernel, { trainer, groups }: SharedTrainer) =>
   (job: number, slice: number): void => {
     if (job === LEARN) kernel.learn(trainer, slice);
-    else for (let troop = slice; troop < troops; troop += LEARNERS) kernel.rollOut(trainer, troop);
+    else for (let group = slice; group < groups; group += LEARNERS) kernel.rollOut(trainer, group);
   };

@@ -4,13 +4,13 @@ import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { isMonolith } from "../brain/design.js";
 import { LANES } from "../brain/wiring.js";
-import { Brain, Learner, Trainer, Troop } from "../engine/generated/layout.js";
+import { Brain, EnvGroup, Learner, Trainer } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { SalticidError } from "../errors.js";
-import type { Examiner } from "./examiner.js";
-import type { Gym } from "./gym.js";
+import type { CurriculumReward } from "./curriculum-reward.js";
 import { LEARN, ROLL_OUT } from "./jobs.js";
 import { type Recipe, roundsOf } from "./recipe.js";
+import type { RolloutBuffer } from "./rollout-buffer.js";
 
 /** Brings returns to about the size of a new critic's outputs. */
 const REWARD_SCALE = 0.2;
@@ -39,7 +39,7 @@ function shuffled(count: number, seed: number): Int32Array {
 }
 
 /** Gives the kernel the settings of one round. The entropy bonus and the reflexes fade as training goes on. */
-export function prepareRound({ arena: { heap }, address, wiring }: Gym, recipe: Recipe, round: number): void {
+export function prepareRound({ arena: { heap }, address, wiring }: RolloutBuffer, recipe: Recipe, round: number): void {
   const { brain, ppo } = recipe;
   const progress = round / roundsOf(recipe);
   const reflexScale = brain.reflex_scale * Math.max(0, 1 - progress / ppo.reflex_fade);
@@ -63,35 +63,39 @@ export function prepareRound({ arena: { heap }, address, wiring }: Gym, recipe: 
 
 /** `perform` has the threads do one job. */
 export function playRound(
-  { gym, recipe, examiner }: { gym: Gym; recipe: Recipe; examiner: Examiner | undefined },
+  {
+    buffer,
+    recipe,
+    curriculumReward,
+  }: { buffer: RolloutBuffer; recipe: Recipe; curriculumReward: CurriculumReward | undefined },
   round: number,
   perform: (job: number) => void,
 ): Practice {
-  const { heap, kernel } = gym.arena;
+  const { heap, kernel } = buffer.arena;
   const { ppo } = recipe;
-  const overTroops = (field: Field) => gym.troops.reduce((sum, { address }) => sum + heap.read(address, field), 0);
-  prepareRound(gym, recipe, round);
-  examiner?.beginRound();
-  for (let step = 0; examiner && step <= ppo.horizon; step++) {
-    heap.fill(gym.address, Trainer, { firstStep: step, lastStep: step });
+  const overGroups = (field: Field) => buffer.groups.reduce((sum, { address }) => sum + heap.read(address, field), 0);
+  prepareRound(buffer, recipe, round);
+  curriculumReward?.beginRound();
+  for (let step = 0; curriculumReward && step <= ppo.horizon; step++) {
+    heap.fill(buffer.address, Trainer, { firstStep: step, lastStep: step });
     perform(ROLL_OUT);
-    if (step < ppo.horizon) examiner.examine(step, REWARD_SCALE);
+    if (step < ppo.horizon) curriculumReward.addRewards(step, REWARD_SCALE);
   }
-  if (!examiner) perform(ROLL_OUT);
+  if (!curriculumReward) perform(ROLL_OUT);
 
-  const samples = gym.pageCount * LANES;
-  const advantageMean = overTroops(Troop.advantageSum) / samples;
-  const spread = Math.sqrt(Math.max(0, overTroops(Troop.advantageSquares) / samples - advantageMean ** 2));
-  heap.fill(gym.address, Trainer, { advantageMean, advantageScale: 1 / (spread + 1e-6) });
+  const samples = buffer.stepCount * LANES;
+  const advantageMean = overGroups(EnvGroup.advantageSum) / samples;
+  const spread = Math.sqrt(Math.max(0, overGroups(EnvGroup.advantageSquares) / samples - advantageMean ** 2));
+  heap.fill(buffer.address, Trainer, { advantageMean, advantageScale: 1 / (spread + 1e-6) });
 
   const learningRate = ppo.learning_rate * (1 - round / roundsOf(recipe));
-  const minibatches = gym.pageCount / gym.order.length;
+  const minibatches = buffer.stepCount / buffer.order.length;
   for (let pass = round * ppo.epochs; pass < (round + 1) * ppo.epochs; pass++) {
-    const order = shuffled(gym.pageCount, Math.imul(recipe.seed, 0x9e3779b1) + pass);
+    const order = shuffled(buffer.stepCount, Math.imul(recipe.seed, 0x9e3779b1) + pass);
     for (let minibatch = 0; minibatch < minibatches; minibatch++) {
-      gym.order.set(order.subarray(minibatch * gym.order.length, (minibatch + 1) * gym.order.length));
+      buffer.order.set(order.subarray(minibatch * buffer.order.length, (minibatch + 1) * buffer.order.length));
       perform(LEARN);
-      if (!Number.isFinite(kernel.improve(gym.address, learningRate, pass * minibatches + minibatch + 1)))
+      if (!Number.isFinite(kernel.adamStep(buffer.address, learningRate, pass * minibatches + minibatch + 1)))
         throw new SalticidError(
           "BAD_CONFIG",
           "training diverged; expected a lower ppo.learning_rate, or smaller rewards",
@@ -99,9 +103,9 @@ export function playRound(
     }
   }
   return {
-    episodes: overTroops(Troop.episodes),
-    survivors: overTroops(Troop.survivors),
-    totalReturn: overTroops(Troop.totalReturn),
-    entropy: gym.learners.reduce((sum, learner) => sum + heap.read(learner, Learner.entropy), 0) / ppo.minibatch,
+    episodes: overGroups(EnvGroup.episodes),
+    survivors: overGroups(EnvGroup.survivors),
+    totalReturn: overGroups(EnvGroup.totalReturn),
+    entropy: buffer.learners.reduce((sum, learner) => sum + heap.read(learner, Learner.entropy), 0) / ppo.minibatch,
   };
 }

@@ -15,7 +15,7 @@ import { beneath, ConfigError } from "../errors.js";
 import type { Lookups } from "../policies/node/loader.js";
 import { findScenarios } from "../scenario/library.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { LEARNERS } from "./gym.js";
+import { LEARNERS } from "./rollout-buffer.js";
 
 /** The first seed of each use. A run trains on the episodes of one seed: `training` plus its own. */
 export const FIRST_SEED = { holdout: 0, validation: 10 ** 9, training: 2 ** 31 };

@@ -14,11 +14,11 @@ import type { Models } from "../policies/agent.js";
 import { registry } from "../registry/index.js";
 import { differenceBetween } from "../store/difference.js";
 import type { Checkpoint, CurvePoint } from "./checkpoint.js";
-import { Examiner } from "./examiner.js";
-import { Gym, trainedModules } from "./gym.js";
-import { graft, newbornWeights } from "./newborn.js";
+import { CurriculumReward } from "./curriculum-reward.js";
+import { graft, initWeights } from "./init-weights.js";
 import { type Practice, playRound } from "./ppo.js";
 import { FIRST_SEED, practiceWorlds, type Recipe, roundsOf, stepsPerRound, unseen } from "./recipe.js";
+import { RolloutBuffer, trainedModules } from "./rollout-buffer.js";
 import { isBetter, validate } from "./validation.js";
 
 /** Points on the curve after its first, where there are rounds enough. Each is a checkpoint too. */
@@ -32,9 +32,9 @@ export const bestPointOf = (curve: readonly CurvePoint[]) =>
   curve.reduce((best, point) => (isBetter(point, best) ? point : best));
 
 export class TrainingRun {
-  readonly gym: Gym;
+  readonly buffer: RolloutBuffer;
 
-  readonly examiner: Examiner | undefined;
+  readonly curriculumReward: CurriculumReward | undefined;
   rounds = 0;
   curve: CurvePoint[] = [];
   #best: Uint8Array = new Uint8Array();
@@ -47,23 +47,23 @@ export class TrainingRun {
   ) {
     const { brain, ppo, init } = recipe;
 
-    const weights = newbornWeights(trainedModules(architecture, ppo.critic), recipe.seed, brain.prior_strength);
+    const weights = initWeights(trainedModules(architecture, ppo.critic), recipe.seed, brain.prior_strength);
     if (init) {
       const donor = decodeBrain(models[init.model] as Uint8Array, "init.file");
       beneath(["init"], () => graft({ architecture, weights }, donor, init.modules ?? undefined));
     }
     const worlds = practiceWorlds(recipe);
-    // An examiner must see how an episode ended, and so does the resetting itself.
+    // The curriculum's reward must see how an episode ended, so it does the resetting itself.
     const autoreset = recipe.curriculum.length > 0 ? "disabled" : "same_step";
     const options = { envs: ppo.envs, worlds, autoreset, observe: null, rewardComponents: false } as const;
     const arena = new Arena(loadKernel(buildFor(worlds, false)), options, (_, error) => {
       throw movedBeneath(["world"], error);
     });
 
-    this.gym = new Gym(arena, architecture, ppo, weights);
+    this.buffer = new RolloutBuffer(arena, architecture, ppo, weights);
     new Batch(arena).reset({ seed: FIRST_SEED.training + recipe.seed });
     this.#stagger();
-    this.examiner = autoreset === "disabled" ? new Examiner(this.gym, recipe) : undefined;
+    this.curriculumReward = autoreset === "disabled" ? new CurriculumReward(this.buffer, recipe) : undefined;
   }
 
   get finished(): boolean {
@@ -86,7 +86,7 @@ export class TrainingRun {
 
   /** Validates the brain, and adds a point to the curve. */
   checkpoint(): Checkpoint {
-    const { gym, recipe, rounds, curve } = this;
+    const { buffer, recipe, rounds, curve } = this;
     const latest = this.#encodeBrain();
     const practice = this.#practice.splice(0);
     const total = (key: keyof Practice) => practice.reduce((sum, round) => sum + round[key], 0);
@@ -99,7 +99,7 @@ export class TrainingRun {
       entropy: mean("entropy", practice.length),
     });
     if (bestPointOf(curve) === curve.at(-1)) this.#best = latest;
-    const state = { carried: gym.carried.map(bytesOf), environments: writeSnapshot(gym.arena) };
+    const state = { carried: buffer.carried.map(bytesOf), environments: writeSnapshot(buffer.arena) };
     return { recipe, rounds, curve, latest, best: this.#best, ...state };
   }
 
@@ -114,18 +114,18 @@ export class TrainingRun {
   }
 
   #restore({ rounds, curve, best, carried, environments }: Checkpoint): void {
-    this.gym.carried.map(bytesOf).forEach((own, index) => {
+    this.buffer.carried.map(bytesOf).forEach((own, index) => {
       if (carried[index]?.length !== own.length)
         throw new SalticidError("BAD_FILE", "the checkpoint does not fit its own recipe");
       own.set(carried[index]);
     });
-    loadSnapshot(this.gym.arena, readSnapshot(environments));
+    loadSnapshot(this.buffer.arena, readSnapshot(environments));
     [this.rounds, this.curve, this.#best] = [rounds, curve, best];
   }
 
-  /** Troops that began together would all meet dawn and dusk together, and each round would teach one time of day. */
+  /** Groups that began together would all meet dawn and dusk together, and each round would teach one time of day. */
   #stagger(): void {
-    const { kernel, batch, arrays, options } = this.gym.arena;
+    const { kernel, batch, arrays, options } = this.buffer.arena;
     const longest = Math.min(LONGEST_HEAD_START, Math.max(...options.worlds.map((world) => world.max_ticks)));
     arrays.actions.fill(registry.actions.indexOf("STAY"));
     for (let first = 0; first < options.envs; first += LANES) {
@@ -151,7 +151,7 @@ export class TrainingRun {
     };
     return encodeBrain({
       architecture,
-      weights: this.gym.weights.slice(0, countWeights(modulesOf(architecture))),
+      weights: this.buffer.weights.slice(0, countWeights(modulesOf(architecture))),
       history,
     });
   }

@@ -7,7 +7,7 @@ import { loadConfig } from "../config/node/load.js";
 import { type Change, withChanges } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
 import { availableCores } from "../engine/node/cores.js";
-import { Crew } from "../engine/node/crew.js";
+import { WorkerGroup } from "../engine/node/worker-group.js";
 import { folderSchema, RUN_OPTIONS } from "../jobs/options.js";
 import { BEST_BRAIN, lookupsIn } from "../policies/node/loader.js";
 import { differenceBetween } from "../store/difference.js";
@@ -21,9 +21,9 @@ import {
   readCheckpoint,
   TRAINING,
 } from "./checkpoint.js";
-import { type Gym, LEARNERS } from "./gym.js";
-import { performer, type SharedGym } from "./jobs.js";
+import { performer, type SharedTrainer } from "./jobs.js";
 import { RECIPE_KEYS, type RecipeConfig, resolveRecipe, roundsOf, stepsPerRound } from "./recipe.js";
+import { LEARNERS, type RolloutBuffer } from "./rollout-buffer.js";
 import { bestPointOf, TrainingRun } from "./run.js";
 
 export interface TrainingProgress {
@@ -56,16 +56,20 @@ export interface TrainingResult {
   curve: CurvePoint[];
 }
 
-async function hireHelp({ arena, address, troops }: Gym, threads: number) {
+async function startWorkers({ arena, address, groups }: RolloutBuffer, threads: number) {
   const { heap, kernel, module } = arena;
   const workspaces = Array.from({ length: threads - 1 }, () => heap.allocate(kernel.workspaceBytes()));
-  const shared: SharedGym = { module, memory: heap.memory, trainer: address, troops: troops.length, workspaces };
-  const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices: LEARNERS }, shared);
+  const shared: SharedTrainer = { module, memory: heap.memory, trainer: address, groups: groups.length, workspaces };
+  const workers = await WorkerGroup.start(
+    new URL("./helper.js", import.meta.url),
+    { threads, slices: LEARNERS },
+    shared,
+  );
   const performSlice = performer(kernel, shared);
   return {
-    threads: crew.threads,
-    perform: (job: number) => crew.run(job, performSlice),
-    dismiss: () => crew.dismiss(),
+    threads: workers.threads,
+    perform: (job: number) => workers.run(job, performSlice),
+    close: () => workers.close(),
   };
 }
 
@@ -100,7 +104,7 @@ export async function runTraining(
     const run = reached ? fresh.resume(reached) : fresh;
     await keep(folder, reached ?? run.checkpoint());
     const resumed_steps = run.steps;
-    const help = run.finished ? undefined : await hireHelp(run.gym, threads);
+    const help = run.finished ? undefined : await startWorkers(run.buffer, threads);
     try {
       while (help && !run.finished) {
         await setImmediate();
@@ -114,7 +118,7 @@ export async function runTraining(
         });
       }
     } finally {
-      await help?.dismiss();
+      await help?.close();
     }
     const { steps, curve } = run;
     // With no time or machine in it, the manifest too is the same after any interruption.

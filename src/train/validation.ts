@@ -10,9 +10,9 @@ import { FIRST_SEED, type Recipe, unseen } from "./recipe.js";
 
 const SCENARIO_EPISODES = 24;
 
-type Verdict = Pick<CurvePoint, "survival" | "return" | "curriculum_success">;
+type Validation = Pick<CurvePoint, "survival" | "return" | "curriculum_success">;
 
-export function validate(brain: Uint8Array, { worlds, curriculum, validation_episodes }: Recipe): Verdict {
+export function validate(brain: Uint8Array, { worlds, curriculum, validation_episodes }: Recipe): Validation {
   const models = { brain };
   const agent = { policy: "the brain in training", model: "brain", lesion: [], reflexes: 0 };
   const conditions = worlds.map((world) => subjectOf(agent, models, unseen(world, "validation")));
@@ -30,5 +30,5 @@ export function validate(brain: Uint8Array, { worlds, curriculum, validation_epi
 }
 
 /** Whether `a` beats `b`: by passing more of the curriculum, and then by return. */
-export const isBetter = (a: Verdict, b: Verdict) =>
+export const isBetter = (a: Validation, b: Validation) =>
   ((a.curriculum_success ?? 0) - (b.curriculum_success ?? 0) || a.return - b.return) > 0;

@@ -18,7 +18,7 @@ import {
   USUAL_HERTZ,
 } from "../../spiking/parameters.js";
 import { select, union, withRole } from "../../spiking/selector.js";
-import { isIntact, type Run, runsOf } from "./lesions.js";
+import { type ExperimentRun, isIntact, runsOf } from "./lesions.js";
 import { type PHASE_KEYS, shiuSchema, simpleSchema } from "./schema.js";
 
 /** Each starts from rest, with the same draws. Only what was learned carries over. */
@@ -43,7 +43,7 @@ export interface Experiment {
   driven: Int32Array;
   phases: Phase[];
   learning: { anatomy: Anatomy; windowSteps: number } | null;
-  runs: Run[];
+  runs: ExperimentRun[];
   /** The index of the run without a lesion. */
   intact: number;
   readout: Int32Array;

@@ -3,22 +3,22 @@
 import type * as z from "zod";
 import { beneath, ConfigError, quote } from "../../errors.js";
 import { edgesFrom, type Graph } from "../../spiking/graph.js";
-import { type Lesion, NO_LESION } from "../../spiking/network.js";
+import { type GraphLesion, NO_LESION } from "../../spiking/network.js";
 import { requireParallel, type Source } from "../../spiking/node/sources.js";
 import { select } from "../../spiking/selector.js";
 import { matchedLesion } from "../matching.js";
 import type { runSchema } from "./schema.js";
 
-export interface Run {
+export interface ExperimentRun {
   name: string;
-  lesion: Lesion;
+  lesion: GraphLesion;
   /** By phase: what a control lesions from then on, because that phase drives a neuron that it had taken. */
-  replacements?: Map<number, Lesion>;
+  replacements?: Map<number, GraphLesion>;
   /** The run whose lesion this one's was matched to. */
   matches: string | null;
 }
 
-function lesionOf({ graph, edgeAt }: Source, { silence, ablate, scale, cut }: z.output<typeof runSchema>): Lesion {
+function lesionOf({ graph, edgeAt }: Source, { silence, ablate, scale, cut }: z.output<typeof runSchema>): GraphLesion {
   if (scale) beneath(["scale"], () => requireParallel(scale));
   const scaled = (scale?.edge ?? []).map((edge, at) => {
     if (edge < graph.targets.length) return edgeAt?.[edge] ?? edge;
@@ -43,16 +43,17 @@ function lesionOf({ graph, edgeAt }: Source, { silence, ablate, scale, cut }: z.
   };
 }
 
-export const isIntact = ({ lesion }: Run) => lesion.silence.length + lesion.ablate.length + lesion.edges.length === 0;
+export const isIntact = ({ lesion }: ExperimentRun) =>
+  lesion.silence.length + lesion.ablate.length + lesion.edges.length === 0;
 
-export const lesionIn = ({ lesion, replacements }: Run, phase: number) =>
+export const lesionIn = ({ lesion, replacements }: ExperimentRun, phase: number) =>
   [...(replacements ?? [])].findLast(([from]) => from <= phase)?.[1] ?? lesion;
 
 /** Each phase's choice rests only on the phases up to it, so that adding a phase changes no earlier one. */
-function controlFor(graph: Graph, lesion: Lesion, sparedByPhase: Int32Array[], seed: number) {
+function controlFor(graph: Graph, lesion: GraphLesion, sparedByPhase: Int32Array[], seed: number) {
   const spared = new Set(sparedByPhase[0]);
   const first = matchedLesion(graph, lesion, spared, seed);
-  const replacements = new Map<number, Lesion>();
+  const replacements = new Map<number, GraphLesion>();
   let current = first;
   for (const [phase, neurons] of sparedByPhase.entries()) {
     for (const neuron of neurons) spared.add(neuron);
@@ -69,13 +70,13 @@ export function runsOf(
   given: z.output<typeof runSchema>[],
   sparedByPhase: Int32Array[],
   seed: number,
-): Run[] {
-  const runs: Run[] = given.map((run, at) => ({
+): ExperimentRun[] {
+  const runs: ExperimentRun[] = given.map((run, at) => ({
     name: run.name,
     lesion: beneath(["runs", at], () => lesionOf(source, run)),
     matches: null,
   }));
-  const controls = runs.flatMap(({ name, lesion }, at): Run[] => {
+  const controls = runs.flatMap(({ name, lesion }, at): ExperimentRun[] => {
     const matched = () => controlFor(source.graph, lesion, sparedByPhase, seed);
     if (!given[at]?.matched_control) return [];
     return [{ name: `${name}, matched control`, ...beneath(["runs", at, "matched_control"], matched), matches: name }];

@@ -7,7 +7,7 @@ import { ratesUnder } from "../../spiking/parameters.js";
 import { COUNT, type Difference, type Estimate, estimateMean, estimatePaired, sampleOf } from "../../stats/estimate.js";
 import { adjustByHolm } from "../../stats/multiple.js";
 import type { Experiment } from "./experiment.js";
-import { isIntact, type Run } from "./lesions.js";
+import { type ExperimentRun, isIntact } from "./lesions.js";
 import type { Listing } from "./listing.js";
 import type { Outcome } from "./tally.js";
 
@@ -82,7 +82,7 @@ export interface Design {
   readout: Int32Array;
 }
 
-function choicesOf({ graph }: Experiment, { lesion, replacements }: Run): Choice[] {
+function choicesOf({ graph }: Experiment, { lesion, replacements }: ExperimentRun): Choice[] {
   const idsOf = (neurons: Int32Array) => Array.from(neurons, (neuron) => String(graph.ids[neuron]));
   return [[0, lesion] as const, ...(replacements ?? [])].map(([from_phase, { silence, ablate, edges }]) => ({
     from_phase,

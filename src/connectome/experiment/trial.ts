@@ -9,7 +9,7 @@ import { Network, type Spikes } from "../../spiking/network.js";
 import { seal, unseal } from "../../store/container.js";
 import { changeSinceFormat1 } from "./changes.js";
 import type { Experiment, Phase } from "./experiment.js";
-import { lesionIn, type Run } from "./lesions.js";
+import { type ExperimentRun, lesionIn } from "./lesions.js";
 import type { Digest } from "./tally.js";
 
 /** Version 1 also held counts of spikes, which now come from the spikes' files. */
@@ -62,8 +62,8 @@ export class Trial {
     return this.experiment.phases[this.#place.phase] as Phase;
   }
 
-  get #run(): Run {
-    return this.experiment.runs[this.#place.run] as Run;
+  get #run(): ExperimentRun {
+    return this.experiment.runs[this.#place.run] as ExperimentRun;
   }
 
   get finished(): boolean {

@@ -1,7 +1,7 @@
 // The rows of a Parquet or Feather file.
 
 import { open } from "node:fs/promises";
-import type { Cursor, Reading, Start } from "./layout.js";
+import type { Cursor, RowReader, Start } from "./layout.js";
 
 /** Of Parquet, decoded at once. A row group can be the whole table, and each value becomes an object. */
 const SLICE_ROWS = 2 ** 17;
@@ -14,7 +14,7 @@ const markInexact = (values: ArrayLike<unknown>, exactBelow: number) =>
 
 /** `values` has some rows of each of the reading's columns. */
 function takeRows(
-  { columns, take }: Reading,
+  { columns, take }: RowReader,
   count: number,
   values: readonly ArrayLike<unknown>[],
   cursor: Cursor,

@@ -12,7 +12,7 @@ export interface Layout {
   impliedBy?(row: readonly string[]): string[] | undefined;
 }
 
-export interface Reading {
+export interface RowReader {
   /** The positions in a row that are looked at. */
   columns: number[];
   /** Takes the row whole, or throws a RowError. */
@@ -27,7 +27,7 @@ export interface Cursor {
 }
 
 /** Is given the columns' names as the file has them. */
-export type Start = (names: string[]) => Promise<Reading>;
+export type Start = (names: string[]) => Promise<RowReader>;
 
 export function lacksHeader({ expects }: Layout, got: string): never {
   throw new Error(`expected ${expects}, got ${quote(got)}`);

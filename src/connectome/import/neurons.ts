@@ -8,7 +8,7 @@ import { type Graph, LABELS, type Label, type LabelName, labelOf, plainName } fr
 import { roleOf } from "../../spiking/roles.js";
 import { detached, labelIn, RowError, textIn } from "./cells.js";
 import { Ids, isNumbered } from "./ids.js";
-import { type Cursor, columnOf, type Layout, type Reading } from "./layout.js";
+import { type Cursor, columnOf, type Layout, type RowReader } from "./layout.js";
 import { firstRows, readTable } from "./table.js";
 
 const ID_COLUMNS = [
@@ -201,7 +201,7 @@ export class Roster {
     return label;
   }
 
-  #reading(path: string, header: string[], id: number, cursor: Readonly<Cursor>, dropUnknown: boolean): Reading {
+  #reading(path: string, header: string[], id: number, cursor: Readonly<Cursor>, dropUnknown: boolean): RowReader {
     const { ids } = this;
     const isListing = !ids.isClosed;
     const selectedBy = isListing && header[id] === "bodyid" ? header.indexOf("superclass") : -1;

@@ -6,7 +6,7 @@ import { messageOf, quote, SalticidError } from "../../errors.js";
 import { plainName } from "../../spiking/graph.js";
 import { readFeather, readParquet } from "./binary-table.js";
 import { RowError } from "./cells.js";
-import { type Cursor, type Layout, lacksHeader, type Reading, type Start } from "./layout.js";
+import { type Cursor, type Layout, lacksHeader, type RowReader, type Start } from "./layout.js";
 import { readText } from "./text-table.js";
 
 const SAMPLE_ROWS = 200;
@@ -14,7 +14,7 @@ const SAMPLE_ROWS = 200;
 /** Thrown by a reading that has seen all that it needs. */
 class Enough extends Error {}
 
-function checkDistinct(header: readonly string[], { columns }: Reading): void {
+function checkDistinct(header: readonly string[], { columns }: RowReader): void {
   const plain = header.map(plainName);
   const twice = columns.find((at) => plain[at] && plain.indexOf(plain[at]) !== plain.lastIndexOf(plain[at]));
   if (twice !== undefined) throw new Error(`expected each column once, got ${quote(header[twice])} twice`);
@@ -24,11 +24,11 @@ function checkDistinct(header: readonly string[], { columns }: Reading): void {
 export async function readTable(
   path: string,
   layout: Layout,
-  begin: (header: string[], cursor: Readonly<Cursor>) => Reading | Promise<Reading>,
+  begin: (header: string[], cursor: Readonly<Cursor>) => RowReader | Promise<RowReader>,
 ): Promise<void> {
   const cursor = { row: 0 };
   let place = `${path}, row `;
-  let reading: Reading | undefined;
+  let reading: RowReader | undefined;
   const start: Start = async (names) => {
     const header = names.map(spelling);
     if (!layout.isHeader(header)) lacksHeader(layout, names.join());

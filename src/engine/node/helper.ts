@@ -3,9 +3,9 @@
 import { workerData } from "piscina";
 import { Heap } from "../heap.js";
 import { instantiate } from "../kernel.js";
-import { helperTask } from "./duty.js";
 import { performer, type SharedBatch } from "./slices.js";
+import { workerLoop } from "./worker-loop.js";
 
-export default helperTask<SharedBatch>(workerData, (shared, thread) =>
+export default workerLoop<SharedBatch>(workerData, (shared, thread) =>
   performer(instantiate(shared.module, new Heap(shared.memory), shared.workspaces[thread - 1]), shared),
 );

@@ -7,10 +7,10 @@ import { buildFor } from "../kernel.js";
 import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema } from "../options.js";
 import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
 import { availableCores } from "./cores.js";
-import { Crew } from "./crew.js";
 import { releaseMemory } from "./garbage.js";
 import { loadKernel } from "./load.js";
 import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
+import { WorkerGroup } from "./worker-group.js";
 
 export interface ThreadOptions {
   /** Counts the calling thread. The default suits the batch and the machine. */
@@ -28,7 +28,7 @@ export type VectorEnvOptions = BatchOptions & ThreadOptions;
 const SLOTS_PER_DEFAULT_THREAD = 512;
 
 interface Team {
-  crew: Crew;
+  workers: WorkerGroup;
   perform: (job: number, slice: number) => void;
 }
 
@@ -44,8 +44,8 @@ async function assembleTeam(arena: Arena, wanted: number | undefined, mirror?: M
   const { byteOffset, byteLength } = arena.arrays.observations;
   const rows = { address: byteOffset, bytes: byteLength / envs };
   const shared: SharedBatch = { module, memory: heap.memory, batch, envs, sliceSlots, workspaces, rows, mirror };
-  const crew = await Crew.hire(new URL("./helper.js", import.meta.url), { threads, slices }, shared);
-  return { crew, perform: performer(kernel, shared) };
+  const workers = await WorkerGroup.start(new URL("./helper.js", import.meta.url), { threads, slices }, shared);
+  return { workers, perform: performer(kernel, shared) };
 }
 
 const layOut = (options: ResolvedOptions) =>
@@ -62,7 +62,7 @@ export class VectorEnv extends Batch {
   private constructor(arena: Arena, team: Team | undefined, restored: boolean) {
     super(arena, restored);
     this.#team = team;
-    this.threads = team?.crew.threads ?? 1;
+    this.threads = team?.workers.threads ?? 1;
     this.#bytes = arena.heap.allocatedBytes;
   }
 
@@ -87,13 +87,13 @@ export class VectorEnv extends Batch {
   /** Stops the helper threads. The arrays keep their last values for as long as they are held. Safe to call twice. */
   async close(): Promise<void> {
     this.end("the batch is closed");
-    await this.#team?.crew.dismiss();
+    await this.#team?.workers.close();
     releaseMemory(this.#bytes);
     this.#bytes = 0;
   }
 
   protected override run(job: Job): void {
-    if (this.#team) this.#team.crew.run(JOBS.indexOf(job), this.#team.perform);
+    if (this.#team) this.#team.workers.run(JOBS.indexOf(job), this.#team.perform);
     else super.run(job);
   }
 }

@@ -7,8 +7,8 @@ import { CATALOGUE_FILE, type Catalogue } from "../catalogue.js";
 import { OVERLAYS, type Overlay } from "./board.js";
 import { Address } from "./choices.js";
 import { byId, make } from "./dom.js";
-import { type Film, MOST_FRAMES, partingOf } from "./film.js";
-import { menu, Stage } from "./stage.js";
+import { type FrameBuffer, MOST_FRAMES, partingOf } from "./frame-buffer.js";
+import { menu, Pane } from "./pane.js";
 
 const USUAL = { overlays: "cones,occluded,beliefs,traces,memories", interface: "visual_cortex", speed: "4" };
 const ARROWS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
@@ -21,9 +21,9 @@ function complain(error: unknown): void {
 
 class Viewer {
   readonly #address: Address;
-  readonly #stages: [Stage, Stage];
+  readonly #panes: [Pane, Pane];
   readonly #slider = byId<HTMLInputElement>("step");
-  #films: Film[] = [];
+  #buffers: FrameBuffer[] = [];
   #loading = Promise.resolve();
   #clock: number | undefined;
   #lookingAhead = 0;
@@ -32,8 +32,8 @@ class Viewer {
     const address = new Address(catalogue.start);
     const change = (values: Record<string, string | number>) => this.#change(values);
     this.#address = address;
-    this.#stages = [new Stage("a", catalogue, address, change), new Stage("b", catalogue, address, change)];
-    byId("stages").append(...this.#stages.map(({ element }) => element));
+    this.#panes = [new Pane("a", catalogue, address, change), new Pane("b", catalogue, address, change)];
+    byId("panes").append(...this.#panes.map(({ element }) => element));
     byId("subject").textContent = [catalogue.title, catalogue.seeds && `seeds ${catalogue.seeds}`]
       .filter(Boolean)
       .join(" · ");
@@ -41,13 +41,13 @@ class Viewer {
     for (const key of ["seed", "episode"])
       byId(key).onchange = () => change({ [key]: byId<HTMLInputElement>(key).value, step: 0, moves: "" });
     byId("compare").onchange = () => {
-      const copies = this.#stages[0].choices.map(([key, value]) => [`b.${key}`, address.get("compare") ? "" : value]);
+      const copies = this.#panes[0].choices.map(([key, value]) => [`b.${key}`, address.get("compare") ? "" : value]);
       change({ compare: address.get("compare") ? "" : "on", ...Object.fromEntries(copies) });
     };
     byId("play").onclick = () => this.#setPlaying(this.#clock === undefined);
     byId("back").onclick = () => this.#goTo(this.#step - 1);
     byId("forward").onclick = () => this.#goTo(this.#step + 1);
-    byId("parting").onclick = () => this.#goTo(partingOf(this.#films) ?? this.#step);
+    byId("parting").onclick = () => this.#goTo(partingOf(this.#buffers) ?? this.#step);
     this.#slider.oninput = () => this.#goTo(this.#slider.valueAsNumber);
 
     const interfaces = [...registry.interfaces, ...registry.extensions.interfaces].map(
@@ -75,7 +75,7 @@ class Viewer {
   }
 
   get #steps(): number {
-    return Math.max(0, ...this.#films.map(({ frames }) => frames.length - 1));
+    return Math.max(0, ...this.#buffers.map(({ frames }) => frames.length - 1));
   }
 
   get #overlays(): Set<Overlay> {
@@ -98,7 +98,7 @@ class Viewer {
         (document.getElementsByName(name)[0] as HTMLInputElement).checked = this.#overlays.has(name);
       byId<HTMLInputElement>("compare").checked = isComparing;
       document.body.classList.toggle("comparing", isComparing);
-      this.#films = await Promise.all(this.#stages.slice(0, isComparing ? 2 : 1).map((stage) => stage.load()));
+      this.#buffers = await Promise.all(this.#panes.slice(0, isComparing ? 2 : 1).map((pane) => pane.load()));
       byId("problem").textContent = "";
       // A key pressed meanwhile has a load of its own to come, and its step must not be cut back.
       if (this.#loading === loading) this.#goTo(this.#step);
@@ -108,24 +108,24 @@ class Viewer {
   }
 
   #goTo(wanted: number): void {
-    for (const film of this.#films) film.playTo(wanted, LOOK_AHEAD_MS);
-    const [steps, parting] = [this.#steps, partingOf(this.#films)];
+    for (const buffer of this.#buffers) buffer.playTo(wanted, LOOK_AHEAD_MS);
+    const [steps, parting] = [this.#steps, partingOf(this.#buffers)];
     const step = Math.max(0, Math.min(wanted, steps));
     this.#address.set("step", step);
     if (this.#clock === undefined) this.#address.publish();
     Object.assign(this.#slider, { max: steps, value: step });
     byId("parting").textContent = parting === undefined ? "they never part" : `they part at step ${parting}`;
-    for (const stage of this.#stages.slice(0, this.#films.length))
-      stage.show({ step, steps, parting, interface: this.#setting("interface") }, this.#overlays);
+    for (const pane of this.#panes.slice(0, this.#buffers.length))
+      pane.show({ step, steps, parting, interface: this.#setting("interface") }, this.#overlays);
     if (step === MOST_FRAMES) complain(`The viewer keeps ${MOST_FRAMES} steps; salticid replay plays any number.`);
     clearTimeout(this.#lookingAhead);
-    if (this.#films.some((film) => film.canGoOn))
+    if (this.#buffers.some((buffer) => buffer.canGoOn))
       this.#lookingAhead = window.setTimeout(() => this.#goTo(this.#step), 400);
   }
 
   #setPlaying(isPlaying: boolean): void {
     clearTimeout(this.#clock);
-    const isAtEnd = () => this.#step >= this.#steps && !this.#films.some((film) => film.canGoOn);
+    const isAtEnd = () => this.#step >= this.#steps && !this.#buffers.some((buffer) => buffer.canGoOn);
     const tick = () => {
       this.#clock = window.setTimeout(tick, 1000 / (Number(this.#setting("speed")) || 1));
       this.#goTo(this.#step + 1);
@@ -143,7 +143,7 @@ class Viewer {
     const isTyping = event.target instanceof HTMLElement && event.target.matches("select, input[type=number]");
     if (isTyping || event.altKey || event.metaKey || (arrow < 0 && !isSpace)) return;
     event.preventDefault();
-    const driven = this.#stages.slice(0, this.#films.length).find((stage) => stage.isDriven)?.film;
+    const driven = this.#panes.slice(0, this.#buffers.length).find((pane) => pane.isDriven)?.buffer;
     if (driven)
       this.#drive(
         driven,
@@ -153,8 +153,8 @@ class Viewer {
     else this.#goTo(this.#step + (arrow % 2 === 0 ? -1 : 1));
   }
 
-  #drive(film: Film, name: string): void {
-    if (this.#step === film.frames.length - 1 && film.last.state.outcome !== "running") return;
+  #drive(buffer: FrameBuffer, name: string): void {
+    if (this.#step === buffer.frames.length - 1 && buffer.last.state.outcome !== "running") return;
     const action = (registry.actions as readonly string[]).indexOf(name);
     // A move made after scrubbing back replaces what came after.
     const moves = `${this.#address.get("moves").slice(0, this.#step)}${action}`;

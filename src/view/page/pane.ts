@@ -6,7 +6,7 @@ import type { Catalogue } from "../catalogue.js";
 import { drawBoard, type Overlay } from "./board.js";
 import { type Address, chosenSubject, KEYBOARD, menusFor, type Side } from "./choices.js";
 import { make } from "./dom.js";
-import { Film, MOST_FRAMES } from "./film.js";
+import { FrameBuffer, MOST_FRAMES } from "./frame-buffer.js";
 import { panelsFor, type Showing } from "./panels.js";
 
 const models: Models = {};
@@ -25,9 +25,9 @@ export function menu(
   return { select, element: make("label", {}, label, select) };
 }
 
-export class Stage {
+export class Pane {
   readonly element: HTMLElement;
-  film: Film | undefined;
+  buffer: FrameBuffer | undefined;
   readonly #menus;
   readonly #board = make("canvas", { className: "board", role: "img" });
   readonly #status = make("p", { className: "status" });
@@ -64,12 +64,12 @@ export class Stage {
     return this.#menus.map(({ key }) => [key, this.#choice(key)]);
   }
 
-  async load(): Promise<Film> {
+  async load(): Promise<FrameBuffer> {
     const { address, catalogue } = this;
     for (const { key, select } of this.#menus) select.value = this.#choice(key);
     const chosen = JSON.stringify(this.choices);
-    if (chosen !== this.#chosen || !this.film)
-      this.film = new Film(await chosenSubject(catalogue, (key) => this.#choice(key), models));
+    if (chosen !== this.#chosen || !this.buffer)
+      this.buffer = new FrameBuffer(await chosenSubject(catalogue, (key) => this.#choice(key), models));
     this.#chosen = chosen;
     const moves = this.isDriven
       ? address
@@ -77,7 +77,7 @@ export class Stage {
           .replace(/[^0-8]/g, "")
           .slice(0, MOST_FRAMES)
       : undefined;
-    this.film.start(address.whole("seed"), address.whole("episode"), moves);
+    this.buffer.start(address.whole("seed"), address.whole("episode"), moves);
 
     const condition = catalogue.conditions.find(({ name }) => this.#choice("world") === `condition:${name}`);
     const jumps = (["best", "worst"] as const).flatMap((rank) => {
@@ -90,19 +90,19 @@ export class Stage {
       ...jumps,
       this.isDriven ? "Arrows move, Shift with an arrow turns, and Space stays." : "",
     );
-    return this.film;
+    return this.buffer;
   }
 
   show(showing: Omit<Showing, "lesion">, overlays: ReadonlySet<Overlay>): void {
-    const { film } = this;
-    if (!film) return;
-    const step = Math.min(showing.step, film.frames.length - 1);
-    const frame = film.frames[step] as Frame;
+    const { buffer } = this;
+    if (!buffer) return;
+    const step = Math.min(showing.step, buffer.frames.length - 1);
+    const frame = buffer.frames[step] as Frame;
     drawBoard(
       this.#board,
       frame,
-      (film.frames[step - frame.percept_age] as Frame).state.cell,
-      film.fieldsAt(step),
+      (buffer.frames[step - frame.percept_age] as Frame).state.cell,
+      buffer.fieldsAt(step),
       overlays,
     );
     const { outcome, night, sleep_phase } = frame.state;
@@ -116,7 +116,7 @@ export class Stage {
     ];
     this.#status.textContent = this.#board.ariaLabel = [...facts, ...events].join(" · ");
     Object.assign(this.element.dataset, { return: frame.return, outcome });
-    this.#panels.replaceChildren(...panelsFor(film.frames, { ...showing, step, lesion: film.subject.lesion }));
+    this.#panels.replaceChildren(...panelsFor(buffer.frames, { ...showing, step, lesion: buffer.subject.lesion }));
   }
 
   #choice(key: string): string {

@@ -27,10 +27,10 @@ class Patch {
 }
 
 /** What lies apart from the record: a byte for each remembered action, and then the sketch. */
-export const RECKONING_BYTES: usize = REMEMBERED_ACTIONS + SKETCH_SIDE * SKETCH_SIDE * 4;
+export const ODOMETRY_BYTES: usize = REMEMBERED_ACTIONS + SKETCH_SIDE * SKETCH_SIDE * 4;
 
 @unmanaged
-export class Reckoning {
+export class Odometry {
   /** Where the last percept was sensed. */
   sensedAt: v128;
   /** A cell's width and height as a share of the map's, learnt from the smallest offsets met. */
@@ -83,8 +83,8 @@ export function cellsBetween(a: v128, b: v128): f32 {
   return f32x4.extract_lane(gap, 0) + f32x4.extract_lane(gap, 1);
 }
 
-/** `room` is the address of `RECKONING_BYTES` zeroed bytes. */
-export function beginReckoning(self: Reckoning, room: usize, world: World, row: Percept): void {
+/** `room` is the address of `ODOMETRY_BYTES` zeroed bytes. */
+export function beginOdometry(self: Odometry, room: usize, world: World, row: Percept): void {
   self.actions = room;
   self.sketch = room + REMEMBERED_ACTIONS;
   memory.fill(self.actions, u8(Action.STAY), REMEMBERED_ACTIONS);
@@ -98,7 +98,7 @@ export function beginReckoning(self: Reckoning, room: usize, world: World, row: 
 }
 
 /** Takes in a percept, and gives the place that the actions since then should have led to. @inline */
-export function reckon(self: Reckoning, row: Percept, steps: i32): v128 {
+export function updateOdometry(self: Odometry, row: Percept, steps: i32): v128 {
   const lastMove = pairOf(row, Signal.last_move_dx);
   const moved = v128.any_true(lastMove);
   if (!self.delayKnown) {
@@ -122,13 +122,13 @@ export function reckon(self: Reckoning, row: Percept, steps: i32): v128 {
 }
 
 /** Where the action of `step` should lead from `place`. @inline */
-function afterStep(self: Reckoning, place: v128, step: i32): v128 {
+function afterStep(self: Odometry, place: v128, step: i32): v128 {
   const action = self.actionAt(step);
   return isMove(action) && self.patch(after(place, action)).bumps == 0 ? after(place, action) : place;
 }
 
 /** Whether the actions that have yet to show lead over `goal`. */
-export function willCross(self: Reckoning, goal: v128, steps: i32): bool {
+export function willCross(self: Odometry, goal: v128, steps: i32): bool {
   let place = self.sensedAt;
   for (let step = steps - self.delay; step < steps; step++) {
     place = afterStep(self, place, step);
@@ -138,7 +138,7 @@ export function willCross(self: Reckoning, goal: v128, steps: i32): bool {
 }
 
 /** The heading once those actions are done. */
-export function comingHeading(self: Reckoning, row: Percept, steps: i32): v128 {
+export function comingHeading(self: Odometry, row: Percept, steps: i32): v128 {
   for (let step = steps - 1; step >= steps - self.delay; step--) {
     const action = self.actionAt(step);
     if (action != Action.STAY) return v128.load64_zero(signalsOf(isMove(action) ? action : action - Action.ORIENT_UP));
@@ -147,7 +147,7 @@ export function comingHeading(self: Reckoning, row: Percept, steps: i32): v128 {
 }
 
 /** Remembered offsets are whole numbers of cells, and no noise touches them. @inline */
-function learnCellSize(self: Reckoning, offset: v128): void {
+function learnCellSize(self: Odometry, offset: v128): void {
   const size = f32x4.abs(offset);
   const isSmaller = v128.and(f32x4.gt(size, f32x4.splat(0)), f32x4.lt(size, self.smallestOffset));
   self.smallestOffset = v128.bitselect(size, self.smallestOffset, isSmaller);

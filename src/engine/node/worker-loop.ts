@@ -1,36 +1,36 @@
-// A helper thread's side of the board.
+// A helper thread's side of the queue.
 
-import { Board, type BoardShape } from "./board.js";
+import { WorkQueue, type WorkShape } from "./work-queue.js";
 
 /** After this long without a round a helper leaves, so that a forgotten batch cannot hold the process. */
 const IDLE_MS = 200;
 
 export interface Assignment<Context> {
-  shape: BoardShape;
+  shape: WorkShape;
   buffer: SharedArrayBuffer;
   thread: number;
   context: Context;
 }
 
 /** Makes a Piscina task: it works through rounds until none comes, or with `false` only proves that it loaded. */
-export function helperTask<Context>(
+export function workerLoop<Context>(
   { shape, buffer, thread, context }: Assignment<Context>,
   prepare: (context: Context, thread: number) => (job: number, slice: number) => void,
-): (goOnDuty: boolean) => void {
-  const board = new Board(shape, buffer);
+): (activate: boolean) => void {
+  const queue = new WorkQueue(shape, buffer);
   const perform = prepare(context, thread);
-  process.on("exit", (code) => board.fail(`it exited with code ${code}`));
-  return (goOnDuty) => {
-    if (!goOnDuty) return;
+  process.on("exit", (code) => queue.fail(`it exited with code ${code}`));
+  return (activate) => {
+    if (!activate) return;
     try {
       let round: number;
       do {
-        round = board.round;
-        board.work(thread, round, perform);
-      } while (board.awaitPost(round, IDLE_MS));
-      board.setOnDuty(thread, false);
+        round = queue.round;
+        queue.work(thread, round, perform);
+      } while (queue.awaitPost(round, IDLE_MS));
+      queue.setActive(thread, false);
     } catch (error) {
-      board.fail(error);
+      queue.fail(error);
     }
   };
 }

@@ -6,16 +6,16 @@ import { LANES } from "../brain/wiring.js";
 import { Slot, Trainer } from "../engine/generated/layout.js";
 import { Formulas } from "../rollout/formulas.js";
 import { Transcript } from "../rollout/transcript.js";
-import type { Gym } from "./gym.js";
 import { practiceWorlds, type Recipe } from "./recipe.js";
+import type { RolloutBuffer } from "./rollout-buffer.js";
 
-export class Examiner {
+export class CurriculumReward {
   /** For each slot. An episode longer than a round is never judged, so nothing here outlasts one. */
   readonly #judges: (Formulas | undefined)[];
   readonly #transcripts: (Transcript | undefined)[] = [];
 
   constructor(
-    private readonly gym: Gym,
+    private readonly buffer: RolloutBuffer,
     private readonly recipe: Recipe,
   ) {
     const { curriculum, ppo } = recipe;
@@ -26,14 +26,14 @@ export class Examiner {
   }
 
   beginRound(): void {
-    const { arrays } = this.gym.arena;
+    const { arrays } = this.buffer.arena;
     for (const [slot, judge] of this.#judges.entries())
       if (judge || arrays.terminated[slot] || arrays.truncated[slot]) this.#restart(slot);
   }
 
-  /** Call it once every troop has played that step of the round. */
-  examine(step: number, rewardScale: number): void {
-    const { arena, address, pages, wiring } = this.gym;
+  /** Call it once every group has played that step of the round. */
+  addRewards(step: number, rewardScale: number): void {
+    const { arena, address, rolloutSteps, wiring } = this.buffer;
     const { horizon, pass_reward } = this.recipe.ppo;
     const rewardRow = arena.heap.read(address, Trainer.rewardThenAdvantage);
     for (const [slot, judge] of this.#judges.entries()) {
@@ -43,25 +43,25 @@ export class Examiner {
       if (judge && transcript) {
         const checks = judge.checksFor(wiring.architecture.arbitration !== null);
         const share = checks.filter((name) => judge.checks[name]?.(transcript)).length / checks.length;
-        const page = Math.floor(slot / LANES) * horizon + step;
-        const at = (page * wiring.pageBytes + rewardRow) / 4 + (slot % LANES);
+        const rolloutStep = Math.floor(slot / LANES) * horizon + step;
+        const at = (rolloutStep * wiring.stepBytes + rewardRow) / 4 + (slot % LANES);
         // Half is for getting nearer, and half for getting there.
-        pages[at] = (pages[at] as number) + (rewardScale * pass_reward * (share + Math.floor(share))) / 2;
+        rolloutSteps[at] = (rolloutSteps[at] as number) + (rewardScale * pass_reward * (share + Math.floor(share))) / 2;
       }
       this.#restart(slot);
     }
   }
 
   #restart(slot: number): void {
-    const { arena, wiring, troops } = this.gym;
+    const { arena, wiring, groups } = this.buffer;
     const { heap, kernel, arrays, batch } = arena;
     const address = arena.addressOf(slot);
     heap.write(address, Slot.episode, heap.read(address, Slot.episode) + heap.read(address, Slot.episodeStride));
     arrays.actions[slot] = 1;
     kernel.resetSlots(batch, slot, slot + 1);
     const judge = this.#judges[slot];
-    const sheet = troops[Math.floor(slot / LANES)]?.sheet as Float32Array;
-    const thought = () => readDiagnostics(wiring, sheet, slot % LANES);
-    this.#transcripts[slot] = judge && new Transcript(judge, arena.slot(slot), arena.rowOf(slot), thought);
+    const activations = groups[Math.floor(slot / LANES)]?.activations as Float32Array;
+    const diagnostics = () => readDiagnostics(wiring, activations, slot % LANES);
+    this.#transcripts[slot] = judge && new Transcript(judge, arena.slot(slot), arena.rowOf(slot), diagnostics);
   }
 }

@@ -9,7 +9,7 @@ import type { Subject } from "../../rollout/policy.js";
 /** Frames are kept for scrubbing, at some kilobytes each. */
 export const MOST_FRAMES = 20_000;
 
-export class Film {
+export class FrameBuffer {
   readonly frames: Frame[] = [];
   readonly #playback: Playback;
   /** Fields have a value for every cell, too many to keep. This follows the same actions to any frame's. */
@@ -64,7 +64,7 @@ export class Film {
 }
 
 /** The first step after which two spiders have acted or stand differently. */
-export function partingOf([a, b]: readonly Film[]): number | undefined {
+export function partingOf([a, b]: readonly FrameBuffer[]): number | undefined {
   const summary = (frame: Frame) => String([frame.action, frame.state.cell, frame.state.outcome]);
   const step = a?.frames.findIndex((frame, at) => b?.frames[at] && summary(frame) !== summary(b.frames[at]));
   return step === -1 ? undefined : step;

@@ -1,17 +1,17 @@
-// Lays training out in the kernel's memory: the brain with its critic, the troops, the pages and the learners.
+// Lays training out in the kernel's memory: the brain with its critic, the environments, their steps and the learners.
 
 import { type Architecture, type Module, modulesOf } from "../brain/architecture.js";
 import { LANES, ROW_BYTES, rowsOfSignals, Wiring } from "../brain/wiring.js";
 import type { Arena } from "../engine/arena.js";
-import { Learner, Trainer, Troop } from "../engine/generated/layout.js";
+import { EnvGroup, Learner, Trainer } from "../engine/generated/layout.js";
 import { registry } from "../registry/index.js";
-import { gainsOf } from "./newborn.js";
+import { gainsOf } from "./init-weights.js";
 
 /** Shares of a minibatch. No more threads than this can help. */
 export const LEARNERS = 16;
 
 const CLOCK_ROWS = 2;
-const RECORD_ROWS = ["logChance", "rewardThenAdvantage", "valueThenTarget", "continues"] as const;
+const RECORD_ROWS = ["logProb", "rewardThenAdvantage", "valueThenTarget", "continues"] as const;
 
 /** The brain's modules, and then the critic. */
 export const trainedModules = (architecture: Architecture, criticUnits: readonly number[]): Module[] => [
@@ -27,14 +27,14 @@ export const trainedModules = (architecture: Architecture, criticUnits: readonly
   },
 ];
 
-export interface GymShape {
+export interface RolloutShape {
   horizon: number;
   /** Samples in one step of the optimiser. */
   minibatch: number;
   critic: readonly number[];
 }
 
-export class Gym {
+export class RolloutBuffer {
   /** Of the kernel's Trainer record. */
   readonly address: number;
   readonly wiring: Wiring;
@@ -43,17 +43,17 @@ export class Gym {
   readonly variance: Float32Array;
   /** The sum of the learners' gradients, after a step of the optimiser. */
   readonly gradient: Float32Array;
-  /** The pages of the minibatch under way. */
+  /** The rollout steps of the minibatch under way. */
   readonly order: Int32Array;
-  readonly pages: Float32Array;
-  readonly pageCount: number;
-  readonly troops: { address: number; sheet: Float32Array }[];
+  readonly rolloutSteps: Float32Array;
+  readonly stepCount: number;
+  readonly groups: { address: number; activations: Float32Array }[];
   readonly learners: number[];
 
   constructor(
     readonly arena: Arena,
     architecture: Architecture,
-    { horizon, minibatch, critic }: GymShape,
+    { horizon, minibatch, critic }: RolloutShape,
     weights: Float32Array,
   ) {
     const { heap } = arena;
@@ -73,33 +73,36 @@ export class Gym {
       const first = heap.allocate(count * $bytes);
       return Array.from({ length: count }, (_, index) => first + index * $bytes);
     };
-    this.troops = records(arena.options.envs / LANES, Troop).map((address) => {
-      const sheet = wiring.newSheet();
-      heap.fill(address, Troop, { sheet: sheet.byteOffset, stream: heap.allocate(arena.kernel.policyStateBytes()) });
-      return { address, sheet };
+    this.groups = records(arena.options.envs / LANES, EnvGroup).map((address) => {
+      const activations = wiring.newActivations();
+      heap.fill(address, EnvGroup, {
+        activations: activations.byteOffset,
+        stream: heap.allocate(arena.kernel.policyStateBytes()),
+      });
+      return { address, activations };
     });
     this.learners = records(LEARNERS, Learner);
     for (const learner of this.learners) {
-      const own = { sheet: wiring.newSheet().byteOffset, slopes: heap.allocate(wiring.sheetBytes) };
-      heap.fill(learner, Learner, { ...own, gradient: likeWeights().byteOffset });
+      const own = { activations: wiring.newActivations().byteOffset, gradients: heap.allocate(wiring.activationBytes) };
+      heap.fill(learner, Learner, { ...own, weightGradient: likeWeights().byteOffset });
     }
-    this.pageCount = this.troops.length * horizon;
-    this.pages = heap.array(Float32Array, (this.pageCount * wiring.pageBytes) / 4);
+    this.stepCount = this.groups.length * horizon;
+    this.rolloutSteps = heap.array(Float32Array, (this.stepCount * wiring.stepBytes) / 4);
     this.order = heap.array(Int32Array, minibatch / LANES);
     this.address = heap.create(Trainer, {
       brain: wiring.address,
       critic: criticNetwork,
       weightCount: this.weights.length,
       batch: arena.batch,
-      troops: this.troops[0]?.address ?? 0,
+      groups: this.groups[0]?.address ?? 0,
       learners: this.learners[0] ?? 0,
       learnerCount: LEARNERS,
-      sheetBytes: wiring.sheetBytes,
+      activationBytes: wiring.activationBytes,
       horizon,
-      pages: this.pages.byteOffset,
-      pageBytes: wiring.pageBytes,
+      rolloutSteps: this.rolloutSteps.byteOffset,
+      stepBytes: wiring.stepBytes,
       order: this.order.byteOffset,
-      pagesPerLearner: this.order.length / LEARNERS,
+      stepsPerLearner: this.order.length / LEARNERS,
       clock,
       ...Object.fromEntries(RECORD_ROWS.map((name, index) => [name, clock + (CLOCK_ROWS + index) * ROW_BYTES])),
       gradient: this.gradient.byteOffset,
@@ -111,9 +114,9 @@ export class Gym {
 
   /** Everything that training carries from one round to the next, apart from the worlds. */
   get carried(): Float32Array[] {
-    const recurrent = this.troops.flatMap(({ sheet }) =>
+    const recurrent = this.groups.flatMap(({ activations }) =>
       this.wiring.proposerRows.map(({ previous, previousCount }) =>
-        sheet.subarray(previous / 4, previous / 4 + previousCount * LANES),
+        activations.subarray(previous / 4, previous / 4 + previousCount * LANES),
       ),
     );
     return [this.weights, this.momentum, this.variance, ...recurrent.filter(({ length }) => length > 0)];

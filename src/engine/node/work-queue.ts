@@ -12,29 +12,29 @@ const JOB = 1;
 const CLOSED = 2;
 const FINISHED = 16;
 const FAILED = 17;
-const ON_DUTY = 32;
+const ACTIVE = 32;
 const MESSAGE_BYTES = 1024;
 
 /** Looks before sleeping, some tens of microseconds' worth: waking a sleeper costs about as much. */
 const SPINS = 4000;
 
-export interface BoardShape {
+export interface WorkShape {
   threads: number;
   slices: number;
 }
 
-export class Board {
+export class WorkQueue {
   readonly #words: Int32Array;
   /** For each slice, the last round in which it was claimed. */
   readonly #claims: Int32Array;
   readonly #message: Uint8Array;
 
   constructor(
-    readonly shape: BoardShape,
-    readonly buffer = new SharedArrayBuffer(MESSAGE_BYTES + 4 * (ON_DUTY + shape.threads + shape.slices)),
+    readonly shape: WorkShape,
+    readonly buffer = new SharedArrayBuffer(MESSAGE_BYTES + 4 * (ACTIVE + shape.threads + shape.slices)),
   ) {
     this.#message = new Uint8Array(buffer, 0, MESSAGE_BYTES);
-    this.#words = new Int32Array(buffer, MESSAGE_BYTES, ON_DUTY + shape.threads);
+    this.#words = new Int32Array(buffer, MESSAGE_BYTES, ACTIVE + shape.threads);
     this.#claims = new Int32Array(buffer, MESSAGE_BYTES + this.#words.byteLength, shape.slices);
   }
 
@@ -88,9 +88,9 @@ export class Board {
     return Atomics.load(this.#words, word) !== value;
   }
 
-  /** Sets whether a helper is watching the board, and gives whether it was. */
-  setOnDuty(thread: number, onDuty: boolean): boolean {
-    return Atomics.exchange(this.#words, ON_DUTY + thread, Number(onDuty)) === 1;
+  /** Sets whether a helper is watching the queue, and gives whether it was. */
+  setActive(thread: number, active: boolean): boolean {
+    return Atomics.exchange(this.#words, ACTIVE + thread, Number(active)) === 1;
   }
 
   close(): void {

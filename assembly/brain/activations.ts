@@ -1,21 +1,21 @@
-// A sheet holds a brain's numbers for some dozens of slots at once: a row for each quantity, and a
+// Activations hold a brain's numbers for some dozens of slots at once: a row for each quantity, and a
 // lane for each slot. Lanes never mix, so a slot's results do not depend on its neighbours.
 
 import { all, limited } from "../support/vectors";
 import { Signal } from "../world/percept";
 
-export enum SheetShape {
+export enum LaneCount {
   lanes = 48,
   /** Work goes by this many lanes at a time. */
   laneGroup = 12,
 }
 
-export const ROW_BYTES: usize = SheetShape.lanes * 4;
+export const ROW_BYTES: usize = LaneCount.lanes * 4;
 
-/** A row's distance from the start of its sheet, in bytes. The signals are the first rows. */
+/** A row's distance from the start of the activations, in bytes. The signals are the first rows. */
 export type Row = usize;
 
-/** Four neighbouring lanes of a sheet. */
+/** Four neighbouring lanes of the activations. */
 @unmanaged
 export class Lanes {
   @inline get(row: Row, below: i32 = 0): v128 {
@@ -36,7 +36,7 @@ export class Lanes {
 }
 
 @unmanaged
-export class Sheet {
+export class Activations {
   @inline lanesFrom(lane: i32): Lanes {
     return changetype<Lanes>(changetype<usize>(this) + usize(lane) * 4);
   }

@@ -48,7 +48,7 @@ function imitateSums(weights: Float32Array, [hidden, output]: Block[], strength:
   }
 }
 
-export function newbornWeights(modules: readonly Module[], seed: number, priorStrength: number): Float32Array {
+export function initWeights(modules: readonly Module[], seed: number, priorStrength: number): Float32Array {
   const weights = new Float32Array(countWeights(modules));
   const gains = gainsOf(modules);
   const random = mersenne(seed | 0);

@@ -5,12 +5,12 @@ import { all } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
 import { Percept, SIGNAL_COUNT } from "../world/percept";
 import { Slot } from "../world/slot";
+import { Activations, Lanes, ROW_BYTES, whereChosen } from "./activations";
 import { gateOf, overrule, weighEvidence } from "./arbitration";
 import { Brain, Proposer, VALENCE_COUNT, Valence } from "./brain";
 import { largest, sampled } from "./choice";
-import { Network, runNetwork } from "./layer";
+import { Mlp, runMlp } from "./layer";
 import { Reflex, respond } from "./reflexes";
-import { Lanes, ROW_BYTES, Sheet, whereChosen } from "./sheet";
 
 /** How the valence, the intent and the action are chosen. */
 export enum Choosing {
@@ -24,39 +24,40 @@ export enum Choosing {
 const FOOD_STEERING: f32 = 3;
 
 /** Puts one slot's observation into its lane. */
-export function perceive(brain: Brain, sheet: Sheet, lane: i32, row: Percept, slot: Slot): void {
-  const newborn = slot.steps == 0;
+export function perceive(brain: Brain, activations: Activations, lane: i32, row: Percept, slot: Slot): void {
+  const isFirstStep = slot.steps == 0;
   brain.lesion.blank(row, slot);
-  for (let signal = 0; signal < SIGNAL_COUNT; signal++) sheet.set(usize(signal) * ROW_BYTES, lane, row.get(signal));
+  for (let signal = 0; signal < SIGNAL_COUNT; signal++)
+    activations.set(usize(signal) * ROW_BYTES, lane, row.get(signal));
   for (let signal = 0; signal < brain.innerSignalCount; signal++)
-    sheet.set(usize(SIGNAL_COUNT + signal) * ROW_BYTES, lane, slot.inner.signals.get(signal));
+    activations.set(usize(SIGNAL_COUNT + signal) * ROW_BYTES, lane, slot.inner.signals.get(signal));
   const responds = brain.reflexScale != 0 || brain.needsResponses;
-  for (let index = 0; index < brain.proposerCount && (responds || newborn); index++) {
+  for (let index = 0; index < brain.proposerCount && (responds || isFirstStep); index++) {
     const proposer = brain.proposers.at(index);
-    if (responds) sheet.set(proposer.response, lane, f32(respond(proposer.reflex, row)));
-    for (let unit = 0; newborn && unit < proposer.previousCount; unit++)
-      sheet.set(proposer.previous + usize(unit) * ROW_BYTES, lane, 0);
+    if (responds) activations.set(proposer.response, lane, f32(respond(proposer.reflex, row)));
+    for (let unit = 0; isFirstStep && unit < proposer.previousCount; unit++)
+      activations.set(proposer.previous + usize(unit) * ROW_BYTES, lane, 0);
   }
 }
 
 /** `count` is a multiple of the lane group. */
-export function think(brain: Brain, sheet: Sheet, count: i32, choosing: Choosing): void {
+export function forward(brain: Brain, activations: Activations, count: i32, choosing: Choosing): void {
   for (let index = 0; index < brain.proposerCount; index++)
-    runNetwork(brain.proposers.at(index).network, brain.weights, sheet, count);
-  if (brain.hasArbitration) arbitrate(brain, sheet, count, choosing);
-  for (let lane = 0; lane < count; lane += 4) sumProposals(brain, sheet.lanesFrom(lane));
-  correct(brain, brain.actionCenter, sheet, count);
+    runMlp(brain.proposers.at(index).network, brain.weights, activations, count);
+  if (brain.hasArbitration) arbitrate(brain, activations, count, choosing);
+  for (let lane = 0; lane < count; lane += 4) sumProposals(brain, activations.lanesFrom(lane));
+  correct(brain, brain.actionCenter, activations, count);
 
   for (let lane = 0; lane < count && brain.motorCortex.layerCount > 0; lane += 4) {
-    const lanes = sheet.lanesFrom(lane);
+    const lanes = activations.lanesFrom(lane);
     if (choosing != Choosing.recalling) lanes.set(brain.intent, 0, largest(lanes, brain.logits, ACTION_COUNT));
     for (let action = 0; action < ACTION_COUNT; action++)
       lanes.set(brain.intentOneHot, action, whereChosen(lanes.get(brain.intent), action, all(1)));
   }
-  correct(brain, brain.motorCortex, sheet, count);
+  correct(brain, brain.motorCortex, activations, count);
 
   for (let lane = 0; lane < count && choosing != Choosing.recalling; lane += 4) {
-    const lanes = sheet.lanesFrom(lane);
+    const lanes = activations.lanesFrom(lane);
     if (choosing == Choosing.exploring)
       lanes.set(brain.action, 0, sampled(lanes, brain.logits, ACTION_COUNT, lanes.get(brain.draws, 1)));
     else {
@@ -67,25 +68,25 @@ export function think(brain: Brain, sheet: Sheet, count: i32, choosing: Choosing
 }
 
 /** Hands each recurrent proposer's hidden units on to the next step. */
-export function carryOver(brain: Brain, sheet: Sheet): void {
+export function carryOver(brain: Brain, activations: Activations): void {
   for (let index = 0; index < brain.proposerCount; index++) {
     const proposer = brain.proposers.at(index);
     if (proposer.previousCount == 0) continue;
     const hidden = proposer.network.layers.at(0).outputs.get(0);
     memory.copy(
-      addressOf(sheet) + proposer.previous,
-      addressOf(sheet) + hidden,
+      addressOf(activations) + proposer.previous,
+      addressOf(activations) + hidden,
       usize(proposer.previousCount) * ROW_BYTES,
     );
   }
 }
 
-function arbitrate(brain: Brain, sheet: Sheet, count: i32, choosing: Choosing): void {
-  for (let lane = 0; lane < count; lane += 4) weighEvidence(brain, sheet.lanesFrom(lane));
-  runNetwork(brain.arbiter, brain.weights, sheet, count);
+function arbitrate(brain: Brain, activations: Activations, count: i32, choosing: Choosing): void {
+  for (let lane = 0; lane < count; lane += 4) weighEvidence(brain, activations.lanesFrom(lane));
+  runMlp(brain.arbiter, brain.weights, activations, count);
   const learned = brain.arbiter.layerCount > 0;
   for (let lane = 0; lane < count && choosing != Choosing.recalling; lane += 4) {
-    const lanes = sheet.lanesFrom(lane);
+    const lanes = activations.lanesFrom(lane);
     let valence = largest(lanes, learned ? brain.arbiter.output : brain.scores, VALENCE_COUNT);
     if (choosing == Choosing.best && brain.steers) valence = overrule(lanes, valence);
     if (choosing == Choosing.exploring && learned)
@@ -117,10 +118,10 @@ function sumProposals(brain: Brain, lanes: Lanes): void {
 }
 
 /** Adds a stage's output to the logits. */
-function correct(brain: Brain, stage: Network, sheet: Sheet, count: i32): void {
-  runNetwork(stage, brain.weights, sheet, count);
+function correct(brain: Brain, stage: Mlp, activations: Activations, count: i32): void {
+  runMlp(stage, brain.weights, activations, count);
   for (let lane = 0; lane < count && stage.layerCount > 0; lane += 4) {
-    const lanes = sheet.lanesFrom(lane);
+    const lanes = activations.lanesFrom(lane);
     for (let action = 0; action < ACTION_COUNT; action++)
       lanes.add(brain.logits, action, lanes.get(stage.output, action));
   }
