@@ -22,13 +22,15 @@ import { decodeTensors, encodeTensors, type Tensor } from "./safetensors.js";
 const FORMAT = "salticid brain";
 const VERSION = "1";
 
+const worldSchema = z.record(z.string(), z.unknown());
+
 const historySchema = z.looseObject({
   steps: z.number(),
   /** The scenarios whose starts it was trained on. */
   curriculum: z.array(z.string()),
   seeds: z.object({ training: z.string(), validation: z.string(), holdout: z.string() }),
   /** Those it was trained in, but on other maps where they have a pool. */
-  holdout_worlds: z.array(z.record(z.string(), z.unknown())).min(1),
+  holdout_worlds: z.array(worldSchema).min(1),
 });
 
 /** How a brain was trained. */
@@ -40,6 +42,8 @@ export interface Brain {
   weights: Float32Array;
   /** Null for one that was made elsewhere. */
   history: History | null;
+  /** For one that was made elsewhere, the world that it was trained in, if its trainer knew. */
+  world?: object | undefined;
 }
 
 const hashOfWeights = (weights: Float32Array) => bytesToHex(sha256(new Uint8Array(weights.slice().buffer)));
@@ -52,7 +56,7 @@ function tensorsOf({ name, inputs, outputs, first }: Block): [string, number[], 
   ];
 }
 
-export function encodeBrain({ architecture, weights, history }: Brain): Uint8Array {
+export function encodeBrain({ architecture, weights, history, world }: Brain): Uint8Array {
   const tensors = blocksOf(modulesOf(architecture))
     .flatMap(tensorsOf)
     .map(([name, shape, place]): [string, Tensor] => {
@@ -64,6 +68,7 @@ export function encodeBrain({ architecture, weights, history }: Brain): Uint8Arr
     version: VERSION,
     architecture: JSON.stringify(architecture),
     history: JSON.stringify(history),
+    ...(world && { world: JSON.stringify(world) }),
     weights_sha256: hashOfWeights(weights),
     fingerprint: FINGERPRINT,
     contract: JSON.stringify(CONTRACT),
@@ -116,7 +121,8 @@ export function decodeBrain(bytes: Uint8Array, name: string): Brain {
     );
     const weights = gatherWeights(architecture, tensors);
     if (metadata.weights_sha256 !== hashOfWeights(weights)) throw new Error("its weights do not match their checksum");
-    return { architecture, weights, history: read("history", historySchema.nullable()) };
+    const world = read("world", worldSchema.nullable());
+    return { architecture, weights, history: read("history", historySchema.nullable()), ...(world && { world }) };
   } catch (cause) {
     if (cause instanceof SalticidError && cause.code === "INCOMPATIBLE") throw cause;
     throw new SalticidError("BAD_FILE", `${name} is not a usable brain: ${messageOf(cause)}`, { cause });

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { parse, section } from "../config/parsing.js";
+import { resolveWorld } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { architectureSchema, checkArchitecture, countWeights, modulesOf } from "./architecture.js";
@@ -9,6 +10,8 @@ import { decodeBrain, encodeBrain } from "./file.js";
 
 const networkSchema = section({
   observe: z.array(z.string()).nullish(),
+  /** The world that it was trained in. */
+  world: z.unknown().optional(),
   layers: z.unknown(),
   /** Float32 in base64: layer by layer and output by output, a weight for each input and then the bias. */
   weights: z.string(),
@@ -16,7 +19,8 @@ const networkSchema = section({
 
 /** Gives the brain's file. */
 export function encodeNetwork(network: unknown): Uint8Array {
-  const { observe, layers, weights: text } = parse(networkSchema, network);
+  const { observe, world: given, layers, weights: text } = parse(networkSchema, network);
+  const world = given === undefined || given === null ? undefined : beneath(["world"], () => resolveWorld(given));
   const inputs = observe ?? registry.signals;
   const signals = beneath(["observe"], () => registry.signalsOf(inputs));
   const architecture = parse(architectureSchema, { proposers: [{ name: "network", inputs, layers }] });
@@ -27,7 +31,7 @@ export function encodeNetwork(network: unknown): Uint8Array {
     const problem = `expected ${expected} weights for a network that reads ${signals.length} signals`;
     throw new ConfigError(["observe"], `${problem}, got ${bytes.length / 4}; give the signals that it was trained on`);
   }
-  const file = encodeBrain({ architecture, weights: new Float32Array(bytes.buffer), history: null });
+  const file = encodeBrain({ architecture, weights: new Float32Array(bytes.buffer), history: null, world });
   decodeBrain(file, "the network");
   return file;
 }

@@ -47,9 +47,10 @@ export class Results {
       terminated: place(terminated, "bool"),
       truncated: place(truncated, "bool"),
     };
-    // The arena lays these out side by side, so the kernel's own memory can be sent as it is.
+    // The arena lays these out side by side, so the kernel's own memory can be sent as it is. A view's
+    // buffer ends where the memory did when the view was made, so only the last array's is sure to reach over them all.
     this.#arrays = new Uint8Array(
-      observations.buffer,
+      truncated.buffer,
       observations.byteOffset,
       roundUp(arrays.truncated.offset + envs, 64),
     );

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { choice, isRecord, parse, section, text, whole } from "../config/parsing.js";
 import { VectorEnv, type VectorEnvOptions } from "../engine/node/vector-env.js";
 import { type ResetOptions, resolveOptions } from "../engine/options.js";
-import { messageOf, quote, SalticidError } from "../errors.js";
+import { ConfigError, messageOf, quote, SalticidError } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { VERSION } from "../version.js";
 import { badFrame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request, type WireFrame } from "./protocol.js";
@@ -82,7 +82,10 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.#open?.env.close();
+    // A timer or a socket may outlive the conversation, and must not keep the batch's memory with it.
+    const env = this.#open?.env;
+    this.#open = undefined;
+    await env?.close();
   }
 
   #greet(hello: unknown): WireFrame {
@@ -135,6 +138,8 @@ export class Session {
   #create(given: unknown): Promise<VectorEnv> {
     if (!isRecord(given)) throw new SalticidError("BAD_ARGUMENT", `expected a set of options, got ${quote(given)}`);
     const { reward_components, ...rest } = given;
+    if (reward_components !== undefined && "rewardComponents" in rest)
+      throw new ConfigError(["rewardComponents"], "expected only one of it and reward_components, got both");
     const options = { rewardComponents: reward_components, ...rest } as VectorEnvOptions;
     return VectorEnv.create(
       this.options.mayReadFiles ? options : { ...options, world: resolveOptions(options).worlds },

@@ -3,7 +3,7 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { BlockList, createServer, type Server, type Socket } from "node:net";
-import { SalticidError } from "../errors.js";
+import { ConfigError, messageOf, quote, SalticidError } from "../errors.js";
 import { encodeFrame, FrameReader, type WireFrame } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";
 
@@ -46,6 +46,14 @@ async function converse(socket: Socket, token: string | undefined): Promise<void
   }
 }
 
+function listeningError(cause: NodeJS.ErrnoException, host: string, port: number): SalticidError {
+  const remedy = "choose another, or --port 0 for any free one";
+  if (cause.code === "EADDRINUSE")
+    return new SalticidError("IN_USE", `--port: ${port} is already in use on ${host}; ${remedy}`, { cause });
+  if (cause.code === "EACCES") return new ConfigError(["--port"], `this user may not listen on ${port}; ${remedy}`);
+  return new ConfigError(["--host"], `expected an address of this machine, got ${quote(host)} (${messageOf(cause)})`);
+}
+
 export async function serveSocket(host: string, port: number, token: string | undefined): Promise<Server> {
   if (token !== undefined && token.length < SHORTEST_TOKEN) {
     throw new SalticidError(
@@ -53,7 +61,9 @@ export async function serveSocket(host: string, port: number, token: string | un
       `the token: expected at least ${SHORTEST_TOKEN} characters, got ${token.length}`,
     );
   }
-  const { address, family } = await lookup(host);
+  const { address, family } = await lookup(host).catch(() => {
+    throw new ConfigError(["--host"], `expected a name or an address of this machine, got ${quote(host)}`);
+  });
   if (token === undefined && !LOOPBACK.check(address, family === 6 ? "ipv6" : "ipv4")) {
     throw new SalticidError(
       "BAD_ARGUMENT",
@@ -65,6 +75,8 @@ export async function serveSocket(host: string, port: number, token: string | un
     (socket) => void converse(socket, token),
   );
   server.maxConnections = MOST_CONNECTIONS;
-  await once(server.listen(port, address), "listening");
+  await once(server.listen(port, address), "listening").catch((error) => {
+    throw listeningError(error, host, port);
+  });
   return server;
 }

@@ -14,7 +14,7 @@ export interface EvaluateOptions extends Omit<SweepOptions, "shard" | "transitio
   seeds?: string | undefined;
 }
 
-/** The world is the first that the brain was trained in, or the default one. */
+/** The world is the first that the brain was trained in. Where its file names none, the title says so. */
 export async function evaluate(
   brain: string,
   options: EvaluateOptions = {},
@@ -26,10 +26,12 @@ export async function evaluate(
   const found = loader.brainOf(agent);
   if (!found) throw new ConfigError(["brain"], `expected a brain, got ${agent.policy}`);
   const ofWorld = changes.filter(({ keys }) => Object.hasOwn(WORLD_KEYS, keys[0] ?? ""));
-  const world = changeResolved(found.history?.holdout_worlds[0] ?? {}, ofWorld);
+  const own = found.history?.holdout_worlds[0] ?? found.world;
+  const world = changeResolved(own ?? {}, ofWorld);
   const policies = { brain, forager: "forager", stay: "stay", random: "random" };
   const conditions = Object.fromEntries(Object.entries(policies).map(([name, policy]) => [name, { policy }]));
-  const config = { title: `${agent.policy} on holdout episodes`, seeds, world, conditions, control: "forager" };
+  const where = own ? "on holdout episodes" : "in the default world, as it records none of its own";
+  const config = { title: `${agent.policy} ${where}`, seeds, world, conditions, control: "forager" };
   const loaded = await loadPlan(config as PlanConfig, changes);
   beneath(["seeds"], () => requireHoldout(loaded.plan.seeds));
   return runSweep(loaded, rest);

@@ -17,7 +17,9 @@ __all__ = ["CallOrderError", "HostError", "SpiderEnv", "SpiderVectorEnv", "expor
 gymnasium.register(
     "salticid/Spider-v0",
     entry_point="salticid.env:SpiderEnv",
-    vector_entry_point="salticid.vector:SpiderVectorEnv",
+    vector_entry_point="salticid.vector:from_make_vec",
+    # The environment checks the order of calls itself, and lets a restored snapshot step without a reset.
+    order_enforce=False,
 )
 
 

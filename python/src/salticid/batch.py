@@ -1,6 +1,5 @@
 """A batch of environments in the host, as NumPy arrays. Every adapter is built on this."""
 
-import contextlib
 import json
 import os
 import secrets
@@ -11,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .connection import Connection, Request, encode
-from .errors import CallOrderError
 
 World = Mapping[str, Any]
 
@@ -19,6 +17,7 @@ ACTION_COUNT = 9
 EXTENSIONS = ("aversion", "control", "a5")
 VALID_ACTIONS = bytes(range(ACTION_COUNT))
 LARGEST_SEED = 2**32 - 1
+MOST_THREADS = 1024
 #: Up to this many slots for each thread, a step ends sooner than a sleeper could be woken.
 EAGER_SLOTS = 1024
 
@@ -32,10 +31,30 @@ class HostOptions(TypedDict, total=False):
     shared_memory: bool
 
 
+def check_whole(value: object, place: str, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise ValueError(f"{place}: expected a whole number from {least} to {most}, got {value!r}")
+    return int(value)
+
+
 def check_seed(seed: object, place: str = "seed") -> int:
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed <= LARGEST_SEED:
-        raise ValueError(f"{place}: expected a whole number from 0 to {LARGEST_SEED}, got {seed!r}")
-    return int(seed)
+    return check_whole(seed, place, 0, LARGEST_SEED)
+
+
+def check_flag(value: object, place: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{place}: expected True or False, got {value!r}")
+    return bool(value)
+
+
+def _connect(host: HostOptions) -> Connection:
+    address, token = host.get("address"), host.get("token")
+    shared_memory = check_flag(host.get("shared_memory", address is None), "shared_memory")
+    if address is None and token is not None:
+        raise ValueError("token: is for a server; expected an address beside it")
+    if address is not None and shared_memory:
+        raise ValueError("shared_memory: a server at an address has none; expected False, got True")
+    return Connection(address, token, shared_memory)
 
 
 def fresh_seed() -> int:
@@ -63,18 +82,16 @@ class Batch:
 
     def __init__(self, source: Mapping[str, Any] | bytes, host: HostOptions) -> None:
         """`source` is the options of a new batch, or a snapshot."""
-        unknown = host.keys() - HostOptions.__optional_keys__
-        if unknown:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}; a world's keys go in world={{...}}")
         threads = host.get("threads")
         if isinstance(source, Mapping):
             options = {key: value for key, value in {**source, "threads": threads}.items() if value is not None}
             request, payload = Request.OPEN, encode(options)
         else:
-            request, payload = Request.RESTORE, check_seed(threads or 0, "threads").to_bytes(4, "little") + source
+            count = 0 if threads is None else check_whole(threads, "threads", 1, MOST_THREADS)
+            request, payload = Request.RESTORE, count.to_bytes(4, "little") + source
         self._host = host
         self.started = request is Request.RESTORE
-        self.connection = Connection(host.get("address"), host.get("token"), host.get("shared_memory", True))
+        self.connection = _connect(host)
         try:
             self.description: dict[str, Any] = json.loads(self.connection.call(request, payload))
             self.size: int = self.description["envs"]
@@ -126,10 +143,6 @@ class Batch:
         else:
             options["seed"] = check_seed(seed)
 
-        # Ctrl-C may have left a step's results unread.
-        if self.connection.awaiting_reply:
-            with contextlib.suppress(CallOrderError):
-                self.connection.receive()
         for request in requests:
             given = {key: value for key, value in request.items() if value is not None}
             self.connection.call(Request.RESET, encode(given))

@@ -2,18 +2,23 @@
 
 import json
 import os
-from collections.abc import Mapping
+import struct
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
-from .errors import CallOrderError, error_for
-from .transport import HEADER, ChildTransport, SocketTransport, Transport
+from .errors import CallOrderError, HostError, error_for
+from .transport import ChildTransport, SocketTransport, Transport
 
 PROTOCOL_VERSION = 1
 RESULTS_REPLY = 129
 ERROR_REPLY = 131
+HEADER = struct.Struct("<II")
+#: A header and the count of ended slots: with shared memory, a step's whole reply.
+HEAD_BYTES = HEADER.size + 4
+CLOSED = "the environment is closed, or belongs to the process that this one was forked from"
 
 
 class Request(IntEnum):
@@ -45,15 +50,45 @@ def encode(value: object) -> bytes:
         raise ValueError(f"expected text for every key: {error}") from error
 
 
+def _move(transfer: Callable[[memoryview], int | None], buffer: memoryview, counts: list[Any], least: int) -> None:
+    """Reads or writes until `counts` add up to `least` bytes of `buffer`. After Ctrl-C, it can be called again.
+
+    Python raises KeyboardInterrupt between any two bytecodes, so `count = transfer(...)` could move bytes and lose
+    their number. `extend(map(...))` transfers and records in one bytecode.
+    """
+    done = sum(counts)
+    while done < least:
+        counts.extend(map(transfer, (buffer[done:],)))
+        if not counts[-1]:
+            raise EOFError
+        done += counts[-1]
+
+
+class _Exchange:
+    """A request and its reply, with how much of each part has crossed."""
+
+    __slots__ = ("body", "body_read", "finished", "frame", "head_read", "number", "request", "written")
+
+    def __init__(self, number: int, request: int, payload: bytes) -> None:
+        self.number, self.request = number, request
+        self.frame = memoryview(HEADER.pack(request, len(payload)) + payload)
+        self.written: list[int] = []
+        self.head_read: list[int] = []
+        self.body: bytearray | None = None
+        self.body_read: list[int] = []
+        self.finished = False
+
+
 class Connection:
+    """An exception at any instant, such as Ctrl-C's, leaves the exchange under way to be finished later."""
+
     def __init__(self, address: str | None, token: str | None, shared_memory: bool) -> None:
         self.transport: Transport = ChildTransport(shared_memory) if address is None else SocketTransport(address)
         #: Where results go, when they come in the reply and not through shared memory.
         self.block = memoryview(b"")
-        self.awaiting_reply = False
-        self._closed = False
-        self._header = bytearray(HEADER.size)
-        self._ended = bytearray(4)
+        self._head = memoryview(bytearray(HEAD_BYTES))
+        self._exchange = _Exchange(0, Request.HELLO, b"")
+        self._exchange.finished = True
         hello = {"protocol": PROTOCOL_VERSION, "token": token or os.environ.get("SALTICID_TOKEN", "")}
         try:
             self.greeting: dict[str, Any] = json.loads(self.call(Request.HELLO, encode(hello)))
@@ -62,44 +97,72 @@ class Connection:
             raise
 
     def send(self, request: int, payload: bytes = b"") -> None:
-        if self._closed or self.transport.writer.closed:
-            raise CallOrderError("the environment is closed, or belongs to the process that this one was forked from")
-        if self.awaiting_reply:
-            raise CallOrderError("a step is under way; receive its results first, or reset")
-        self.awaiting_reply = True
-        try:
-            self.transport.send(request, payload)
-        except BaseException:
-            self.close()
-            raise
+        if self.transport.closed:
+            raise CallOrderError(CLOSED)
+        last = self._exchange
+        if not last.finished:
+            # Only a step's results are owed to the caller, and a reset gives even those up.
+            if last.request == Request.STEP and request != Request.RESET:
+                raise CallOrderError("a step is under way; receive its results first, or reset")
+            self._finish(last)
+        exchange = self._exchange = _Exchange(last.number + 1, request, payload)
+        self._write(exchange)
 
-    def receive(self) -> bytearray:
+    def receive(self, request: int = Request.STEP) -> bytes | bytearray:
         """Gives the reply's payload; of results, only the count of ended slots."""
-        if not self.awaiting_reply:
+        exchange = self._exchange
+        if self.transport.closed:
+            raise CallOrderError(CLOSED)
+        if exchange.finished or exchange.request != request:
             raise CallOrderError("there is no step under way to receive")
-        transport = self.transport
-        transport.wait()
-        try:
-            transport.read_into(self._header)
-            kind, length = HEADER.unpack(self._header)
-            payload = self._ended if kind == RESULTS_REPLY else bytearray(length)
-            transport.read_into(payload)
-            if length > len(payload):
-                transport.read_into(self.block[: length - len(payload)])
-        except BaseException:
-            # Half a reply cannot be picked up again.
-            self.close()
-            raise
-        self.awaiting_reply = False
+        kind, payload = self._finish(exchange)
         if kind == ERROR_REPLY:
             raise error_for(**json.loads(payload))
         return payload
 
-    def call(self, request: int, payload: bytes = b"") -> bytearray:
+    def call(self, request: int, payload: bytes = b"") -> bytes | bytearray:
         self.send(request, payload)
-        return self.receive()
+        return self.receive(request)
 
     def close(self) -> None:
-        self._closed = True
-        self.awaiting_reply = False
         self.transport.close()
+
+    def _write(self, exchange: _Exchange) -> None:
+        try:
+            _move(self.transport.write, exchange.frame, exchange.written, len(exchange.frame))
+        except OSError:
+            # The host has stopped listening. Reading finds out why: it has left a refusal, or it has died.
+            exchange.written.append(len(exchange.frame))
+        self.transport.announce(exchange.number)
+
+    def _finish(self, exchange: _Exchange) -> tuple[int, bytes | bytearray]:
+        """Carries the exchange on from wherever it stopped, and gives the reply's type and payload."""
+        transport, head = self.transport, self._head
+        if sum(exchange.written) < len(exchange.frame):
+            self._write(exchange)
+        transport.wait()
+        payload: bytes | bytearray
+        try:
+            _move(transport.read_into, head, exchange.head_read, HEADER.size)
+            kind, length = HEADER.unpack_from(head)
+            start = min(length, HEAD_BYTES - HEADER.size)
+            _move(transport.read_into, head, exchange.head_read, HEADER.size + start)
+            payload = head[HEADER.size : HEADER.size + start].tobytes()
+            if length > start:
+                rest = self.block
+                if kind != RESULTS_REPLY:
+                    if exchange.body is None:
+                        exchange.body = bytearray(length)
+                    exchange.body[:start] = payload
+                    payload, rest = exchange.body, memoryview(exchange.body)[start:]
+                _move(transport.read_into, rest, exchange.body_read, length - start)
+        except (EOFError, OSError) as error:
+            raise self._lost() from error
+        exchange.finished = True
+        exchange.body = None
+        return kind, payload
+
+    def _lost(self) -> HostError:
+        error = self.transport.lost()
+        self.close()
+        return error

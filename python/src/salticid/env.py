@@ -1,3 +1,4 @@
+import inspect
 from typing import Any
 
 import gymnasium
@@ -8,16 +9,31 @@ from .base import METADATA, Observation, Spiders, check_options
 from .batch import check_seed
 
 
+def _time_limit_of_make(creator: type) -> int | None:
+    """The `max_episode_steps` of the `gymnasium.make` that is calling `creator`, if one is.
+
+    `make` keeps that keyword to itself, for a TimeLimit wrapper. A wrapper can neither lengthen the world's episodes
+    nor report the returns of those that it cuts short, and only `make`'s own frame says what the limit is.
+    """
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not gymnasium.envs.registration.make.__code__:
+        frame = frame.f_back
+    if frame is None or frame.f_locals.get("env_creator") is not creator:
+        return None
+    given = frame.f_locals["max_episode_steps"]
+    limit: int | None = frame.f_locals["env_spec"].max_episode_steps if given is None else given
+    return None if limit == -1 else limit
+
+
 class SpiderEnv(gymnasium.Env[Observation, Any]):
     """One spider. docs/python.md lists the keywords; for many, `SpiderVectorEnv` is far faster."""
 
     metadata = METADATA
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        if (limit := _time_limit_of_make(type(self))) is not None:
+            options["max_episode_steps"] = limit
         self._spiders = spiders = Spiders(1, "disabled", render_mode=render_mode, **options)
-        if (spiders.batch.size, spiders.batch.description["autoreset"]) != (1, "disabled"):
-            self.close()
-            raise ValueError("snapshot: expected one of a single environment, got one of a vector environment")
         self.render_mode = render_mode
         self.observation_space = spiders.observation_space
         self.action_space = spiders.action_space
@@ -32,7 +48,7 @@ class SpiderEnv(gymnasium.Env[Observation, Any]):
         seed = None if seed is None else check_seed(seed)
         episode = check_options(options, "episode").get("episode")
         episodes = None if episode is None else [check_seed(episode, "options['episode']")]
-        self._spiders.batch.reset([seed], episodes)
+        self._spiders.reset([seed], episodes)
         super().reset(seed=seed)
         return self.observation, {}
 

@@ -6,14 +6,19 @@ from numpy.typing import ArrayLike
 from pufferlib import PufferEnv
 
 from .base import Spiders
+from .batch import check_seed
 
 
 class SpiderPufferEnv(PufferEnv):  # type: ignore[misc]
-    """Takes the keywords of `SpiderVectorEnv`, with flat observations only."""
+    """Takes the keywords of `SpiderEnv`, with flat observations only."""
 
-    def __init__(self, num_envs: int = 1, buf: Any = None, seed: int | None = None, **options: Any) -> None:
-        self._spiders = Spiders(num_envs, "same_step", observation_mode="flat", **options)
-        self._first_seed = seed
+    def __init__(self, num_envs: int | None = None, buf: Any = None, seed: int | None = None, **options: Any) -> None:
+        if options.get("observation_mode", "flat") != "flat":
+            raise ValueError(f"observation_mode: PufferLib expects 'flat', got {options['observation_mode']!r}")
+        if options.get("reward_components"):
+            raise ValueError("reward_components: PufferLib has no info for each slot; expected False, got True")
+        self._first_seed = None if seed is None else check_seed(seed)
+        self._spiders = Spiders(num_envs, "same_step", **options)
         self.single_observation_space = self._spiders.observation_space
         self.single_action_space = self._spiders.action_space
         self.num_agents = self._spiders.batch.size
@@ -21,8 +26,8 @@ class SpiderPufferEnv(PufferEnv):  # type: ignore[misc]
         super().__init__(buf)
 
     def reset(self, seed: int | None = None) -> tuple[Any, list[dict[str, float]]]:
-        batch = self._spiders.batch
-        batch.reset(self._first_seed if seed is None and not batch.started else seed)
+        self._spiders.reset(self._first_seed if seed is None else seed)
+        self._first_seed = None
         self._publish()
         return self.observations, []
 
@@ -31,8 +36,7 @@ class SpiderPufferEnv(PufferEnv):  # type: ignore[misc]
         batch.send(actions)
         ended = batch.receive()
         self._publish()
-        returns, lengths = batch.ended_returns[:ended].tolist(), batch.ended_lengths[:ended].tolist()
-        infos = [{"episode_return": r, "episode_length": n} for r, n in zip(returns, lengths, strict=True)]
+        infos = [self._spiders.info(slot, ending) for ending, slot in enumerate(batch.ended_slots[:ended].tolist())]
         return self.observations, self.rewards, self.terminals, self.truncations, infos
 
     def _publish(self) -> None:

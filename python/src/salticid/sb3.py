@@ -9,18 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from .base import METADATA, Spiders, check_options
+from .base import METADATA, Spiders, check_options, check_render_mode
 from .batch import check_seed, fresh_seed
 
 
 class SpiderVecEnv(VecEnv):
-    """Takes the keywords of `SpiderVectorEnv`. It logs episodes itself, so it needs no `VecMonitor`."""
+    """Takes the keywords of `SpiderEnv`. It logs episodes itself, so it needs no `VecMonitor`."""
 
-    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+    def __init__(self, num_envs: int | None = None, **options: Any) -> None:
         self._spiders = spiders = Spiders(num_envs, "same_step", **options)
-        if spiders.batch.description["autoreset"] != "same_step":
-            self.close()
-            raise ValueError("snapshot: expected one with same_step autoreset")
         self.render_mode = spiders.render_mode
         self.signal_names = spiders.signal_names
         self.action_names = spiders.action_names
@@ -36,7 +33,11 @@ class SpiderVecEnv(VecEnv):
 
     def reset(self) -> VecEnvObs:
         episodes = [check_options(options, "episode").get("episode") for options in self._options]
-        self._spiders.batch.reset(self._next_seed, None if set(episodes) == {None} else np.array(episodes))
+        if None in episodes and set(episodes) != {None}:
+            raise ValueError(
+                f"options: expected an episode for every slot or none, got none for {episodes.index(None)}"
+            )
+        self._spiders.reset(self._next_seed, None if set(episodes) == {None} else np.array(episodes))
         self._next_seed = None
         self._reset_options()
         self.reset_infos = [{} for _ in range(self.num_envs)]
@@ -78,12 +79,19 @@ class SpiderVecEnv(VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if attr_name != "render_mode":
+            raise AttributeError(
+                f"set_attr: expected render_mode, the one attribute that can change, got {attr_name!r}; "
+                "for another world or other options, make a new SpiderVecEnv and pass it to model.set_env"
+            )
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise ValueError(f"indices: the slots share their attributes, so expected all of them, got {indices!r}")
-        setattr(self, attr_name, value)
+        self.render_mode = check_render_mode(value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         """The methods that a slot has are `state` and `render`."""
+        if method_name in ("state", "render") and (args or kwargs):
+            raise TypeError(f"{method_name}: expected no arguments, got {[*args, *kwargs]}")
         if method_name == "state":
             return [self.state(slot) for slot in self._get_indices(indices)]
         if method_name == "render":

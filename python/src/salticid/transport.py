@@ -1,6 +1,7 @@
 """Carries frames to and from the host: a child process, or a server somewhere else."""
 
 import contextlib
+import ctypes
 import mmap
 import os
 import select
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
+from collections.abc import Callable
 from io import RawIOBase
 from typing import IO, cast
 from urllib.parse import urlsplit
@@ -17,9 +19,9 @@ from urllib.parse import urlsplit
 from .errors import HostError
 from .host import host_command
 
-HEADER = struct.Struct("<II")
 DOORBELL = struct.Struct("<I")
 SHARED_OFFSET = 64
+MFD_CLOEXEC = 1
 #: About a quarter of a millisecond. Falling asleep and being woken costs more than a small step.
 EAGER_LOOKS = range(600)
 
@@ -27,31 +29,16 @@ EAGER_LOOKS = range(600)
 class Transport:
     """A stream each way. Subclasses open them."""
 
-    reader: RawIOBase
-    writer: RawIOBase
+    #: Each moves some bytes and gives their number. Both must be built-in methods; `connection._move` says why.
+    write: Callable[[memoryview], int | None]
+    read_into: Callable[[memoryview], int | None]
+    closed = False
 
-    def send(self, kind: int, payload: bytes) -> None:
-        frame = HEADER.pack(kind, len(payload)) + payload
-        try:
-            written = self.writer.write(frame) or 0
-            while written < len(frame):
-                written += self.writer.write(memoryview(frame)[written:]) or 0
-        except OSError as error:
-            raise self.lost() from error
-
-    def read_into(self, buffer: bytearray | memoryview) -> None:
-        try:
-            filled = count = self.reader.readinto(buffer) or 0
-            while count and filled < len(buffer):
-                count = self.reader.readinto(memoryview(buffer)[filled:]) or 0
-                filled += count
-        except OSError as error:
-            raise self.lost() from error
-        if filled < len(buffer):
-            raise self.lost()
+    def announce(self, frames_sent: int) -> None:
+        """Called once a frame is written."""
 
     def wait(self) -> None:
-        """Returns when a reply has begun, having read none of it, so that Ctrl-C here loses nothing."""
+        """May watch for a reply for a moment, before a read that would sleep."""
 
     def map_block(self, size: int, eager: bool) -> memoryview:
         raise HostError("the host offered shared memory over a transport that has none")
@@ -60,35 +47,46 @@ class Transport:
         return HostError("the connection to the salticid server was lost")
 
     def close(self) -> None:
-        self.writer.close()
-        self.reader.close()
+        self.closed = True
 
 
 class SocketTransport(Transport):
     def __init__(self, address: str) -> None:
-        parts = urlsplit(address if "//" in address else f"//{address}")
-        if not parts.hostname or not parts.port:
+        try:
+            parts = urlsplit(address if "//" in address else f"//{address}")
+            host, port = parts.hostname, parts.port
+            is_plain = parts.scheme in ("", "tcp") and not (parts.path.strip("/") or parts.query or parts.username)
+        except (TypeError, ValueError):
+            host, port, is_plain = None, None, False
+        if not (host and port and is_plain):
             raise ValueError(f"address: expected HOST:PORT, got {address!r}")
         try:
-            connection = socket.create_connection((parts.hostname, parts.port), timeout=10)
+            connection = socket.create_connection((host, port), timeout=10)
         except OSError as error:
             raise HostError(f"could not reach a salticid server at {address}: {error}") from error
-        with connection:
-            connection.settimeout(None)
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            # A machine that vanishes sends no goodbye.
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-            for option, value in (("TCP_KEEPIDLE", 10), ("TCP_KEEPINTVL", 5), ("TCP_KEEPCNT", 4)):
-                if hasattr(socket, option):
-                    connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
-            self.reader = self.writer = cast(RawIOBase, connection.makefile("rwb", buffering=0))
+        connection.settimeout(None)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # A machine that vanishes sends no goodbye.
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for option, value in (("TCP_KEEPIDLE", 10), ("TCP_KEEPINTVL", 5), ("TCP_KEEPCNT", 4)):
+            if hasattr(socket, option):
+                connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
+        self._socket = connection
+        self.write, self.read_into = connection.send, connection.recv_into
+        _open_transports.add(self)
+
+    def close(self) -> None:
+        super().close()
+        self._socket.close()
 
 
 def _nameless_file() -> IO[bytes]:
     """With no name, there is nothing to leave behind, however either side ends."""
-    if sys.platform == "linux":
-        return open(os.memfd_create("salticid"), "r+b")
-    return tempfile.TemporaryFile()
+    # Python has os.memfd_create only if the C library it was built against did, and conda-forge's did not.
+    # /dev/shm is no substitute: a container caps it at 64 MB.
+    create = getattr(ctypes.CDLL(None), "memfd_create", None) if sys.platform == "linux" else None
+    descriptor = create(b"salticid", MFD_CLOEXEC) if create else -1
+    return open(descriptor, "r+b") if descriptor >= 0 else tempfile.TemporaryFile()
 
 
 def _stop(process: subprocess.Popen[bytes], owner: int, *files: IO[bytes] | None) -> None:
@@ -118,37 +116,32 @@ class ChildTransport(Transport):
             # Ctrl-C is for Python, which may well carry on afterwards.
             start_new_session=True,
         )
-        self.reader, self.writer = cast(RawIOBase, self.process.stdout), cast(RawIOBase, self.process.stdin)
+        reader, writer = cast(RawIOBase, self.process.stdout), cast(RawIOBase, self.process.stdin)
+        self.write, self.read_into = writer.write, reader.readinto
         self._stop = weakref.finalize(self, _stop, self.process, os.getpid(), self._shared, self._log)
         self._doorbell: mmap.mmap | None = None
-        self._sent = 0
-        self._eager = False
-        self._poll = select.poll() if hasattr(select, "poll") else None
-        if self._poll:
-            self._poll.register(self.reader, select.POLLIN)
-        _children.add(self)
+        self._reader = reader
+        self._poll: select.poll | None = None
+        _open_transports.add(self)
 
-    def send(self, kind: int, payload: bytes) -> None:
-        Transport.send(self, kind, payload)
-        self._sent += 1
+    def announce(self, frames_sent: int) -> None:
         if self._doorbell is not None:
-            DOORBELL.pack_into(self._doorbell, 0, self._sent & 0xFFFFFFFF)
+            DOORBELL.pack_into(self._doorbell, 0, frames_sent & 0xFFFFFFFF)
 
     def wait(self) -> None:
-        if self._poll is None:
-            return
-        look = self._poll.poll
-        if self._eager:
+        if self._poll is not None:
+            look = self._poll.poll
             for _ in EAGER_LOOKS:
                 if look(0):
                     return
-        look()
 
     def map_block(self, size: int, eager: bool) -> memoryview:
         if self._shared is None:
             return super().map_block(size, eager)
         self._doorbell = mmap.mmap(self._shared.fileno(), SHARED_OFFSET + size)
-        self._eager = eager
+        if eager:
+            self._poll = select.poll()
+            self._poll.register(self._reader, select.POLLIN)
         return memoryview(self._doorbell)[SHARED_OFFSET:]
 
     def lost(self) -> HostError:
@@ -161,18 +154,19 @@ class ChildTransport(Transport):
         return HostError(f"the salticid host {ending}" + (f": {last_words}" if last_words else ""))
 
     def close(self) -> None:
+        super().close()
         self._doorbell = None
         self._stop()
 
 
-_children: weakref.WeakSet[ChildTransport] = weakref.WeakSet()
+_open_transports: weakref.WeakSet[Transport] = weakref.WeakSet()
 
 
-def _disown_children() -> None:
-    """A forked copy of the pipes would keep the hosts alive, and could interleave frames."""
-    for transport in _children:
+def _disown_transports() -> None:
+    """A forked copy of a pipe or socket would keep the hosts alive, and could interleave frames."""
+    for transport in _open_transports:
         transport.close()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown_children)
+    os.register_at_fork(after_in_child=_disown_transports)

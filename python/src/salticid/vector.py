@@ -7,6 +7,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from .base import METADATA, Observation, Spiders, check_options
+from .batch import check_flag
 
 Infos = dict[str, Any]
 Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Infos]
@@ -24,15 +25,17 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
 
     def __init__(
         self,
-        num_envs: int = 1,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        num_envs: int | None = None,
+        autoreset_mode: AutoresetMode | str | None = None,
         copy: bool = True,
         **options: Any,
     ) -> None:
-        self._spiders = spiders = Spiders(num_envs, _mode_named(autoreset_mode).name.lower(), **options)
+        """By default there is one slot, with next-step autoreset, or whatever a snapshot has."""
+        self.copy = check_flag(copy, "copy")
+        autoreset = None if autoreset_mode is None else _mode_named(autoreset_mode).name.lower()
+        self._spiders = spiders = Spiders(num_envs, autoreset, **options)
         self._batch = spiders.batch
         self.num_envs = spiders.batch.size
-        self.copy = copy
         self.render_mode = spiders.render_mode
         self.autoreset_mode = _mode_named(spiders.batch.description["autoreset"])
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
@@ -46,6 +49,9 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._was_ended = self._batch.terminated | self._batch.truncated
 
+    def __len__(self) -> int:
+        return self.num_envs
+
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Infos]:
@@ -56,7 +62,7 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
             raise ValueError(f"options['reset_mask']: expected booleans of shape ({self.num_envs},), got {mask!r}")
         if mask is not None and not np.any(mask):
             raise ValueError("options['reset_mask']: expected at least one slot to reset, got none")
-        self._batch.reset(seed, chosen.get("episodes"), None if mask is None else np.asarray(mask))
+        self._spiders.reset(seed, chosen.get("episodes"), None if mask is None else np.asarray(mask))
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         self._was_ended = self._batch.terminated | self._batch.truncated
@@ -80,7 +86,7 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         return observations, batch.rewards.astype(np.float64), terminated, truncated, infos
 
     def _infos(self, ended: NDArray[np.bool_], count: int) -> Infos:
-        """Laid out as `SyncVectorEnv` lays out the single environment's."""
+        """Laid out as `SyncVectorEnv` lays out the single environment's, with CleanRL's `episode` in `final_info`."""
         batch = self._batch
         infos: Infos = {}
         of_ended: Infos = {} if self._same_step else infos
@@ -97,6 +103,9 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         of_ended["episode_length"], of_ended["_episode_length"] = lengths, ended.copy()
         if self._same_step:
             self._add_components(of_ended, ended.copy())
+            # Not at the top level, where Gymnasium's RecordEpisodeStatistics puts its own.
+            episode = {"r": returns.copy(), "_r": ended.copy(), "l": lengths.copy(), "_l": ended.copy()}
+            of_ended.update(episode=episode, _episode=ended.copy())
             finals = np.empty(self.num_envs, object)
             finals[slots] = np.fromiter(self._spiders.each_observation(batch.ended_observations[:count]), object, count)
             infos.update(final_obs=finals, _final_obs=ended.copy(), final_info=of_ended, _final_info=ended.copy())
@@ -140,3 +149,8 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         # Gymnasium also closes an environment whose construction failed.
         if hasattr(self, "_batch"):
             self._batch.close()
+
+
+def from_make_vec(num_envs: int = 1, **options: Any) -> SpiderVectorEnv:
+    """`gymnasium.make_vec` passes 1 where it was given no size, which must not clash with a snapshot's."""
+    return SpiderVectorEnv(None if num_envs == 1 else num_envs, **options)
