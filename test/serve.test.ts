@@ -126,3 +126,24 @@ test("a token is checked, and is required beyond loopback", async () => {
     stderr: expect.stringContaining("needs a token"),
   });
 });
+
+test("a batch that outgrows the kernel's first memory is sent whole", async () => {
+  const envs = 12_288;
+  const talk = await listening();
+  const [, { json }, { payload }] = await talk(HELLO, frame(Request.open, { envs }), RESET);
+  const env = await open({ envs });
+  env.reset({ seed: 7 });
+  const { buffer, byteOffset, byteLength } = env.observations;
+  expect(payload.length).toBe(4 + json.block.endings_offset);
+  expect(payload.subarray(4, 4 + byteLength).equals(new Uint8Array(buffer, byteOffset, byteLength))).toBe(true);
+});
+
+test("a closed descriptor and a busy port are refused by their flags", async () => {
+  expect(cli("serve", "--shared-fd", "77")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("--shared-fd: expected an open file, got 77"),
+  });
+  const server = await serveSocket("127.0.0.1", 0, undefined);
+  onTestFinished(() => void server.close());
+  await expect(serveSocket("127.0.0.1", server.address().port, undefined)).rejects.toThrow(/--port: .* already in use/);
+});

@@ -23,7 +23,7 @@ from salticid.host import host_command
 NEURONS, BLOCK, DRIVEN = 139_000, 200, 21
 # A child's ru_maxrss starts from its parent's, so Linux is asked for the true peak.
 REPORT_MEMORY = """data:text/javascript,import fs from "fs";
-process.on("exit", () => console.error(fs.readFileSync("/proc/self/status", "utf8")))"""
+process.on("exit", () => fs.writeSync(2, fs.readFileSync("/proc/self/status")))"""
 Columns = dict[str, NDArray[Any]]
 
 

@@ -60,7 +60,7 @@ for update in range(1, updates + 1):
                 last_rows = torch.as_tensor(np.stack(infos["final_obs"][truncated]))
                 rewards[t, truncated] += DISCOUNT * critic(last_rows)[:, 0]
             if "final_info" in infos:
-                returns += infos["final_info"]["episode_return"][infos["_final_info"]].tolist()
+                returns += infos["final_info"]["episode"]["r"][infos["_final_info"]].tolist()
 
         values = critic(torch.cat([seen, observations[None]]))[..., 0]
         later = torch.zeros(ENVS)

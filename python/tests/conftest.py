@@ -10,6 +10,9 @@ from salticid.host import host_command
 SPIDER = "salticid/Spider-v0"
 NOISY = {"noise": "medium", "predators": ["visual_hunter", "olfactory_hunter"], "max_ticks": 40}
 
+# The networks are small, and on a busy machine torch's threads spend their time waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 # A shell that starts the tests in the background has them, and their children, ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

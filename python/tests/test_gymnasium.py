@@ -37,6 +37,9 @@ def test_matches_sync_vector_env_step_for_step(make_vec, mode, options):
     endings = np.zeros(2)
     for actions in actions_for(4, 400):
         step = ours.step(actions)
+        # SyncVectorEnv has these only over RecordEpisodeStatistics.
+        for key in ("episode", "_episode"):
+            step[4].get("final_info", {}).pop(key, None)
         assert same(step, theirs.step(actions))
         endings += step[2].sum(), step[3].sum()
         if mode is AutoresetMode.DISABLED and (done := step[2] | step[3]).any():
@@ -114,6 +117,19 @@ def test_episode_logs_agree(make_vec):
     for infos in logs:
         np.testing.assert_allclose(infos["episode"]["r"], infos["episode_return"], atol=1e-4)
         assert infos["episode"]["l"].tolist() == infos["episode_length"].tolist()
+
+
+def test_final_info_has_the_episode_that_cleanrl_logs(make_vec):
+    ours = make_vec(4, autoreset_mode="same_step", world=NOISY)
+    sync = {"vector_kwargs": {"autoreset_mode": AutoresetMode.SAME_STEP}, "world": NOISY}
+    theirs = make_vec(4, "sync", wrappers=[gymnasium.wrappers.RecordEpisodeStatistics], **sync)
+    logs = []
+    for env in (ours, theirs):
+        env.reset(seed=[1, 2, 3, 4])
+        finals = [infos["final_info"] for *_, infos in map(env.step, actions_for(4)) if infos]
+        logs.append([np.concatenate([final["episode"][key][final["_episode"]] for final in finals]) for key in "rl"])
+    assert len(logs[0][0]) >= 8
+    np.testing.assert_allclose(*logs, atol=1e-4)
 
 
 @pytest.mark.parametrize(

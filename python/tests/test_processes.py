@@ -75,13 +75,9 @@ def test_a_reset_carries_on_after_ctrl_c(make_vec):
     assert np.array_equal(env.reset(seed=1)[0], first)
 
 
-def test_a_cap_on_address_space_names_its_remedy():
-    def start(options):
-        command = ["bash", "-c", 'ulimit -v 8000000; exec "$@"', "-", sys.executable, "-c", START]
-        return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"NODE_OPTIONS": options})
-
-    assert "NODE_OPTIONS=--disable-wasm-trap-handler" in start("").stderr
-    assert start("--disable-wasm-trap-handler").returncode == 0
+def test_a_batch_runs_under_a_cap_on_address_space():
+    command = ["bash", "-c", 'ulimit -v 8000000; exec "$@"', "-", sys.executable, "-c", START]
+    subprocess.run(command, check=True, env=os.environ | {"NODE_OPTIONS": ""})
 
 
 def test_a_socket_gives_the_same_results_and_needs_its_token(make_vec, server):

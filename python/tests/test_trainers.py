@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from salticid.cleanrl import SpiderCleanRLEnv
 from salticid.sb3 import SpiderVecEnv
 from stable_baselines3 import PPO
 from stable_baselines3.common.evaluation import evaluate_policy
@@ -37,7 +38,27 @@ def test_the_vec_env_agrees_with_the_gymnasium_one(make_vec):
     assert sb3.get_attr("render_mode", 0) == [None]
     with pytest.raises(AttributeError):
         sb3.get_attr("legs")
+    with pytest.raises(AttributeError, match=r"set_attr: expected render_mode.* got 'world'"):
+        sb3.set_attr("world", {"noise": "high"})
+    sb3.set_attr("render_mode", "ansi")
+    assert sb3.env_method("render", indices=0)[0].startswith("tick 0")
     sb3.close()
+
+
+def test_the_cleanrl_env_has_the_infos_of_gymnasium_0_29(make_vec):
+    old, new = SpiderCleanRLEnv(8, max_episode_steps=9), make_vec(8, autoreset_mode="same_step", max_episode_steps=9)
+    assert np.array_equal(old.reset(seed=4)[0], new.reset(seed=4)[0])
+    logged = 0
+    for actions in np.random.default_rng(0).integers(9, size=(20, 8)):
+        (*ours, infos), (*theirs, expected) = old.step(actions), new.step(actions)
+        assert all(map(np.array_equal, ours, theirs))
+        for slot, info in enumerate(infos.get("final_info", [])):
+            if info and "episode" in info:
+                assert info["episode"] == {key: expected["final_info"]["episode"][key][slot] for key in "rl"}
+                assert np.array_equal(infos["final_observation"][slot], expected["final_obs"][slot])
+                logged += 1
+    assert logged >= 16
+    old.close()
 
 
 def test_ppo_learns():

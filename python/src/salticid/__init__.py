@@ -18,8 +18,9 @@ gymnasium.register(
     "salticid/Spider-v0",
     entry_point="salticid.env:SpiderEnv",
     vector_entry_point="salticid.vector:from_make_vec",
-    # The environment checks the order of calls itself, and lets a restored snapshot step without a reset.
+    # Both of these wrappers demand a reset, which a restored snapshot must not have. The host checks every call.
     order_enforce=False,
+    disable_env_checker=True,
 )
 
 

@@ -43,7 +43,7 @@ def _actor_of(model: Any) -> list[Any]:
     """The modules between an observation and the actions' logits."""
     from torch import nn
 
-    policy = model if isinstance(model, nn.Module) else getattr(model, "policy", model)
+    policy: Any = model if isinstance(model, nn.Module) else getattr(model, "policy", model)
     if hasattr(policy, "lstm_actor"):
         raise ValueError("model: expected a plain MLP, got a recurrent policy")
     if hasattr(policy, "mlp_extractor"):
