@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from salticid import CallOrderError
 from salticid.cleanrl import SpiderCleanRLEnv
 from salticid.sb3 import SpiderVecEnv
+from salticid.tianshou import SpiderTianshouEnv
 from stable_baselines3 import PPO
 from stable_baselines3.common.evaluation import evaluate_policy
 
@@ -59,6 +61,23 @@ def test_the_cleanrl_env_has_the_infos_of_gymnasium_0_29(make_vec):
                 logged += 1
     assert logged >= 16
     old.close()
+
+
+def test_the_tianshou_env_steps_and_resets_chosen_slots(make_vec):
+    ours, gym = SpiderTianshouEnv(3, max_episode_steps=2), make_vec(3, max_episode_steps=2)
+    ours.seed([1, 2, 3])
+    assert len(ours) == 3
+    assert np.array_equal(ours.reset()[0], gym.reset(seed=[1, 2, 3])[0])
+    for _ in range(2):
+        (*chosen, infos), (*every, _) = ours.step([1, 3], [2, 0]), gym.step([3, 0, 1])
+        assert all(np.array_equal(some, whole[[2, 0]]) for some, whole in zip(chosen, every, strict=True))
+        assert infos.tolist() == [{"env_id": 2}, {"env_id": 0}]
+    with pytest.raises(CallOrderError, match="slot 1 has finished, or was left out"):
+        ours.step([0], [1])
+    assert np.array_equal(ours.reset(env_id=[2])[0], gym.reset()[0][2:])
+    with pytest.raises(AttributeError, match="SpiderTianshouEnv"):
+        _ = gym.is_async
+    ours.close()
 
 
 def test_ppo_learns():

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -51,6 +51,13 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
 
     def __len__(self) -> int:
         return self.num_envs
+
+    @property
+    def is_async(self) -> NoReturn:
+        """Tianshou's collector asks this before its first step, and would then step and reset chosen slots."""
+        raise AttributeError(
+            "Tianshou expects salticid.tianshou.SpiderTianshouEnv(num_envs), got a Gymnasium vector environment"
+        )
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
