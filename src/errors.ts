@@ -97,6 +97,13 @@ export function systemProblemOf(error: unknown) {
   return { call: syscall, place, reason: NETWORK_REASONS[code] ?? described ?? code };
 }
 
+/** A failure to read or decode a file, as an error that names it. */
+export function unreadable(path: string, cause: unknown): SalticidError {
+  const { code } = cause as { code?: string };
+  const problem = code === "ENOENT" ? "no such file" : messageOf(cause);
+  return new SalticidError(code === "INCOMPATIBLE" ? code : "BAD_FILE", `${path}: ${problem}`, { cause });
+}
+
 /** The caller names the place. */
 export function messageOf(error: unknown): string {
   return systemProblemOf(error)?.reason ?? (error instanceof Error ? error.message : String(error));

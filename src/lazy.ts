@@ -1,25 +1,27 @@
 // The library's larger functions. Each loads on first use, so that a program that only steps
 // environments pays nothing for Parquet, YAML or plots.
 
+function lazy<Name extends string, Module extends Record<Name, (...parameters: never) => Promise<unknown>>>(
+  load: () => Promise<Module>,
+  name: Name,
+) {
+  return (async (...parameters: never) => Reflect.apply((await load())[name], undefined, parameters)) as Module[Name];
+}
+
 /** Plays every episode of a plan under each of its conditions. */
-export const sweep: typeof import("./sweep/sweep.js").sweep = async (...parameters) =>
-  (await import("./sweep/sweep.js")).sweep(...parameters);
+export const sweep = lazy(() => import("./sweep/sweep.js"), "sweep");
 
 /** Checks a plan, and estimates its time and disk on this machine. */
-export const estimate: typeof import("./sweep/estimate.js").estimate = async (...parameters) =>
-  (await import("./sweep/estimate.js")).estimate(...parameters);
+export const estimate = lazy(() => import("./sweep/estimate.js"), "estimate");
 
 /** Joins shards into the bundle that one run would have written. */
-export const merge: typeof import("./sweep/merge.js").merge = async (...parameters) =>
-  (await import("./sweep/merge.js")).merge(...parameters);
+export const merge = lazy(() => import("./sweep/merge.js"), "merge");
 
 /** Checks any folder of results against its hashes and itself, and plays a sample of its episodes again. */
-export const verify: typeof import("./results.js").verify = async (...parameters) =>
-  (await import("./results.js")).verify(...parameters);
+export const verify = lazy(() => import("./results.js"), "verify");
 
 /** Writes a folder's HTML report, and gives its path. */
-export const report: typeof import("./results.js").report = async (...parameters) =>
-  (await import("./results.js")).report(...parameters);
+export const report = lazy(() => import("./results.js"), "report");
 
 /** Plays one episode of a bundle, a plan's file or a plan, frame by frame. */
 export const replay: typeof import("./sweep/replay.js").replay = async function* (...parameters) {
@@ -27,34 +29,25 @@ export const replay: typeof import("./sweep/replay.js").replay = async function*
 };
 
 /** Trains a brain into a folder, or carries on from the checkpoint there. */
-export const train: typeof import("./train/train.js").train = async (...parameters) =>
-  (await import("./train/train.js")).train(...parameters);
+export const train = lazy(() => import("./train/train.js"), "train");
 
 /** Compares a brain with the scripted policies on holdout episodes. */
-export const evaluate: typeof import("./train/evaluate.js").evaluate = async (...parameters) =>
-  (await import("./train/evaluate.js")).evaluate(...parameters);
+export const evaluate = lazy(() => import("./train/evaluate.js"), "evaluate");
 
 /** Scores a policy on scenarios, beside stay and random. */
-export const scenarios: typeof import("./scenario/scenarios.js").scenarios = async (...parameters) =>
-  (await import("./scenario/scenarios.js")).scenarios(...parameters);
+export const scenarios = lazy(() => import("./scenario/scenarios.js"), "scenarios");
 
 /** Trains variants of a brain over several seeds, and compares them. */
-export const ablate: typeof import("./ablate/ablate.js").ablate = async (...parameters) =>
-  (await import("./ablate/ablate.js")).ablate(...parameters);
+export const ablate = lazy(() => import("./ablate/ablate.js"), "ablate");
 
 /** Makes a snapshot of a connectome from its published tables. */
-export const importConnectome: typeof import("./connectome/import/import.js").importConnectome = async (
-  ...parameters
-) => (await import("./connectome/import/import.js")).importConnectome(...parameters);
+export const importConnectome = lazy(() => import("./connectome/import/import.js"), "importConnectome");
 
 /** Drives a spiking network, lesions it, and compares each lesion with the intact run. */
-export const runExperiment: typeof import("./connectome/experiment/run.js").runExperiment = async (...parameters) =>
-  (await import("./connectome/experiment/run.js")).runExperiment(...parameters);
+export const runExperiment = lazy(() => import("./connectome/experiment/run.js"), "runExperiment");
 
 /** Runs a learning circuit in the spider beside its four controls. */
-export const testClaim: typeof import("./connectome/claim/claim.js").testClaim = async (...parameters) =>
-  (await import("./connectome/claim/claim.js")).testClaim(...parameters);
+export const testClaim = lazy(() => import("./connectome/claim/claim.js"), "testClaim");
 
 /** Takes jobs from a queue until its signal aborts. */
-export const work: typeof import("./worker.js").work = async (...parameters) =>
-  (await import("./worker.js")).work(...parameters);
+export const work = lazy(() => import("./worker.js"), "work");

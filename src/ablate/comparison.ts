@@ -2,8 +2,7 @@
 
 import { contextOf, countWeights, EVIDENCE_ENTRIES, modulesOf } from "../brain/architecture.js";
 import { changeResolved } from "../config/overrides.js";
-import type { World } from "../config/world.js";
-import { resolveWorld } from "../config/world.js";
+import { resolveWorld, type World } from "../config/world.js";
 import { type Agent, BASELINES, scripted, subjectOf } from "../policies/agent.js";
 import { estimateSuite } from "../scenario/success.js";
 import { estimateDifference } from "../stats/contrast.js";

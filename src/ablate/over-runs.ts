@@ -1,6 +1,6 @@
 // Estimates whose unit is the training run. Values are shares, unless a range says otherwise.
 
-import { estimateContrast } from "../stats/contrast.js";
+import { estimateContrast, estimateDifference } from "../stats/contrast.js";
 import { estimateMean, type Range, SHARE, sampleOf } from "../stats/estimate.js";
 
 export const runsOf = (values: readonly number[]) => sampleOf(values, "training run");
@@ -9,13 +9,7 @@ export const overRuns = (values: readonly number[], range: Range = SHARE) => est
 
 /** One variant's mean less another's. */
 export const gainOver = (values: readonly number[], control: readonly number[]) =>
-  estimateContrast(
-    [
-      [1, runsOf(values)],
-      [-1, runsOf(control)],
-    ],
-    { range: SHARE },
-  );
+  estimateDifference(runsOf(values), runsOf(control), { range: SHARE });
 
 /** The mean of several variants' means. */
 export const overVariants = (variants: readonly (readonly number[])[], range: Range = SHARE) =>

@@ -1,7 +1,6 @@
 // The trained brains of a study, and what is measured of each. Statistics take one value per run.
 
 import { decodeBrain } from "../brain/file.js";
-import type { Change } from "../config/overrides.js";
 import { type Agent, scripted } from "../policies/agent.js";
 import { PolicyLoader } from "../policies/node/loader.js";
 import { SCRIPTED } from "../policies/scripted.js";
@@ -72,7 +71,7 @@ export class Subjects {
     const key = JSON.stringify([name, scenarioNames, setting]);
     const known = this.#scores.get(key);
     if (known) return known;
-    const changes: Pick<Change, "keys" | "value">[] = Object.entries(setting.world ?? {}).map(([preset, value]) => ({
+    const changes = Object.entries(setting.world ?? {}).map(([preset, value]) => ({
       keys: [preset],
       value,
     }));

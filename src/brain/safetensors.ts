@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { parse } from "../config/parsing.js";
+import { alignedCopy } from "../store/container.js";
 
 export interface Tensor {
   shape: number[];
@@ -51,8 +52,7 @@ export function decodeTensors(bytes: Uint8Array): TensorFile {
     unclaimed -= own.length;
     if (unclaimed < 0 || own.length !== shape.reduce((count, side) => count * side, 4))
       throw new Error(`${name} does not have the numbers that its shape needs`);
-    // The copy starts on a boundary that suits floats.
-    return [name, { shape, values: new Float32Array(new Uint8Array(own).buffer) }] as const;
+    return [name, { shape, values: new Float32Array(alignedCopy(own)) }] as const;
   });
   return { metadata, tensors: new Map(tensors) };
 }

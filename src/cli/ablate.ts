@@ -1,15 +1,13 @@
 import { ablate } from "../ablate/ablate.js";
 import { tablesOf } from "../ablate/tables.js";
 import type { StudyProgress } from "../ablate/training.js";
-import { changesOf, queueFlag, threadsFlag, type WorldFlags } from "./flags.js";
+import { changesOf, queueFlag, threadsFlag } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
-import { watched } from "./watch.js";
+import { type RunFlags, watched } from "./watch.js";
 
-interface Flags extends WorldFlags {
+interface Flags extends RunFlags {
   out: string;
   queue?: string | true;
-  threads?: string;
-  json?: boolean;
 }
 
 const gauge = ({ steps, totalSteps, training }: StudyProgress) => ({ done: steps, total: totalSteps, note: training });

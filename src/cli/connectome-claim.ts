@@ -1,14 +1,10 @@
 import { testClaim } from "../connectome/claim/claim.js";
 import { decimals, formatEstimate, formatNumber, formatP, formatUnits } from "../stats/format.js";
-import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
+import { changesOf, threadsFlag } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
-import { trialGauge, watched } from "./watch.js";
+import { type RunFlags, trialGauge, watched } from "./watch.js";
 
-export async function run(
-  policy: string,
-  study: string | undefined,
-  flags: WorldFlags & { threads?: string; json?: boolean },
-): Promise<void> {
+export async function run(policy: string, study: string | undefined, flags: RunFlags): Promise<void> {
   const [threads, changes] = [threadsFlag(flags.threads), await changesOf(flags)];
   const result = await watched("interrupted", trialGauge, (watch) =>
     testClaim(policy, study, { threads, ...watch }, changes),

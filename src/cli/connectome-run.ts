@@ -4,16 +4,13 @@ import { legendOf, tablesOf } from "../connectome/experiment/results.js";
 import { runExperiment } from "../connectome/experiment/run.js";
 import { ConfigError } from "../errors.js";
 import { formatCount } from "../stats/format.js";
-import { changeOf, changesOf, threadsFlag, type WorldFlags } from "./flags.js";
+import { changeOf, changesOf, threadsFlag } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
-import { trialGauge, watched } from "./watch.js";
+import { type RunFlags, trialGauge, watched } from "./watch.js";
 
-interface Flags extends WorldFlags {
+interface Flags extends RunFlags {
   snapshot?: string;
-  out?: string;
   spikes?: boolean;
-  threads?: string;
-  json?: boolean;
 }
 
 const NUMBERS_IN_A_PIECE = 2 ** 16;

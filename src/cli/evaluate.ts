@@ -1,16 +1,10 @@
 import { evaluate } from "../train/evaluate.js";
-import { changesOf, threadsFlag, type WorldFlags } from "./flags.js";
+import { changesOf, threadsFlag } from "./flags.js";
 import { printJson } from "./output.js";
 import { describeSummary } from "./summary.js";
-import { sweepGauge, watched } from "./watch.js";
+import { type RunFlags, sweepGauge, watched } from "./watch.js";
 
-interface Flags extends WorldFlags {
-  out?: string;
-  threads?: string;
-  json?: boolean;
-}
-
-export async function run(brain: string, flags: Flags): Promise<void> {
+export async function run(brain: string, flags: RunFlags): Promise<void> {
   const options = { out: flags.out, threads: threadsFlag(flags.threads) };
   const changes = await changesOf(flags);
   const result = await watched("interrupted", sweepGauge, (watch) =>

@@ -3,15 +3,13 @@ import { formatCount } from "../stats/format.js";
 import { formatValue } from "../sweep/format.js";
 import type { CurvePoint } from "../train/checkpoint.js";
 import { loadRun, runTraining, type TrainingProgress } from "../train/train.js";
-import { changeOf, changesOf, threadsFlag, type WorldFlags, wholeFlag } from "./flags.js";
+import { changeOf, changesOf, threadsFlag, wholeFlag } from "./flags.js";
 import { formatRate, formatSeconds, printJson } from "./output.js";
-import { watched } from "./watch.js";
+import { type RunFlags, watched } from "./watch.js";
 
-interface Flags extends WorldFlags {
+interface Flags extends RunFlags {
   out: string;
   seed?: string;
-  threads?: string;
-  json?: boolean;
 }
 
 const BARS = "▁▂▃▄▅▆▇█";

@@ -3,7 +3,7 @@ import { verify } from "../results.js";
 import { formatCount } from "../stats/format.js";
 import { threadsFlag, wholeFlag } from "./flags.js";
 import { printJson } from "./output.js";
-import { watched } from "./watch.js";
+import { type RunFlags, watched } from "./watch.js";
 
 const gauge = ({ episodes, totalEpisodes }: { episodes: number; totalEpisodes: number }) => ({
   done: episodes,
@@ -11,10 +11,7 @@ const gauge = ({ episodes, totalEpisodes }: { episodes: number; totalEpisodes: n
   note: `${episodes}/${totalEpisodes}`,
 });
 
-export async function run(
-  folder: string,
-  flags: { sample?: string; all?: boolean; threads?: string; json?: boolean },
-): Promise<void> {
+export async function run(folder: string, flags: RunFlags & { sample?: string; all?: boolean }): Promise<void> {
   const sample = flags.all ? "all" : wholeFlag("sample", flags.sample, 1, LIMITS.episodes);
   const threads = threadsFlag(flags.threads);
   const result = await watched("interrupted", gauge, (watch) => verify(folder, { sample, threads, ...watch }));

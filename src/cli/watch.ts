@@ -1,8 +1,12 @@
 // A progress bar and Ctrl-C, for the commands that take a while.
 
 import type { Progress } from "../sweep/pass.js";
+import type { WorldFlags } from "./flags.js";
 import { formatRate, formatSeconds } from "./output.js";
 import { printable } from "./terminal.js";
+
+/** The flags of a command that takes a while. */
+export type RunFlags = WorldFlags & { out?: string; threads?: string; json?: boolean };
 
 /** How far some work has got. */
 export interface WorkStatus {

@@ -161,10 +161,9 @@ function fillMap(map: z.output<typeof WORLD_KEYS.map>): World["map"] {
   return "pool" in map ? { ...map, pool: seedsOfPool(map).join("..") } : resolveMap(map);
 }
 
-function requireRoomForFood({ food_count }: World, map: GameMap): void {
+function requireRoomForFood(count: number, map: GameMap, path = ["food_count"]): void {
   const cells = countFoodCells(map);
-  if (food_count >= cells)
-    throw new ConfigError(["food_count"], `expected fewer than the map's ${cells} food cells, got ${food_count}`);
+  if (count >= cells) throw new ConfigError(path, `expected fewer than the map's ${cells} food cells, got ${count}`);
 }
 
 function checkStart({ start, map, predators }: World): void {
@@ -177,11 +176,7 @@ function checkStart({ start, map, predators }: World): void {
   if (!start.food) return;
   if (new Set(start.food.map(String)).size < start.food.length)
     throw new ConfigError(["start", "food"], "expected each cell once, got one twice");
-  if (start.food.length >= countFoodCells(map))
-    throw new ConfigError(
-      ["start", "food"],
-      `expected fewer than the map's ${countFoodCells(map)} food cells, got ${start.food.length}`,
-    );
+  requireRoomForFood(start.food.length, map, ["start", "food"]);
 }
 
 /** Over all the maps of a pool. */
@@ -195,7 +190,7 @@ export function countCells(map: World["map"]): number {
 export function singleWorldsOf(world: World): SingleWorld[] {
   if (!("pool" in world.map)) return [world as SingleWorld];
   return mapsOfPool(world.map).map((map) => {
-    requireRoomForFood(world, map);
+    requireRoomForFood(world.food_count, map);
     return { ...world, map };
   });
 }
@@ -225,7 +220,7 @@ export function resolveWorld(config: unknown = {}): World {
     memory_ttl: overlay(MEMORY_TTL, given.memory_ttl),
   };
 
-  if (!("pool" in world.map)) requireRoomForFood(world, world.map);
+  if (!("pool" in world.map)) requireRoomForFood(world.food_count, world.map);
   checkStart(world);
   if (world.day_length + world.night_length === 0) {
     throw new ConfigError(["day_length"], "expected a day or a night of at least one tick, got 0 for both");

@@ -111,14 +111,11 @@ export class Arena {
     this.arrays = allocateArrays(heap, options);
     this.#slots = allocateSlots(heap, envs, this.worlds);
     const extensions = extensionsIn(worlds);
-    const outlets = heap.allocate(extensions.length * layout.Outlet.$bytes);
-    extensions.forEach((name, index) => {
-      const outlet = { selection: installSelection(heap, interfacesOf(name)), rows: this.arrays[name].byteOffset };
-      heap.fill(outlets + index * layout.Outlet.$bytes, layout.Outlet, {
-        ...outlet,
-        extension: layout.Extension[name],
-      });
-    });
+    const outlets = extensions.map((name) => ({
+      selection: installSelection(heap, interfacesOf(name)),
+      rows: this.arrays[name].byteOffset,
+      extension: layout.Extension[name],
+    }));
     const own = Object.entries(this.arrays).filter(([name]) => name in layout.Batch);
     this.batch = heap.create(layout.Batch, {
       ...Object.fromEntries(own.map(([name, array]) => [name, array.byteOffset])),
@@ -126,7 +123,7 @@ export class Arena {
       slotBytes: this.#slots.bytes,
       autoreset: layout.Autoreset[options.autoreset],
       selection: observe ? installSelection(heap, observe) : 0,
-      outlets,
+      outlets: heap.createAll(layout.Outlet, outlets),
       outletCount: extensions.length,
     });
   }

@@ -12,11 +12,8 @@ function requireLength(name: string, values: unknown, envs: number): void {
   );
 }
 
-function refuse(name: string, index: number, value: unknown, most: number): never {
-  throw new SalticidError(
-    "BAD_ARGUMENT",
-    `${name}[${index}]: expected a whole number from 0 to ${most}, got ${quote(value)}`,
-  );
+function refuse(place: string, value: unknown, most: number): never {
+  throw new SalticidError("BAD_ARGUMENT", `${place}: expected a whole number from 0 to ${most}, got ${quote(value)}`);
 }
 
 /** Copies one whole number per slot, each from 0 to `most`. A refusal leaves `into` half filled. */
@@ -31,7 +28,7 @@ export function copyWholes<T extends Uint8Array | Uint32Array>(
   for (let index = 0; index < count; index++) {
     const given = values[index];
     const value = typeof given === "bigint" ? Number(given) : given;
-    if (typeof value !== "number" || value >>> 0 !== value || value > most) refuse(name, index, given, most);
+    if (typeof value !== "number" || value >>> 0 !== value || value > most) refuse(`${name}[${index}]`, given, most);
     into[index] = value;
   }
   return into;
@@ -48,6 +45,5 @@ export function copyMask(mask: ArrayLike<number | boolean>, into: Uint8Array): v
 }
 
 export function requireSlot(slot: number, envs: number): void {
-  if (Number.isInteger(slot) && slot >= 0 && slot < envs) return;
-  throw new SalticidError("BAD_ARGUMENT", `slot: expected a whole number from 0 to ${envs - 1}, got ${quote(slot)}`);
+  if (!(Number.isInteger(slot) && slot >= 0 && slot < envs)) refuse("slot", slot, envs - 1);
 }

@@ -10,7 +10,7 @@ const CACHE_LINE = 64;
 /** A field of one of the kernel's records; see generated/layout.ts. */
 export interface Field {
   readonly offset: number;
-  readonly type: "bool" | "u8" | "i8" | "u16" | "i32" | "u32" | "f32" | "f64";
+  readonly type: "bool" | "u8" | "u16" | "i32" | "u32" | "f32" | "f64";
 }
 
 type Values<Layout> = { [Name in keyof Layout]?: number | boolean };
@@ -92,8 +92,6 @@ export class Heap {
       case "bool":
       case "u8":
         return this.view.getUint8(at);
-      case "i8":
-        return this.view.getInt8(at);
       case "u16":
         return this.view.getUint16(at, true);
       case "i32":
@@ -121,9 +119,14 @@ export class Heap {
     for (const name in values) this.write(record, layout[name] as Field, Number(values[name]));
   }
 
+  /** Gives the address of the first of some records, which lie side by side. */
+  createAll<Layout extends { $bytes: number }>(layout: Layout, records: readonly Values<Layout>[]): number {
+    const first = this.allocate(records.length * layout.$bytes);
+    for (const [index, values] of records.entries()) this.fill(first + index * layout.$bytes, layout, values);
+    return first;
+  }
+
   create<Layout extends { $bytes: number }>(layout: Layout, values: Values<Layout>): number {
-    const record = this.allocate(layout.$bytes);
-    this.fill(record, layout, values);
-    return record;
+    return this.createAll(layout, [values]);
   }
 }

@@ -7,7 +7,7 @@ import type { World } from "../config/world.js";
 import { ConfigError, quote } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
 import { requireSameStamps, stampsOf } from "../registry/extensions.js";
-import { damaged, seal, unseal } from "../store/container.js";
+import { alignedCopy, bytesOf, damaged, seal, unseal } from "../store/container.js";
 import type { Arena } from "./arena.js";
 import { bitsOf } from "./extensions.js";
 import type { Group } from "./field-types.js";
@@ -34,7 +34,7 @@ const RESULTS = {
 const columnSchema = z.object({
   type: z.enum(keysOf(COLUMN_TYPES)),
   names: z.array(z.string()).optional(),
-  data: z.instanceof(Uint8Array),
+  data: z.instanceof(Uint8Array) as z.ZodType<Uint8Array>,
 });
 
 const bodySchema = z.object({
@@ -61,7 +61,7 @@ const groupsOf = (worlds: readonly World[]): [string, Group][] =>
   Object.entries(extensionsIn(worlds).length > 0 ? { ...GROUPS, ...INNER_GROUPS } : GROUPS);
 
 function toColumn(type: ColumnType, values: Column, names?: readonly string[]): Columns[string] {
-  const data = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+  const data = bytesOf(values);
   return names ? { type, names: [...names], data } : { type, data };
 }
 
@@ -141,8 +141,7 @@ function fromColumn(columns: Columns, name: string, type: ColumnType, length: nu
   if (column?.type !== type || column.data.length !== length * Type.BYTES_PER_ELEMENT) {
     throw damaged(FORMAT, `expected a column ${name} of ${length} ${type} values`);
   }
-  // The copy starts on a boundary that suits any type.
-  return new Type(new Uint8Array(column.data).buffer);
+  return new Type(alignedCopy(column.data));
 }
 
 function loadGroup(arena: Arena, groupName: string, group: Group, { columns, saved }: Snapshot): void {

@@ -28,7 +28,6 @@ export interface Interface {
 interface Definition {
   name: string;
   key: string;
-  role: Interface["role"];
   version: number;
   signals: string;
   /** The signals that the variants v1, v2 and v3 each add. */
@@ -39,7 +38,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "visual_cortex",
     key: "visual",
-    role: "proposal",
     version: 7,
     signals: `food_visible food_certainty food_occluded food_dx food_dy shelter_visible shelter_certainty
     shelter_occluded shelter_dx shelter_dy predator_visible predator_certainty predator_occluded predator_dx
@@ -59,7 +57,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "sensory_cortex",
     key: "sensory",
-    role: "proposal",
     version: 2,
     signals: `recent_pain recent_contact health hunger fatigue food_smell_strength food_smell_dx food_smell_dy
     predator_smell_strength predator_smell_dx predator_smell_dy light`,
@@ -72,7 +69,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "hunger_center",
     key: "hunger",
-    role: "proposal",
     version: 4,
     signals: `hunger on_food food_visible food_certainty food_occluded food_dx food_dy food_smell_strength
     food_smell_dx food_smell_dy food_trace_dx food_trace_dy food_trace_strength food_trace_heading_dx
@@ -86,7 +82,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "sleep_center",
     key: "sleep",
-    role: "proposal",
     version: 5,
     signals: `fatigue hunger on_shelter night health recent_pain sleep_phase_level rest_streak_norm sleep_debt
     shelter_role_level shelter_trace_dx shelter_trace_dy shelter_trace_strength shelter_trace_heading_dx
@@ -101,7 +96,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "alert_center",
     key: "alert",
-    role: "proposal",
     version: 8,
     signals: `predator_visible predator_certainty predator_occluded predator_dx predator_dy predator_smell_strength
     predator_motion_salience visual_predator_threat olfactory_predator_threat dominant_predator_none
@@ -118,7 +112,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "perception_center",
     key: "perception",
-    role: "proposal",
     version: 1,
     signals: `food_visible food_certainty food_dx food_dy shelter_visible shelter_certainty shelter_dx shelter_dy
     predator_visible predator_certainty predator_dx predator_dy heading_dx heading_dy foveal_scan_age
@@ -132,7 +125,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "homeostasis_center",
     key: "homeostasis",
-    role: "proposal",
     version: 1,
     signals: `hunger fatigue health on_food on_shelter day night sleep_phase_level rest_streak_norm sleep_debt
     shelter_role_level food_visible food_certainty food_smell_strength food_smell_dx food_smell_dy
@@ -143,7 +135,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "threat_center",
     key: "threat",
-    role: "proposal",
     version: 1,
     signals: `predator_visible predator_certainty predator_dx predator_dy predator_smell_strength predator_smell_dx
     predator_smell_dy predator_motion_salience visual_predator_threat olfactory_predator_threat
@@ -154,7 +145,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "action_center_context",
     key: "action_context",
-    role: "context",
     version: 3,
     signals: `hunger fatigue health recent_pain recent_contact on_food on_shelter predator_visible predator_certainty
     day night last_move_dx last_move_dy sleep_debt shelter_role_level`,
@@ -162,7 +152,6 @@ const DEFINITIONS: Definition[] = [
   {
     name: "motor_cortex_context",
     key: "motor_context",
-    role: "context",
     version: 5,
     signals: `on_food on_shelter predator_visible predator_certainty day night last_move_dx last_move_dy
     shelter_role_level heading_dx heading_dy terrain_difficulty fatigue momentum`,
@@ -171,7 +160,8 @@ const DEFINITIONS: Definition[] = [
 
 const names = (list: string) => list.split(/\s+/) as SignalName[];
 
-function define({ name, key, role, version, signals }: Definition): Interface {
+function define({ name, key, version, signals }: Definition): Interface {
+  const role = name.endsWith("_context") ? "context" : "proposal";
   return {
     name,
     observation_key: key,

@@ -5,12 +5,11 @@ import * as z from "zod";
 import { sha256 } from "#sha256";
 import { parse } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
-import { damaged, hasSignature, seal, unseal } from "../store/container.js";
+import { alignedCopy, bytesOf, damaged, hasSignature, seal, unseal, versionOf } from "../store/container.js";
 import { roleOf } from "./roles.js";
 
 /** Version 1 could hold only the standard labels. */
 const FORMAT = { kind: "connectome", version: 2 };
-const VERSION_AT = `salticid ${FORMAT.kind}\n`.length;
 
 /** The standard labels, which mean the same in every data set. A graph may have any others too. */
 export const LABELS = ["name", "type", "class", "superclass", "side", "role", "transmitter"] as const;
@@ -47,11 +46,6 @@ export interface EdgeList {
   count: Int32Array;
   sign: Int8Array;
 }
-
-export const bytesOf = (values: ArrayBufferView) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-
-/** The copy starts on a boundary that suits any type. */
-export const alignedCopy = (bytes: Uint8Array) => new Uint8Array(bytes).buffer;
 
 export const digestOf = (arrays: readonly ArrayBufferView[]) =>
   bytesToHex(sha256(Uint8Array.from(arrays.flatMap((array) => [...sha256(bytesOf(array))]))));
@@ -171,8 +165,7 @@ function mendRoles(graph: Graph): void {
 
 export function decodeGraph(bytes: Uint8Array): Graph {
   try {
-    const isVersion1 = bytes[VERSION_AT] === 1;
-    const body = parse(bodySchema, unseal(isVersion1 ? { ...FORMAT, version: 1 } : FORMAT, bytes));
+    const body = parse(bodySchema, unseal(FORMAT, bytes));
     const labels = Object.entries(body.labels).map(([name, { values, codes }]) => [
       name,
       { values, codes: new Uint32Array(alignedCopy(codes)) },
@@ -189,7 +182,7 @@ export function decodeGraph(bytes: Uint8Array): Graph {
       signs: new Int8Array(alignedCopy(body.signs)),
     };
     if (!fitsTogether(graph)) throw damaged(FORMAT, "its edges do not fit its neurons");
-    if (isVersion1) mendRoles(graph);
+    if (versionOf(FORMAT, bytes) === 1) mendRoles(graph);
     return graph;
   } catch (error) {
     throw error instanceof ConfigError ? damaged(FORMAT, error.message) : error;

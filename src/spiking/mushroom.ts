@@ -77,23 +77,15 @@ export class Mushroom {
     const ends = edges.map((edge) => [sourceOf(graph, edge), graph.targets[edge] as number]);
     const members = union([...ends, ...routes]);
     const at = (neuron = 0) => positionAbove(members, neuron) - 1;
-    const records = <Layout extends { $bytes: number }>(
-      record: Layout,
-      all: Parameters<typeof heap.fill<Layout>>[2][],
-    ) => {
-      const first = heap.allocate(all.length * record.$bytes);
-      for (const [index, values] of all.entries()) heap.fill(first + index * record.$bytes, record, values);
-      return first;
-    };
     const traceCount = (edges.length * layout.Traces.$bytes) / 8;
     this.state = heap.array(Float64Array, traceCount + members.length);
     this.#members = members;
     this.#multipliers = edges.map((edge) => network.multiplierOf(edge));
-    this.#firstMember = records(
+    this.#firstMember = heap.createAll(
       layout.Member,
       Array.from(members, (neuron) => ({ neuron, makesNitricOxide: nitric_oxide.includes(neuron) })),
     );
-    this.#firstEdge = records(
+    this.#firstEdge = heap.createAll(
       layout.PlasticEdge,
       ends.map(([from, to], index) => ({
         kenyon: at(from),
@@ -106,7 +98,7 @@ export class Mushroom {
       members: this.#firstMember,
       memberCount: members.length,
       dopamine: this.state.subarray(traceCount).byteOffset,
-      routes: records(
+      routes: heap.createAll(
         layout.Route,
         routes.map(([from, to]) => ({ teacher: at(from), output: at(to) })),
       ),

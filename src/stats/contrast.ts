@@ -11,11 +11,10 @@ import {
   type Scale,
   varianceOfMean,
 } from "./estimate.js";
+import { sum } from "./moments.js";
 import { criticalValue, twoSidedP } from "./student.js";
 
 export type Term = readonly [coefficient: number, sample: Sample];
-
-const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
 /** With Satterthwaite's degrees of freedom. */
 function welch(mean: number, terms: readonly Term[]): Interval {

@@ -7,6 +7,8 @@ export interface Moments {
   squares: number;
 }
 
+export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
+
 const NO_MOMENTS: Moments = { count: 0, mean: 0, squares: 0 };
 
 /** NaN marks a missing value. */

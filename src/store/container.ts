@@ -8,16 +8,25 @@ import { messageOf, quote, SalticidError } from "../errors.js";
 export interface Format {
   /** Such as "snapshot". */
   kind: string;
+  /** The one that is written. Every earlier one is read. */
   version: number;
 }
 
 const HASH_BYTES = 32;
 const VERSION_BYTES = 4;
 
+export const bytesOf = (values: ArrayBufferView) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+
+/** The copy starts on a boundary that suits any type. */
+export const alignedCopy = (bytes: Uint8Array) => new Uint8Array(bytes).buffer;
+
 const signatureOf = ({ kind }: Format) => utf8ToBytes(`salticid ${kind}\n`);
 const startsWith = (bytes: Uint8Array, start: Uint8Array) => start.every((byte, index) => bytes[index] === byte);
 
 export const hasSignature = (format: Format, bytes: Uint8Array) => startsWith(bytes, signatureOf(format));
+
+export const versionOf = (format: Format, bytes: Uint8Array) =>
+  new DataView(bytes.buffer, bytes.byteOffset).getUint32(signatureOf(format).length, true);
 
 export const damaged = ({ kind }: Format, problem: string) =>
   new SalticidError("BAD_FILE", `the ${kind} is damaged: ${problem}`);
@@ -47,8 +56,8 @@ export function unseal(format: Format, bytes: Uint8Array): unknown {
   ) {
     throw damaged(format, "its checksum does not match, so it was cut short or changed");
   }
-  const version = new DataView(bytes.buffer, bytes.byteOffset).getUint32(signature.length, true);
-  if (version !== format.version) {
+  const version = versionOf(format, bytes);
+  if (version < 1 || version > format.version) {
     throw new SalticidError(
       "INCOMPATIBLE",
       `the ${format.kind} has format version ${version}, and this salticid reads version ${format.version}; upgrade salticid`,

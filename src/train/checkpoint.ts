@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import * as z from "zod";
 import { parse } from "../config/parsing.js";
-import { messageOf, SalticidError } from "../errors.js";
+import { unreadable } from "../errors.js";
 import { BEST_BRAIN } from "../policies/node/loader.js";
 import { seal, unseal } from "../store/container.js";
 import type { FolderKind } from "../store/manifest.js";
@@ -70,8 +70,7 @@ export function readCheckpoint(folder: string): Checkpoint {
   try {
     return decodeCheckpoint(readFileSync(path));
   } catch (cause) {
-    const code = cause instanceof SalticidError && cause.code === "INCOMPATIBLE" ? cause.code : "BAD_FILE";
-    throw new SalticidError(code, `${path}: ${messageOf(cause)}`, { cause });
+    throw unreadable(path, cause);
   }
 }
 

@@ -7,12 +7,8 @@ export const ROLL_OUT = 0;
 export const LEARN = 1;
 
 export interface SharedTrainer {
-  module: WebAssembly.Module;
-  memory: WebAssembly.Memory;
   trainer: number;
   groups: number;
-  /** One for each helper. */
-  workspaces: number[];
 }
 
 export const performer =

@@ -7,10 +7,10 @@ import { LANES } from "../brain/wiring.js";
 import { Brain, EnvGroup, Learner, Trainer } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { SalticidError } from "../errors.js";
-import type { CurriculumReward } from "./curriculum-reward.js";
 import { LEARN, ROLL_OUT } from "./jobs.js";
 import { type Recipe, roundsOf } from "./recipe.js";
 import type { RolloutBuffer } from "./rollout-buffer.js";
+import type { TrainingRun } from "./run.js";
 
 /** Brings returns to about the size of a new critic's outputs. */
 const REWARD_SCALE = 0.2;
@@ -63,11 +63,7 @@ export function prepareRound({ arena: { heap }, address, wiring }: RolloutBuffer
 
 /** `perform` has the threads do one job. */
 export function playRound(
-  {
-    buffer,
-    recipe,
-    curriculumReward,
-  }: { buffer: RolloutBuffer; recipe: Recipe; curriculumReward: CurriculumReward | undefined },
+  { buffer, recipe, curriculumReward }: TrainingRun,
   round: number,
   perform: (job: number) => void,
 ): Practice {

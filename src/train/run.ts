@@ -12,6 +12,7 @@ import { loadSnapshot, readSnapshot, writeSnapshot } from "../engine/snapshot.js
 import { beneath, movedBeneath, SalticidError } from "../errors.js";
 import type { Models } from "../policies/agent.js";
 import { registry } from "../registry/index.js";
+import { bytesOf } from "../store/container.js";
 import { differenceBetween } from "../store/difference.js";
 import type { Checkpoint, CurvePoint } from "./checkpoint.js";
 import { CurriculumReward } from "./curriculum-reward.js";
@@ -26,14 +27,11 @@ const POINTS = 40;
 const MOST_STEPS_BETWEEN_POINTS = 10_000_000;
 const LONGEST_HEAD_START = 2000;
 
-const bytesOf = (values: Float32Array) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-
 export const bestPointOf = (curve: readonly CurvePoint[]) =>
   curve.reduce((best, point) => (isBetter(point, best) ? point : best));
 
 export class TrainingRun {
   readonly buffer: RolloutBuffer;
-
   readonly curriculumReward: CurriculumReward | undefined;
   rounds = 0;
   curve: CurvePoint[] = [];
@@ -46,7 +44,6 @@ export class TrainingRun {
     readonly architecture: Architecture = architectureOf(recipe.brain),
   ) {
     const { brain, ppo, init } = recipe;
-
     const weights = initWeights(trainedModules(architecture, ppo.critic), recipe.seed, brain.prior_strength);
     if (init) {
       const donor = decodeBrain(models[init.model] as Uint8Array, "init.file");

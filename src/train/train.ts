@@ -7,7 +7,7 @@ import { loadConfig } from "../config/node/load.js";
 import { type Change, withChanges } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
 import { availableCores } from "../engine/node/cores.js";
-import { WorkerGroup } from "../engine/node/worker-group.js";
+import { startWorkers } from "../engine/node/kernel-workers.js";
 import { folderSchema, RUN_OPTIONS } from "../jobs/options.js";
 import { BEST_BRAIN, lookupsIn } from "../policies/node/loader.js";
 import { differenceBetween } from "../store/difference.js";
@@ -21,10 +21,12 @@ import {
   readCheckpoint,
   TRAINING,
 } from "./checkpoint.js";
-import { performer, type SharedTrainer } from "./jobs.js";
+import type { SharedTrainer } from "./jobs.js";
 import { RECIPE_KEYS, type RecipeConfig, resolveRecipe, roundsOf, stepsPerRound } from "./recipe.js";
-import { LEARNERS, type RolloutBuffer } from "./rollout-buffer.js";
+import { LEARNERS } from "./rollout-buffer.js";
 import { bestPointOf, TrainingRun } from "./run.js";
+
+const JOBS = new URL("./jobs.js", import.meta.url);
 
 export interface TrainingProgress {
   steps: number;
@@ -54,23 +56,6 @@ export interface TrainingResult {
   threads: number;
   best: CurvePoint;
   curve: CurvePoint[];
-}
-
-async function startWorkers({ arena, address, groups }: RolloutBuffer, threads: number) {
-  const { heap, kernel, module } = arena;
-  const workspaces = Array.from({ length: threads - 1 }, () => heap.allocate(kernel.workspaceBytes()));
-  const shared: SharedTrainer = { module, memory: heap.memory, trainer: address, groups: groups.length, workspaces };
-  const workers = await WorkerGroup.start(
-    new URL("./helper.js", import.meta.url),
-    { threads, slices: LEARNERS },
-    shared,
-  );
-  const performSlice = performer(kernel, shared);
-  return {
-    threads: workers.threads,
-    perform: (job: number) => workers.run(job, performSlice),
-    close: () => workers.close(),
-  };
 }
 
 async function keep(folder: OutputFolder<Checkpoint>, checkpoint: Checkpoint): Promise<void> {
@@ -104,12 +89,14 @@ export async function runTraining(
     const run = reached ? fresh.resume(reached) : fresh;
     await keep(folder, reached ?? run.checkpoint());
     const resumed_steps = run.steps;
-    const help = run.finished ? undefined : await startWorkers(run.buffer, threads);
+    const { arena, address, groups } = run.buffer;
+    const shared: SharedTrainer = { trainer: address, groups: groups.length };
+    const workers = run.finished ? undefined : await startWorkers(arena, { threads, slices: LEARNERS }, JOBS, shared);
     try {
-      while (help && !run.finished) {
+      while (workers && !run.finished) {
         await setImmediate();
         options.signal?.throwIfAborted();
-        run.playRound(help.perform);
+        run.playRound(workers.run);
         if (run.isCheckpointDue) await keep(folder, run.checkpoint());
         options.onProgress?.({
           steps: run.steps,
@@ -118,18 +105,17 @@ export async function runTraining(
         });
       }
     } finally {
-      await help?.close();
+      await workers?.close();
     }
     const { steps, curve } = run;
     // With no time or machine in it, the manifest too is the same after any interruption.
-
     await folder.finish({ steps }, request.writes);
     const seconds = (performance.now() - started) / 1000;
     const pace = {
       resumed_steps,
       seconds,
       steps_per_second: (steps - resumed_steps) / seconds,
-      threads: help?.threads ?? 1,
+      threads: workers?.threads ?? 1,
     };
     const weights = countWeights(modulesOf(run.architecture));
     return { brain: join(out, BEST_BRAIN), weights, steps, ...pace, best: bestPointOf(curve), curve };

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
-import { messageOf, SalticidError } from "../../errors.js";
+import { SalticidError, unreadable } from "../../errors.js";
 import { LIMITS } from "../limits.js";
 
 /**
@@ -21,8 +21,7 @@ function bytesIn(path: string, limit: number): Uint8Array {
     const bytes = readFileSync(path);
     return /\.gz$/i.test(path) ? gunzipSync(bytes, { maxOutputLength: limit }) : bytes;
   } catch (cause) {
-    const missing = (cause as NodeJS.ErrnoException).code === "ENOENT";
-    throw new SalticidError("BAD_FILE", `${path}: ${missing ? "no such file" : messageOf(cause)}`, { cause });
+    throw unreadable(path, cause);
   }
 }
 

@@ -18,7 +18,7 @@ import {
   USUAL_HERTZ,
 } from "../../spiking/parameters.js";
 import { select, union, withRole } from "../../spiking/selector.js";
-import { type ExperimentRun, isIntact, runsOf } from "./lesions.js";
+import { type ExperimentRun, runsOf } from "./lesions.js";
 import { type PHASE_KEYS, shiuSchema, simpleSchema } from "./schema.js";
 
 /** Each starts from rest, with the same draws. Only what was learned carries over. */
@@ -44,8 +44,6 @@ export interface Experiment {
   phases: Phase[];
   learning: { anatomy: Anatomy; windowSteps: number } | null;
   runs: ExperimentRun[];
-  /** The index of the run without a lesion. */
-  intact: number;
   readout: Int32Array;
   seed: number;
   trials: number;
@@ -185,7 +183,6 @@ export function resolveExperiment(config: unknown, folder: string): Experiment {
     graph,
     ...protocol,
     runs,
-    intact: runs.findIndex(isIntact),
     readout,
     checkpointSteps: given.checkpoint_steps,
     settings,

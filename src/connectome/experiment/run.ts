@@ -10,8 +10,6 @@ import { type PlayOptions, playTrials } from "./play.js";
 import type { ExperimentConfig } from "./schema.js";
 import type { ExperimentResult } from "./summary.js";
 
-export type { ExperimentResult };
-
 export interface ExperimentOptions extends PlayOptions {
   /** A folder for the results. If it holds part of this experiment, the rest is added. */
   out?: string | undefined;

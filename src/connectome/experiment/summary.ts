@@ -5,6 +5,7 @@ import { hashOf } from "../../registry/hash.js";
 import { labelAt, sourceOf } from "../../spiking/graph.js";
 import { ratesUnder } from "../../spiking/parameters.js";
 import { COUNT, type Difference, type Estimate, estimateMean, estimatePaired, sampleOf } from "../../stats/estimate.js";
+import { sum } from "../../stats/moments.js";
 import { adjustByHolm } from "../../stats/multiple.js";
 import type { Experiment } from "./experiment.js";
 import { type ExperimentRun, isIntact } from "./lesions.js";
@@ -120,8 +121,6 @@ interface Counted extends Omit<Outcome, "counts"> {
   spikes: number[];
   readouts: number[];
 }
-
-const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
 export class Summariser {
   /** The spikes of all trials, by run, phase and neuron. */

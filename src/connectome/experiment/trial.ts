@@ -3,10 +3,10 @@
 import * as z from "zod";
 import { parse } from "../../config/parsing.js";
 import { SalticidError } from "../../errors.js";
-import { alignedCopy, packed } from "../../spiking/graph.js";
+import { packed } from "../../spiking/graph.js";
 import { Mushroom } from "../../spiking/mushroom.js";
 import { Network, type Spikes } from "../../spiking/network.js";
-import { seal, unseal } from "../../store/container.js";
+import { alignedCopy, seal, unseal, versionOf } from "../../store/container.js";
 import { changeSinceFormat1 } from "./changes.js";
 import type { Experiment, Phase } from "./experiment.js";
 import { type ExperimentRun, lesionIn } from "./lesions.js";
@@ -29,15 +29,6 @@ const checkpointSchema = z.object({
   /** Of the spikes so far. */
   digest: z.tuple([z.int(), z.int()]),
 });
-
-function readCheckpoint(bytes: Uint8Array) {
-  const read = (version: number) => ({ version, ...parse(checkpointSchema, unseal({ ...FORMAT, version }, bytes)) });
-  try {
-    return read(1);
-  } catch {
-    return read(FORMAT.version);
-  }
-}
 
 /** The steps from one checkpoint to the next, unless a phase ends first. They are whole windows. */
 export function stretchSteps({ learning, checkpointSteps }: Experiment): number {
@@ -115,13 +106,13 @@ export class Trial {
   /** Gives the digest that the checkpoint was made with. */
   resume(bytes: Uint8Array): Digest {
     const { experiment } = this;
-    const { run, trial, phase, ...saved } = readCheckpoint(bytes);
+    const { run, trial, phase, ...saved } = parse(checkpointSchema, unseal(FORMAT, bytes));
     const other =
       saved.graph_digest !== experiment.graph.digest
         ? "graph"
         : saved.experiment_hash !== experiment.hash && "experiment";
     if (other) throw new SalticidError("INCOMPATIBLE", `the checkpoint is of another ${other}: their digests differ`);
-    const change = saved.version === 1 && changeSinceFormat1(experiment, run);
+    const change = versionOf(FORMAT, bytes) === 1 && changeSinceFormat1(experiment, run);
     if (change) throw new SalticidError("INCOMPATIBLE", `the checkpoint is of format 1, and ${change}`);
     this.#enter({ run, trial, phase }, new Float64Array(alignedCopy(saved.learned)));
     this.network.load({ ...saved, neurons: new Float64Array(alignedCopy(saved.neurons)) });

@@ -1,6 +1,6 @@
 // Makes a snapshot of a connectome from its published tables.
 
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
@@ -9,7 +9,7 @@ import { choice, flag, parse, section, text, whole } from "../../config/parsing.
 import { beneath, ConfigError, SalticidError } from "../../errors.js";
 import { buildGraph, encodeGraph, type Graph, labelAt } from "../../spiking/graph.js";
 import { select, selectorSchema } from "../../spiking/selector.js";
-import { recordOfFile, writeWhole } from "../../store/files.js";
+import { isFile, recordOfFile, writeWhole } from "../../store/files.js";
 import { VERSION } from "../../version.js";
 import { hasNumberedEnds, MALE_CNS_MIN_COUNT, readEdges } from "./edges.js";
 import { Roster } from "./neurons.js";
@@ -66,8 +66,7 @@ async function hashSources(paths: readonly string[], sums: string | undefined) {
   const lines = sums === undefined ? [] : [...readTextFile(sums).matchAll(/^\s*([\da-f]{64})\s+\*?(.+?)\s*$/gim)];
   const sources = [];
   for (const path of paths) {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile())
-      throw new SalticidError("BAD_FILE", `${path}: no such file`);
+    if (!isFile(path)) throw new SalticidError("BAD_FILE", `${path}: no such file`);
     const [file, record] = [basename(path), await recordOfFile(path)];
     const listed = lines
       .filter(([, , name]) => name?.split(/[\\/]/).at(-1) === file)

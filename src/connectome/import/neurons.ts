@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { readConfigFile } from "../../config/node/config-file.js";
-import { messageOf, quote, SalticidError } from "../../errors.js";
+import { quote, SalticidError, unreadable } from "../../errors.js";
 import { type Graph, LABELS, type Label, type LabelName, labelOf, plainName } from "../../spiking/graph.js";
 import { roleOf } from "../../spiking/roles.js";
 import { detached, labelIn, RowError, textIn } from "./cells.js";
@@ -262,7 +262,7 @@ export class Roster {
         reading.take([name, roles.toSorted().join("+"), transmitters.toSorted().join("+")]);
       reading.end?.();
     } catch (cause) {
-      throw new SalticidError("BAD_FILE", `${path}: ${messageOf(cause)}`, { cause });
+      throw unreadable(path, cause);
     }
   }
 }

@@ -1,11 +1,13 @@
-// The entry point of a VectorEnv's helper threads.
+// The entry point of the helper threads that share a kernel's memory.
 
 import { workerData } from "piscina";
 import { Heap } from "../heap.js";
 import { instantiate } from "../kernel.js";
-import { performer, type SharedBatch } from "./slices.js";
+import type { SharedKernel } from "./kernel-workers.js";
 import { workerLoop } from "./worker-loop.js";
 
-export default workerLoop<SharedBatch>(workerData, (shared, thread) =>
-  performer(instantiate(shared.module, new Heap(shared.memory), shared.workspaces[thread - 1]), shared),
+const { performer } = await import(workerData.context.source);
+
+export default workerLoop<SharedKernel>(workerData, ({ module, memory, workspaces, work }, thread) =>
+  performer(instantiate(module, new Heap(memory), workspaces[thread - 1]), work),
 );

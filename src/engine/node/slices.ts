@@ -19,13 +19,10 @@ export function writeAll(file: number, bytes: Uint8Array, offset: number): void 
 
 /** What a helper thread needs to join a batch. */
 export interface SharedBatch {
-  module: WebAssembly.Module;
   memory: WebAssembly.Memory;
   batch: number;
   envs: number;
   sliceSlots: number;
-  /** One for each helper. */
-  workspaces: number[];
   /** The observations' address, and the bytes in a row of them. */
   rows: { address: number; bytes: number };
   mirror: Mirror | undefined;

@@ -8,9 +8,9 @@ import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema 
 import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
 import { availableCores } from "./cores.js";
 import { releaseMemory } from "./garbage.js";
+import { type KernelWorkers, startWorkers } from "./kernel-workers.js";
 import { loadKernel } from "./load.js";
-import { JOBS, type Mirror, performer, type SharedBatch, sliceSlotsFor } from "./slices.js";
-import { WorkerGroup } from "./worker-group.js";
+import { JOBS, type Mirror, type SharedBatch, sliceSlotsFor } from "./slices.js";
 
 export interface ThreadOptions {
   /** Counts the calling thread. The default suits the batch and the machine. */
@@ -27,25 +27,18 @@ export type VectorEnvOptions = BatchOptions & ThreadOptions;
 /** With fewer slots than this to each, threads spend longer meeting than working. */
 const SLOTS_PER_DEFAULT_THREAD = 512;
 
-interface Team {
-  workers: WorkerGroup;
-  perform: (job: number, slice: number) => void;
-}
-
-async function assembleTeam(arena: Arena, wanted: number | undefined, mirror?: Mirror): Promise<Team | undefined> {
-  const { heap, kernel, module, batch } = arena;
+async function workersFor(arena: Arena, wanted: number | undefined, mirror?: Mirror) {
+  const { heap, batch } = arena;
   const { envs } = arena.options;
   const limit = wanted ?? Math.max(1, Math.min(availableCores(), Math.floor(envs / SLOTS_PER_DEFAULT_THREAD)));
   const sliceSlots = sliceSlotsFor(envs, limit, mirror !== undefined);
   const slices = Math.ceil(envs / sliceSlots);
   const threads = Math.min(limit, slices);
   if (threads === 1) return undefined;
-  const workspaces = Array.from({ length: threads - 1 }, () => heap.allocate(kernel.workspaceBytes()));
   const { byteOffset, byteLength } = arena.arrays.observations;
   const rows = { address: byteOffset, bytes: byteLength / envs };
-  const shared: SharedBatch = { module, memory: heap.memory, batch, envs, sliceSlots, workspaces, rows, mirror };
-  const workers = await WorkerGroup.start(new URL("./helper.js", import.meta.url), { threads, slices }, shared);
-  return { workers, perform: performer(kernel, shared) };
+  const shared: SharedBatch = { memory: heap.memory, batch, envs, sliceSlots, rows, mirror };
+  return startWorkers(arena, { threads, slices }, new URL("./slices.js", import.meta.url), shared);
 }
 
 const layOut = (options: ResolvedOptions) =>
@@ -55,21 +48,21 @@ const layOut = (options: ResolvedOptions) =>
 export class VectorEnv extends Batch {
   /** The threads in use, the caller's included. */
   readonly threads: number;
-  readonly #team: Team | undefined;
+  readonly #workers: KernelWorkers | undefined;
   /** 0 once it is closed. */
   #bytes: number;
 
-  private constructor(arena: Arena, team: Team | undefined, restored: boolean) {
+  private constructor(arena: Arena, workers: KernelWorkers | undefined, restored: boolean) {
     super(arena, restored);
-    this.#team = team;
-    this.threads = team?.workers.threads ?? 1;
+    this.#workers = workers;
+    this.threads = workers?.threads ?? 1;
     this.#bytes = arena.heap.allocatedBytes;
   }
 
   /** `mirror` is for the server, and is only kept up where there are helper threads. */
   static async create(options: VectorEnvOptions = {}, mirror?: Mirror): Promise<VectorEnv> {
     const arena = layOut(resolveOptions(options, resolveWorldWithFiles));
-    return new VectorEnv(arena, await assembleTeam(arena, options.threads, mirror), false);
+    return new VectorEnv(arena, await workersFor(arena, options.threads, mirror), false);
   }
 
   /** Carries on from `snapshot()`, with the options that the batch had. */
@@ -81,19 +74,19 @@ export class VectorEnv extends Batch {
     const snapshot = extensions ? withMoreExtensions(readSnapshot(bytes), extensions) : readSnapshot(bytes);
     const arena = layOut(snapshot.options);
     loadSnapshot(arena, snapshot);
-    return new VectorEnv(arena, await assembleTeam(arena, threads, mirror), true);
+    return new VectorEnv(arena, await workersFor(arena, threads, mirror), true);
   }
 
   /** Stops the helper threads. The arrays keep their last values for as long as they are held. Safe to call twice. */
   async close(): Promise<void> {
     this.end("the batch is closed");
-    await this.#team?.workers.close();
+    await this.#workers?.close();
     releaseMemory(this.#bytes);
     this.#bytes = 0;
   }
 
   protected override run(job: Job): void {
-    if (this.#team) this.#team.workers.run(JOBS.indexOf(job), this.#team.perform);
+    if (this.#workers) this.#workers.run(JOBS.indexOf(job));
     else super.run(job);
   }
 }

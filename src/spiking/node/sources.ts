@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
 import { expecting, keysOf, section, text, whole } from "../../config/parsing.js";
-import { beneath, ConfigError, didYouMean, messageOf, quote, SalticidError } from "../../errors.js";
+import { beneath, ConfigError, didYouMean, quote, unreadable } from "../../errors.js";
 import { buildGraph, decodeGraph, type Graph, labelOf } from "../graph.js";
 
 const index = whole(0, LIMITS.neurons - 1);
@@ -46,9 +46,7 @@ function readGraph(path: string): Graph {
   try {
     return decodeGraph(readFileSync(path));
   } catch (cause) {
-    const missing = (cause as NodeJS.ErrnoException).code === "ENOENT";
-    const code = cause instanceof SalticidError ? cause.code : "BAD_FILE";
-    throw new SalticidError(code, `${path}: ${missing ? "no such file" : messageOf(cause)}`, { cause });
+    throw unreadable(path, cause);
   }
 }
 

@@ -79,7 +79,7 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
   );
 }
 
-function diagnostics({ valence, scores, proposers, logits }: Diagnostics): HTMLElement {
+function brainPanel({ valence, scores, proposers, logits }: Diagnostics): HTMLElement {
   const best = (values: number[]) => registry.actions[values.indexOf(Math.max(...values))] ?? "";
   const row = (tag: "td" | "th", cells: string[]) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
   const rows = Object.entries(proposers).map(([name, { gate, share, gated_logits }]) =>
@@ -145,7 +145,7 @@ export function panelsFor(frames: readonly Frame[], showing: Showing): HTMLEleme
     .flatMap((name) => (name in frame.signals ? [[name, frame.signals[name] as number] as const] : []));
   return [
     history(frames, showing.step, showing.steps, showing.parting),
-    frame.brain && diagnostics(frame.brain),
+    frame.brain && brainPanel(frame.brain),
     frame.activity && raster(frame.activity),
     innerState(frame),
     panel(
