@@ -6,7 +6,7 @@ export { rollOut } from "./brain/rollout";
 export { beginExtensions } from "./inner/feeling";
 export { collectEvents } from "./inner/log";
 export { habituation, writeSums } from "./inner/pressures";
-export { policyStateBytes } from "./policy/policy";
+export { drawUnit, policyStateBytes, seedPolicyStream } from "./policy/policy";
 export { advanceRun, continueRun, decideRun, refillRun, startRun } from "./runner";
 export {
   adoptSlots,

@@ -10,6 +10,7 @@ export type ErrorCode =
   | "IN_USE"
   | "WRITE_FAILED"
   | "OUT_OF_MEMORY"
+  | "POLICY_FAILED"
   | "WORKER_FAILED";
 
 /** Every error that salticid raises on purpose. Tell them apart by `code`; the wording may change. */
@@ -70,7 +71,8 @@ export function quote(value: unknown): string {
 export function didYouMean(word: string, known: readonly string[]): string {
   if (known.length === 0) return "expected none here";
   const typed = word.slice(0, 100).toLowerCase();
-  const cost = (candidate: string) => distance(typed, candidate) / (candidate.includes(typed) ? 4 : 1);
+  const cost = (candidate: string) =>
+    distance(typed, candidate.toLowerCase()) / (candidate.toLowerCase().includes(typed) ? 4 : 1);
   return `did you mean "${known.reduce((best, candidate) => (cost(candidate) < cost(best) ? candidate : best))}"?`;
 }
 

@@ -20,6 +20,7 @@ export {
   ablate,
   estimate,
   evaluate,
+  findEpisodes,
   importConnectome,
   merge,
   replay,
@@ -32,11 +33,13 @@ export {
   verify,
   work,
 } from "./lazy.js";
+export type { Action, PolicyContext, PolicyFactory, Signals } from "./policies/module.js";
 export { registry } from "./registry/index.js";
 export type { Frame } from "./rollout/playback.js";
 export type { ScenarioOptions, ScenarioResult } from "./scenario/scenarios.js";
 export type { Verification, VerifyOptions } from "./store/verification.js";
 export type { SweepEstimate } from "./sweep/estimate.js";
+export type { FindOptions, Found } from "./sweep/find.js";
 export type { MergeOptions } from "./sweep/merge.js";
 export type { Progress } from "./sweep/pass.js";
 export type { PlanConfig } from "./sweep/plan/schema.js";

@@ -28,6 +28,10 @@ export const replay: typeof import("./sweep/replay.js").replay = async function*
   yield* (await import("./sweep/replay.js")).replay(...parameters);
 };
 
+/** Finds a bundle's episodes by their columns. */
+export const findEpisodes: typeof import("./sweep/find.js").findEpisodes = async (...parameters) =>
+  (await import("./sweep/find.js")).findEpisodes(...parameters);
+
 /** Trains a brain into a folder, or carries on from the checkpoint there. */
 export const train = lazy(() => import("./train/train.js"), "train");
 

@@ -9,9 +9,9 @@ import { COLUMN_NAMES, newRows } from "../dist/rollout/rows.js";
 import { estimateDifference } from "../dist/stats/contrast.js";
 import { estimateMean, SHARE, sampleOf } from "../dist/stats/estimate.js";
 import { meanOf } from "../dist/stats/moments.js";
-import { episodesIn, episodesOf } from "../dist/sweep/chunks.js";
 import { MapTally } from "../dist/sweep/map-tally.js";
 import { loadPlan } from "../dist/sweep/plan/load.js";
+import { episodesIn, episodesOf } from "../dist/sweep/spans.js";
 import { summarise } from "../dist/sweep/summary.js";
 import { tallyRows } from "../dist/sweep/tally.js";
 

@@ -83,8 +83,17 @@ function choose(script: Script, state: usize, slot: Slot, row: Percept): Action 
   if (EXTENSIONS && script == Script.driven) return forage(forager, row, slot, 0, driveIn(slot.inner.signals));
   if (script == Script.stay) return Action.STAY;
   const stream = changetype<Stream>(state);
-  if (slot.steps == 0) stream.seed(entropyPool(slot.seed, slot.episode), StreamName.policy);
+  if (slot.steps == 0) seedPolicyStream(stream, slot);
   return stream.index(ACTION_COUNT);
+}
+
+export function seedPolicyStream(stream: Stream, slot: Slot): void {
+  stream.seed(entropyPool(slot.seed, slot.episode), StreamName.policy);
+}
+
+/** For a policy on the host. */
+export function drawUnit(stream: Stream): f64 {
+  return stream.unit();
 }
 
 /** With those signals lesioned, it explores. */

@@ -4,6 +4,7 @@ import { contextOf, countWeights, EVIDENCE_ENTRIES, modulesOf } from "../brain/a
 import { changeResolved } from "../config/overrides.js";
 import { resolveWorld, type World } from "../config/world.js";
 import { type Agent, BASELINES, scripted, subjectOf } from "../policies/agent.js";
+import { USUAL_MEASURES } from "../rollout/measures.js";
 import { estimateSuite } from "../scenario/success.js";
 import { estimateDifference } from "../stats/contrast.js";
 import { type Estimate, estimateMean, orNull, SHARE } from "../stats/estimate.js";
@@ -72,6 +73,8 @@ export function holdoutPlan(subjects: Subjects): Plan {
     title,
     seeds,
     episodes: 1,
+    measures: USUAL_MEASURES,
+    occupancy: false,
     axes: [{ key: VARIANT, labels: conditions.map(({ name }) => name) }],
     conditions,
     models,

@@ -41,7 +41,7 @@ const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
 const POLICY = [
   "--policy <name>",
-  "stay, random, forager, wary_forager, driven, trained, circuit, or a policy's file (default: forager)",
+  "stay, random, forager, wary_forager, driven, trained, circuit, a policy's file, or a JavaScript or TypeScript module (default: forager)",
 ] as const;
 const REFLEXES = ["--reflexes <scale>", "give a brain its reflexes back, at this strength (default: 0)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
@@ -101,10 +101,13 @@ command(
   "replay [source]",
   "Play one episode tick by tick. The source is a bundle's folder, a plan or a world.",
   "replay results --seed 7 --condition noise=low",
+  "replay results --where 'bites > 2 and survived'",
   "replay --seed 7 --jsonl",
 )
-  .option("--seed <n>", "the episode's seed", "0")
-  .option("--episode <n>", "its number", "0")
+  .option("--seed <n>", "the episode's seed (default: 0)")
+  .option("--episode <n>", "its number (default: 0)")
+  .option("--where <expression>", "find a bundle's episodes by their columns, and play the first")
+  .option("--limit <n>", "list this many of those (default: 20)")
   .option("--condition <name>", "which of the plan's conditions")
   .option(...POLICY)
   .option(...REFLEXES)
@@ -223,6 +226,7 @@ command(
   "Take sweeps' chunks and studies' training runs from a queue, until interrupted.",
   "worker --queue redis://host:6379",
 )
+  .option("--allow-code", "run the policy modules that sweeps send; trust all who can write to the queue")
   .option(...QUEUE)
   .option(...THREADS);
 

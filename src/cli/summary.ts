@@ -1,16 +1,16 @@
 // A sweep's summary, for the terminal.
 
-import { METRICS, type Metric } from "../rollout/measures.js";
+import { MEASURES } from "../rollout/measures.js";
 import { formatCount, formatP } from "../stats/format.js";
 import { describeUnits, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
 import type { ConditionSummary, Estimate, Summary } from "../sweep/summary.js";
 import { formatTable } from "./output.js";
 
 function describeOne({ name, metrics, causes_of_death, episodes }: ConditionSummary): string {
-  const rows = METRICS.map((metric) => [
+  const rows = Object.entries(metrics).map(([metric, estimate]) => [
     metric.replaceAll("_", " "),
-    formatValue(metric, metrics[metric].mean),
-    formatInterval(metric, metrics[metric]),
+    formatValue(metric, estimate.mean),
+    formatInterval(metric, estimate),
   ]);
   const deaths = Object.entries(causes_of_death)
     .filter(([, count]) => count > 0)
@@ -20,7 +20,7 @@ function describeOne({ name, metrics, causes_of_death, episodes }: ConditionSumm
 }
 
 function describeMany(conditions: readonly ConditionSummary[]): string {
-  const cells = (metric: Metric, estimate: Estimate, signed = false) => [
+  const cells = (metric: string, estimate: Estimate, signed = false) => [
     formatValue(metric, estimate.mean, signed),
     formatInterval(metric, estimate),
   ];
@@ -54,6 +54,17 @@ function describeMany(conditions: readonly ConditionSummary[]): string {
         2,
       ),
     );
+  for (const metric of Object.keys(conditions[0]?.metrics ?? {}).filter((name) => !Object.hasOwn(MEASURES, name))) {
+    const rows = conditions.map(({ name, metrics, effects: of }) => {
+      const effect = of?.[metric];
+      return [
+        name,
+        ...cells(metric, metrics[metric] as Estimate),
+        ...(effect ? [...cells(metric, effect, true), formatP(effect.p_holm)] : []),
+      ];
+    });
+    tables.push(formatTable([[metric, "mean", "95%", "paired effect", "95%", "p, Holm"], ...rows]));
+  }
   return tables.join("\n\n");
 }
 

@@ -44,6 +44,14 @@ export const LIMITS = {
   trials: 100_000,
   /** Listed in one result. */
   spikesAtOnce: 2 ** 25,
+  /** For a user's policy to answer. */
+  policySeconds: 5,
+  /** Of a plan's own. */
+  measures: 256,
+  /** Over all the conditions of a plan that counts occupancy. */
+  occupancyCells: 2 ** 22,
+  /** Episodes that one search lists. */
+  listed: 1_000_000,
   conditions: 10_000,
   /** Over all of a sweep's conditions. */
   episodes: 10 ** 11,

@@ -8,6 +8,8 @@ export interface RemoteWork {
   kind: string;
   setting: unknown;
   files: Record<string, Uint8Array>;
+  /** Whether doing it runs a user's code, which a worker must have been told that it may. */
+  hasCode?: boolean;
 }
 
 export interface Jobs<Task, Result> {

@@ -5,6 +5,7 @@ import type { World } from "../config/world.js";
 import type { AnySignalName } from "../registry/index.js";
 import type { Policy, Subject } from "../rollout/policy.js";
 import { isSpiking } from "../spiking/policy-file.js";
+import { codePolicy, isCode, type Params } from "./code.js";
 import { networkPolicy } from "./network.js";
 import { SCRIPTED, type ScriptName, scriptedPolicy } from "./scripted.js";
 import { spikingPolicy } from "./spiking.js";
@@ -23,21 +24,29 @@ export interface Agent {
   lesion: readonly AnySignalName[];
   /** Multiplies the strength of a brain's reflexes. */
   reflexes: number;
+  /** Those of a user's code, with every default filled in. */
+  params?: Params | undefined;
 }
 
 export const scripted = (policy: ScriptName): Agent => ({ policy, model: null, lesion: [], reflexes: 0 });
 
 const scripts = new Map<string, Policy>(SCRIPTED.map((name) => [name, scriptedPolicy(name)]));
-const loaded = new WeakMap<Uint8Array, Map<number, Policy>>();
+const loaded = new WeakMap<Uint8Array, Map<string, Policy>>();
 
 /** Agents that act alike get the same object, so that a runner installs it once. */
-export function policyOf({ policy: name, model, reflexes }: Omit<Agent, "lesion">, models: Models): Policy {
+export function policyOf({ policy: name, model, reflexes, params }: Omit<Agent, "lesion">, models: Models): Policy {
   const bytes = models[model ?? ""];
   if (!bytes) return scripts.get(name) as Policy;
-  const known = loaded.get(bytes) ?? new Map<number, Policy>();
-  const policy =
-    known.get(reflexes) ?? (isSpiking(bytes) ? spikingPolicy(bytes) : networkPolicy(bytes, name, reflexes));
-  loaded.set(bytes, known.set(reflexes, policy));
+  const known = loaded.get(bytes) ?? new Map<string, Policy>();
+  const key = JSON.stringify([reflexes, params]);
+  const load = () =>
+    isCode(bytes)
+      ? codePolicy(bytes, name, params)
+      : isSpiking(bytes)
+        ? spikingPolicy(bytes)
+        : networkPolicy(bytes, name, reflexes);
+  const policy = known.get(key) ?? load();
+  loaded.set(bytes, known.set(key, policy));
   return policy;
 }
 

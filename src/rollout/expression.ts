@@ -1,5 +1,6 @@
-// Checks the types in a filtrex expression before it is run. Filtrex compares unlike things without complaint, and only
-// looks at the branches that an episode takes, so a check that can never hold would score 0 in silence.
+// Checks the types in a filtrex expression, and compiles it to JavaScript. Filtrex itself compares unlike things without
+// complaint, and is too slow to run at every step of a sweep, so it only checks the grammar. No text of the user's
+// reaches the code but through JSON.stringify or Number.
 
 import { compileExpression } from "filtrex";
 import { spelling } from "../config/parsing.js";
@@ -21,7 +22,7 @@ export const oneOf = (names: readonly string[]): Type => ({ kind: "text", names 
 interface Term extends Type {
   /** As the user wrote it. */
   text: string;
-  /** As filtrex is to run it. */
+  /** In JavaScript. */
   code: string;
   /** The members of a list. */
   items?: Term[];
@@ -40,20 +41,26 @@ const isRounded = (a: unknown, b: unknown) => typeof b === "number" && Math.abs(
 const equals = (a: unknown, b: unknown) => a === b || isRounded(a, b) || isRounded(b, a);
 const differs = (a: unknown, b: unknown) => !isMissing(a) && !isMissing(b) && !equals(a, b);
 
-const RULES = {
-  operators: {
-    "==": equals,
-    "!=": differs,
-    "~=": (text: string, pattern: string) => !isMissing(text) && !isMissing(pattern) && RegExp(pattern).test(text),
-  },
-  extraFunctions: {
-    exists: (value: Value) => !isMissing(value),
-    empty: (value: Value) => isMissing(value) || value === "",
-    holds: (value: Value) => value === true,
-    among: (value: Value, ...list: Value[]) => list.some((item) => equals(value, item)),
-    apart: (value: Value, ...list: Value[]) => list.every((item) => differs(value, item)),
-  },
+const HELPERS = {
+  equals,
+  differs,
+  matches: (text: string, pattern: string) => !isMissing(text) && !isMissing(pattern) && RegExp(pattern).test(text),
+  mod: (a: number, b: number) => ((a % b) + b) % b,
+  exists: (value: Value) => !isMissing(value),
+  empty: (value: Value) => isMissing(value) || value === "",
 };
+
+const CALLED: Record<string, string> = {
+  "==": "equals",
+  "!=": "differs",
+  "~=": "matches",
+  mod: "mod",
+  "%": "mod",
+  "^": "Math.pow",
+};
+
+const apply = (a: Term, operator: string, b: Term) =>
+  CALLED[operator] ? `${CALLED[operator]}(${a.code}, ${b.code})` : `${a.code} ${operator} ${b.code}`;
 
 function fail(problem: string): never {
   throw new ConfigError([], problem);
@@ -65,7 +72,7 @@ function need(term: Term, { kind }: Type): Term {
   return term;
 }
 
-const condition = (term: Term) => `holds(${need(term, TRUTH).code})`;
+const condition = (term: Term) => `(${need(term, TRUTH).code} === true)`;
 
 function requireComparable(a: Term, b: Term): void {
   const truth = [a, b].find(({ kind }) => kind === TRUTH.kind);
@@ -90,20 +97,21 @@ type Typed = Omit<Term, "text">;
 function choose(test: Term, yes: Term, no: Term): Typed {
   need(no, need(yes, yes));
   const names = yes.names && no.names && [...new Set([...yes.names, ...no.names])];
-  return { kind: yes.kind, names, code: `if ${condition(test)} then ${yes.code} else ${no.code}` };
+  return { kind: yes.kind, names, code: `${condition(test)} ? ${yes.code} : ${no.code}` };
 }
 
 function combine(a: Term, operator: string, b: Term): Typed {
-  if (operator === "and" || operator === "or") return { ...TRUTH, code: `${condition(a)} ${operator} ${condition(b)}` };
+  if (operator === "and" || operator === "or")
+    return { ...TRUTH, code: `${condition(a)} ${operator === "and" ? "&&" : "||"} ${condition(b)}` };
   if (operator === "in" || operator === "not in") {
     const [parts, list] = [a.items ?? [a], b.items ?? [b]];
     for (const part of parts) for (const item of list) requireComparable(part, item);
-    const [name, joint] = operator === "in" ? ["among", " and "] : ["apart", " or "];
-    const tests = parts.map((part) => `${name}(${[part, ...list].map(({ code }) => code).join(", ")})`);
-    return { ...TRUTH, code: tests.join(joint) };
+    const [relation, anyItem, everyPart] = operator === "in" ? ["==", " || ", " && "] : ["!=", " && ", " || "];
+    const tests = parts.map((part) => `(${list.map((item) => apply(part, relation, item)).join(anyItem)})`);
+    return { ...TRUTH, code: tests.join(everyPart) };
   }
   const { kind } = operator === "+" && a.kind === "text" ? a : NUMBER;
-  return { kind, code: `${need(a, { kind }).code} ${operator === "%" ? "mod" : operator} ${need(b, { kind }).code}` };
+  return { kind, code: apply(need(a, { kind }), operator, need(b, { kind })) };
 }
 
 function call(name: string, terms: Term[]): Typed {
@@ -113,11 +121,14 @@ function call(name: string, terms: Term[]): Typed {
     fail(`expected ${takesMany ? "two values or more" : "one value"} for ${name}, got ${terms.length}`);
   const isNumeric = takesMany || OF_ONE_NUMBER.includes(name);
   for (const term of terms) need(term, isNumeric && term.kind === "text" ? NUMBER : term);
-  return { ...(isNumeric ? NUMBER : TRUTH), code: `${name}(${terms.map(({ code }) => code).join(", ")})` };
+  return {
+    ...(isNumeric ? NUMBER : TRUTH),
+    code: `${isNumeric ? "Math." : ""}${name}(${terms.map(({ code }) => code).join(", ")})`,
+  };
 }
 
 /** `source` is known to follow filtrex's grammar. */
-function check(source: string, typeOf: (name: string) => Type): Term {
+function check(source: string, named: (name: string) => Typed): Term {
   const tokens = [...source.matchAll(TOKENS)];
   let at = 0;
   const peek = () => tokens[at]?.[0].replace(/^not\s+in$/, "not in") ?? "";
@@ -140,17 +151,17 @@ function check(source: string, typeOf: (name: string) => Type): Term {
   function operand(): Typed {
     const token = take();
     if (token === "if") return choose(part(), part(), term(0));
-    if (token === "not") return { ...TRUTH, code: `not ${condition(term(LEVELS.length - 1))}` };
+    if (token === "not") return { ...TRUTH, code: `!${condition(term(LEVELS.length - 1))}` };
     if (token === "-") return { ...NUMBER, code: `-${need(term(LEVELS.length - 1), NUMBER).code}` };
     if (token === "(") {
       const items = list();
       return items.length === 1 ? (items[0] as Term) : { ...NUMBER, code: "", items };
     }
-    if (/^\d/.test(token)) return { ...NUMBER, code: token };
+    if (/^\d/.test(token)) return { ...NUMBER, code: String(Number(token)) };
     const unquoted = token.replace(/^["']|["']$/g, "").replace(/\\(.)/g, "$1");
-    if (token.startsWith('"')) return { ...oneOf([unquoted]), code: token };
+    if (token.startsWith('"')) return { ...oneOf([unquoted]), code: JSON.stringify(unquoted) };
     if (peek() === "of") fail(`expected a name with dots, such as before.hunger, got "${token} of"`);
-    if (peek() !== "(") return { ...typeOf(unquoted), code: token };
+    if (peek() !== "(") return named(unquoted);
     take();
     return call(unquoted, list());
   }
@@ -163,13 +174,14 @@ function check(source: string, typeOf: (name: string) => Type): Term {
       if (level < loosest) return left;
       if (RELATIONS.includes(peek())) {
         // In a chain such as 0 < x < 5, each term is compared with the next.
-        let { code } = left;
+        const tests: string[] = [];
         for (let last = left; RELATIONS.includes(peek()); ) {
           const [operator, next] = [take(), term(level + 1)];
           checkRelation(last, operator, next);
-          [last, code] = [next, `${code} ${operator} ${next.code}`];
+          tests.push(apply(last, operator, next));
+          last = next;
         }
-        left = since(first, { ...TRUTH, code });
+        left = since(first, { ...TRUTH, code: tests.join(" && ") });
       } else {
         const operator = take();
         if (operator === "?") left = since(first, choose(left, part(), term(0)));
@@ -183,7 +195,8 @@ function check(source: string, typeOf: (name: string) => Type): Term {
 
 export interface Expression<Context> {
   type: Type;
-  evaluate(context: Context): Value;
+  /** `at` is a step, or a row. */
+  evaluate(context: Context, at: number): Value;
 }
 
 const LONGEST_EXPRESSION = 2000;
@@ -196,25 +209,19 @@ export function compile<Context>(
 ): Expression<Context> {
   if (source.length > LONGEST_EXPRESSION)
     fail(`expected at most ${LONGEST_EXPRESSION} characters, got ${source.length}`);
-  const parts = new Map<string, Expression<Context>>();
-  const typeOf = (name: string) => {
-    const found = lookUp(name);
-    parts.set(name, found);
-    return found.type;
+  const parts: Expression<Context>["evaluate"][] = [];
+  const named = (name: string) => {
+    const { type, evaluate } = lookUp(name);
+    return { ...type, code: `part${parts.push(evaluate) - 1}(context, at)` };
   };
   try {
     compileExpression(source);
-    const whole = check(source, typeOf);
+    const whole = check(source, named);
     const { kind, names, code } = need(whole, wanted ?? whole);
-    const run = compileExpression(code, {
-      ...RULES,
-      customProp: (name, _, context) => parts.get(name)?.evaluate(context),
-    });
-    const evaluate = (context: Context): Value => {
-      const value = run(context);
-      if (value instanceof Error) throw value;
-      return value;
-    };
+    const given = [...Object.keys(HELPERS), ...parts.keys()].map((name) =>
+      typeof name === "number" ? `part${name}` : name,
+    );
+    const evaluate = new Function(...given, `return (context, at) => ${code};`)(...Object.values(HELPERS), ...parts);
     return { type: { kind, names }, evaluate };
   } catch (cause) {
     if (cause instanceof ConfigError) throw cause;

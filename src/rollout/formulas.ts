@@ -3,34 +3,48 @@
 import { ConfigError, didYouMean, type KeyPath, movedBeneath, quote } from "../errors.js";
 import { compile, type Expression, NUMBER, TRUTH, type Type, type Value } from "./expression.js";
 import { type MeasureConfig, SUMMARIES, type SummaryName } from "./measure-schema.js";
+import type { MeasureKind } from "./measures.js";
 import { findVariable, VARIABLE_NAMES, type Variable } from "./variables.js";
 
 export interface Episode {
   steps: number;
   /** Ticks of perceptual delay. */
   delay: number;
-  /** From the reset on. */
-  series: Map<string, Value[]>;
+  /** For each of `variables`, from the reset on. */
+  series: Value[][];
   /** The measures that have been worked out. */
   known: Map<string, Value>;
 }
 
-type Formula = Expression<[episode: Episode, step: number]>;
+type Formula = Expression<Episode>;
 
-const sum = (values: Value[]) => values.reduce<number>((total, value) => total + Number(value), 0);
-const extreme = (pick: (a: number, b: number) => number) => (values: Value[]) =>
-  values.length > 0 ? values.map(Number).reduce((a, b) => pick(a, b)) : Number.NaN;
+type AtStep<T> = (episode: Episode, step: number) => T;
 
 /** Over no steps, all but a sum and a count are NaN, which fails every comparison. */
-const SUMMARISE: Record<SummaryName, (values: Value[]) => Value> = {
-  mean: (values) => sum(values) / values.length,
-  sum,
-  max: extreme(Math.max),
-  min: extreme(Math.min),
-  first: (values) => values[0] ?? Number.NaN,
-  last: (values) => values.at(-1) ?? Number.NaN,
-  distinct: (values) => new Set(values).size,
-};
+function summarise(
+  summary: SummaryName,
+  episode: Episode,
+  valueAt: AtStep<Value>,
+  counts: AtStep<boolean> | undefined,
+): Value {
+  const { steps } = episode;
+  const seen = summary === "distinct" ? new Set<Value>() : undefined;
+  let [count, sum, least, most] = [0, 0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  const picksOne = summary === "first" || summary === "last";
+  for (let nth = 1; nth <= steps; nth++) {
+    const step = summary === "last" ? steps + 1 - nth : nth;
+    if (counts && !counts(episode, step)) continue;
+    const value = valueAt(episode, step);
+    if (picksOne) return value;
+    seen?.add(value);
+    count++;
+    sum += +value;
+    least = Math.min(least, +value);
+    most = Math.max(most, +value);
+  }
+  if (seen || summary === "sum") return seen?.size ?? sum;
+  return count === 0 ? Number.NaN : summary === "mean" ? sum / count : summary === "max" ? most : least;
+}
 
 interface Given {
   /** All that can be named. */
@@ -53,16 +67,34 @@ export class Formulas {
     const all = Object.entries({ checks, brain_checks }).flatMap(([key, section]) =>
       Object.entries(section).map(([name, text]) => {
         const holds = this.#condition(text, [key, name]);
-        return [name, (episode: Episode) => holds([episode, episode.steps])];
+        return [name, (episode: Episode) => holds(episode, episode.steps)];
       }),
     );
     this.checks = Object.fromEntries(all);
     this.reported = Object.fromEntries(
       reported.map((name) => {
         const measure = this.#lookUp(name);
-        return [name, (episode: Episode) => Number(measure.evaluate([episode, episode.steps]))];
+        return [name, (episode: Episode) => Number(measure.evaluate(episode, episode.steps))];
       }),
     );
+  }
+
+  /** Those of the measures that were needed. */
+  get definitions(): Record<string, MeasureConfig> {
+    return Object.fromEntries(
+      [...this.#measures.keys()].map((name) => [name, this.given.measures[name] as MeasureConfig]),
+    );
+  }
+
+  /** What a measure's values can be, as far as its form shows. */
+  kindOf(name: string): MeasureKind | "text" {
+    const [measure, { kind }] = [this.given.measures[name] as MeasureConfig, this.#lookUp(name).type];
+    if (kind !== NUMBER.kind) return kind === "text" ? kind : "truth";
+    if (typeof measure === "string") return "number";
+    const ofTruths = (text: string | undefined) =>
+      text !== undefined && this.#compile(text, []).type.kind === TRUTH.kind;
+    if (measure.distinct !== undefined || ofTruths(measure.sum)) return "count";
+    return ofTruths(measure.mean) ? "share" : ofTruths(measure.max ?? measure.min) ? "truth" : "number";
   }
 
   checksFor(hasValences: boolean): string[] {
@@ -71,7 +103,7 @@ export class Formulas {
 
   #condition(text: string, path: KeyPath) {
     const { evaluate } = this.#compile(text, path, TRUTH);
-    return (moment: [Episode, number]) => evaluate(moment) === true;
+    return (episode: Episode, step: number) => evaluate(episode, step) === true;
   }
 
   #compile(text: string, path: KeyPath, wanted?: Type): Formula {
@@ -99,10 +131,8 @@ export class Formulas {
       throw new ConfigError([], `expected a measure or a variable, got ${quote(name)}; ${hint}`);
     }
     this.variables.set(variable.series, variable);
-    return {
-      type: variable.type,
-      evaluate: ([{ series, delay }, step]) => series.get(variable.series)?.[variable.at(step, delay)] as Value,
-    };
+    const [index, { type, at }] = [[...this.variables.keys()].indexOf(variable.series), variable];
+    return { type, evaluate: ({ series, delay }, step) => (series[index] as Value[])[at(step, delay)] as Value };
   }
 
   #measure(name: string, measure: MeasureConfig): Formula {
@@ -113,16 +143,11 @@ export class Formulas {
     const picksOne = summary === "first" || summary === "last";
     if (formula.type.kind === "text" && !picksOne && summary !== "distinct")
       throw new ConfigError([...path, summary], `expected a number, or true or false, but ${measure[summary]} is text`);
-    const counts = measure.among === undefined ? () => true : this.#condition(measure.among, [...path, "among"]);
+    const counts = measure.among === undefined ? undefined : this.#condition(measure.among, [...path, "among"]);
     return {
       type: picksOne ? formula.type : NUMBER,
-      evaluate: ([episode]) => {
-        if (!episode.known.has(name)) {
-          const values: Value[] = [];
-          for (let step = 1; step <= episode.steps; step++)
-            if (counts([episode, step])) values.push(formula.evaluate([episode, step]));
-          episode.known.set(name, SUMMARISE[summary](values));
-        }
+      evaluate: (episode) => {
+        if (!episode.known.has(name)) episode.known.set(name, summarise(summary, episode, formula.evaluate, counts));
         return episode.known.get(name) as Value;
       },
     };

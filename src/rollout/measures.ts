@@ -3,6 +3,7 @@
 import { Outcome, Slot } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { COUNT, type Scale, SHARE } from "../stats/estimate.js";
+import type { MeasureConfig } from "./measure-schema.js";
 
 export interface Measure {
   /** The kernel copies this field of the slot into a column when an episode ends. */
@@ -49,8 +50,37 @@ type Having<Key> = {
 export type Metric = Having<{ title: string }>;
 export type StoredMeasure = Having<{ field: Field }>;
 
-export const measureOf = (name: string): Measure => (MEASURES as Record<string, Measure>)[name] ?? {};
+export const STORED_MEASURES = Object.keys(MEASURES).filter(
+  (name) => "field" in MEASURES[name as Metric],
+) as StoredMeasure[];
 
-const having = (key: keyof Measure) => Object.keys(MEASURES).filter((name) => measureOf(name)[key]);
-export const METRICS = having("title") as Metric[];
-export const STORED_MEASURES = having("field") as StoredMeasure[];
+const KINDS = {
+  number: {},
+  count: { range: COUNT },
+  share: { range: SHARE },
+  truth: { range: SHARE, binary: true },
+} satisfies Record<string, Scale>;
+
+export type MeasureKind = keyof typeof KINDS;
+
+/** What one sweep measures. A bundle stores this, so it opens whatever is built in later. */
+export interface PlanMeasures {
+  built_in: string[];
+  own: { name: string; kind: MeasureKind }[];
+  /** Of its own, and of all that they name. */
+  definitions: Record<string, MeasureConfig>;
+}
+
+export const USUAL_MEASURES: PlanMeasures = { built_in: Object.keys(MEASURES), own: [], definitions: {} };
+
+export function measureOf(name: string, { own }: Pick<PlanMeasures, "own"> = USUAL_MEASURES): Measure {
+  const kind = own.find((measure) => measure.name === name)?.kind;
+  if (kind) return { title: name.replaceAll("_", " "), scale: KINDS[kind] };
+  return Object.hasOwn(MEASURES, name) ? MEASURES[name as Metric] : {};
+}
+
+/** Those that are summarised. */
+export const metricsOf = ({ built_in, own }: PlanMeasures) => [
+  ...built_in.filter((name) => measureOf(name).title),
+  ...own.map(({ name }) => name),
+];

@@ -13,6 +13,7 @@ import { type Diagnosis, Diagnostician } from "./diagnoses.js";
 import { type EpisodeEvent, eventsBetween } from "./events.js";
 import { feelingsOf, inWords } from "./felt.js";
 import type { Lane, Subject } from "./policy.js";
+import type { Recording } from "./recording.js";
 import type { Rollout } from "./rollout.js";
 import { EpisodeRunner } from "./runner.js";
 
@@ -64,14 +65,13 @@ export class Playback {
   }
 
   /** First plays the earlier episodes of its life. */
-  start(seed: number, episode: number): Frame {
+  start(seed: number, episode: number, recording?: Recording): Frame {
     const rollout = this.#runner.start(
       0,
       { seed: Uint32Array.of(seed), episode: Uint32Array.of(episode) },
-      undefined,
-      1,
+      { recording, mostLanes: 1 },
     );
-    while (rollout.lanes[0]?.row === -1) rollout.step();
+    while (rollout.guarded(() => rollout.lanes[0]?.row === -1 && rollout.step()));
     this.#under = {
       rollout,
       lane: rollout.lanes[0] as Lane,
@@ -90,7 +90,8 @@ export class Playback {
 
   /** Plays an action without making a frame of it, after which only `fields` is of use. */
   skip(action?: number): void {
-    this.#under?.rollout.step(action);
+    const { rollout } = this.#under ?? {};
+    rollout?.guarded(() => rollout.step(action));
   }
 
   fields(): SenseFields {

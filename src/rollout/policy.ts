@@ -17,6 +17,8 @@ export interface Policy {
   learns: boolean;
   /** Of one tick under it, in steps of the world. */
   cost: number;
+  /** Whether it is a user's code, whose actions a bundle keeps so that it need never be run again. */
+  isCode?: boolean;
   /** Mends that have changed what it does in a world, each with the first revision that has it. */
   mendsIn?(world: World): { revision: number; fault: string }[];
   /** Called once for each arena, whose conditions then take turns with the result. */
@@ -30,6 +32,8 @@ export interface Controller {
   begin?(lane: Lane): void;
   /** Fills in the arena's action for each of these lanes, whose percepts have been lesioned. */
   act?(lanes: readonly Lane[]): void;
+  /** Wraps all calls to those two, so that code which fails or hangs ends in one clear error. */
+  guard?<T>(work: () => T): T;
   /** What lay behind a lane's last action. */
   diagnosticsOf?(lane: number): Diagnostics;
   /** Starts keeping each step's spikes, and gives a function that reads the last. */
@@ -48,6 +52,8 @@ export interface Lane {
   episode: number;
   /** Steps since the reset. */
   steps: number;
+  /** That of the last step. */
+  action: number;
   startsLife: boolean;
   /** Whether the last step ended the episode. */
   ended: boolean;

@@ -7,6 +7,9 @@ import type { Controller, Lane, Observer } from "./policy.js";
 /** V8 only swaps in optimised code between calls. */
 const STEPS_PER_CALL = 2048;
 
+const SLICE_MS = 50;
+const MOST_ROUNDS_UNTIMED = 32;
+
 interface Setup {
   arena: Arena;
   /** The address of the kernel's record, filled in. */
@@ -14,7 +17,7 @@ interface Setup {
   worldIndex: number;
   lanes: number;
   controller: Controller;
-  observer: Observer | undefined;
+  observers: readonly Observer[];
   /** Where the episodes that were asked for lie among the run's, unless they are all of them. */
   places: number[] | undefined;
 }
@@ -40,7 +43,7 @@ export class Rollout {
     const known =
       this.#lanes ??
       Array.from({ length: this.setup.lanes }, (_, index): Lane => {
-        const blank = { row: 0, seed: 0, episode: 0, steps: 0, startsLife: true, ended: true };
+        const blank = { row: 0, seed: 0, episode: 0, steps: 0, action: 0, startsLife: true, ended: true };
         return { index, percept: arena.rowOf(index), slot: arena.slot(index, worldIndex), ...blank };
       });
     this.#anyEnded = false;
@@ -50,32 +53,53 @@ export class Rollout {
 
   /** Steps every lane once, by the policy's choice or else by `action`. Gives false if none was left to step. */
   step(action?: number): boolean {
-    const { arena, run, controller, observer } = this.setup;
+    const { arena, run, controller } = this.setup;
     const { lanes } = this;
     if (lanes.length === 0) return false;
     arena.kernel.decideRun(run);
     controller.act?.(lanes);
     if (action !== undefined) arena.arrays.actions.fill(action);
     arena.kernel.advanceRun(run);
-    const { terminated, truncated } = arena.arrays;
+    const { actions, terminated, truncated } = arena.arrays;
     for (const lane of lanes) {
       lane.steps++;
+      lane.action = actions[lane.index] as number;
       if (terminated[lane.index] || truncated[lane.index]) lane.ended = this.#anyEnded = true;
-      if (lane.row >= 0) observer?.(lane, controller);
+      this.#observe(lane);
     }
     return true;
   }
 
+  /** Whatever may call the controller goes through this. */
+  guarded<T>(work: () => T): T {
+    const { controller } = this.setup;
+    return controller.guard ? controller.guard(work) : work();
+  }
+
   /** Plays to the end, and gives `places`. */
   finish(): number[] | undefined {
-    const { arena, run, lanes, controller, observer, places } = this.setup;
-    if (observer || controller.act) while (this.step());
+    const { arena, run, lanes, controller, observers, places } = this.setup;
+    if (observers.length > 0 || controller.act) while (this.guarded(() => this.#stepAWhile()));
     else while (arena.kernel.continueRun(run, Math.ceil(STEPS_PER_CALL / lanes)) > 0);
     return places;
   }
 
+  /** Short beside a guard's deadline, and long beside its cost. Gives false at the end. */
+  #stepAWhile(): boolean {
+    const started = performance.now();
+    // The clock costs as much as a fast step, so it is read less and less often.
+    for (let rounds = 1; performance.now() - started < SLICE_MS; rounds = Math.min(2 * rounds, MOST_ROUNDS_UNTIMED))
+      for (let round = 0; round < rounds; round++) if (!this.step()) return false;
+    return true;
+  }
+
+  #observe(lane: Lane): void {
+    const { observers, controller } = this.setup;
+    for (let at = 0; lane.row >= 0 && at < observers.length; at++) (observers[at] as Observer)(lane, controller);
+  }
+
   #begin(lane: Lane): boolean {
-    const { arena, run, worldIndex, controller, observer } = this.setup;
+    const { arena, run, worldIndex, controller } = this.setup;
     const { heap } = arena;
     const place = heap.view.getInt32(heap.read(run, Run.rowOfLane) + 4 * lane.index, true);
     if (place < 0) return false;
@@ -87,7 +111,7 @@ export class Rollout {
     lane.steps = 0;
     lane.ended = false;
     controller.begin?.(lane);
-    if (lane.row >= 0) observer?.(lane, controller);
+    this.#observe(lane);
     return true;
   }
 }

@@ -12,6 +12,7 @@ import { installLesion } from "../engine/lesion.js";
 import type { ResolvedOptions } from "../engine/options.js";
 import { MEASURES, STORED_MEASURES } from "./measures.js";
 import type { Controller, Observer, Policy, Subject } from "./policy.js";
+import { type Recording, recordedController } from "./recording.js";
 import { Rollout } from "./rollout.js";
 import { COLUMN_NAMES, type Columns, type Episodes, mapColumns, newRows, type Rows, typeOfColumn } from "./rows.js";
 
@@ -33,6 +34,14 @@ function withWholeLives({ seed, episode }: Episodes, lifetime: number): Episodes
     return seeds.length - 1;
   });
   return { seed: Uint32Array.from(seeds), episode: Uint32Array.from(episodes), places };
+}
+
+export interface RolloutOptions {
+  observers?: readonly Observer[];
+  /** Actions to take in place of a policy's that runs on the host. */
+  recording?: Recording | undefined;
+  /** With one lane the episodes are played in order. */
+  mostLanes?: number;
 }
 
 export interface RunnerOptions extends Partial<Pick<ResolvedOptions, "observe" | "rewardComponents">> {
@@ -133,10 +142,16 @@ export class EpisodeRunner {
     return (this.#entries[index] as Entry).controller;
   }
 
-  /** Begins some episodes of one subject, for the caller to step. With one lane they are played in order. */
-  start(index: number, given: Episodes, observer?: Observer, mostLanes = Number.POSITIVE_INFINITY): Rollout {
-    const { shared, worldIndex, subject, controller, record } = this.#entries[index] as Entry;
+  lanesOf(index: number): number {
+    return (this.#entries[index] as Entry).subject.policy.lanes;
+  }
+
+  /** Begins some episodes of one subject, for the caller to step.  */
+  start(index: number, given: Episodes, options: RolloutOptions = {}): Rollout {
+    const { observers = [], recording, mostLanes = Number.POSITIVE_INFINITY } = options;
+    const { shared, worldIndex, subject, controller: own, record } = this.#entries[index] as Entry;
     const { arena, run } = shared;
+    const controller = recording ? recordedController(recording, arena.arrays.actions) : own;
     const lifetime = lifetimeOf(subject);
     const lives = lifetime > 1 ? withWholeLives(given, lifetime) : undefined;
     const { seed, episode } = lives ?? given;
@@ -148,19 +163,19 @@ export class EpisodeRunner {
     const lanes = Math.min(mostLanes, subject.policy.lanes);
     const world = arena.worlds[worldIndex]?.address ?? 0;
     arena.heap.fill(run, Run, { world, policy: record, lanes, nextRow: 0, endRow: seed.length });
-    return new Rollout({ arena, run, worldIndex, lanes, controller, observer, places: lives?.places });
+    return new Rollout({ arena, run, worldIndex, lanes, controller, observers, places: lives?.places });
   }
 
-  /** Plays the same episodes under every subject, or under those chosen. `observerOf` is asked for each in turn. */
+  /** Plays the same episodes under every subject, or under those chosen. `optionsOf` is asked for each in turn. */
   play(
     episodes: Episodes,
     chosen = [...this.#entries.keys()],
-    observerOf?: (index: number) => Observer | undefined,
+    optionsOf?: (index: number, at: number) => RolloutOptions,
   ): Rows {
     const { length } = episodes.seed;
     const rows = newRows(length * chosen.length);
     for (const [at, index] of chosen.entries()) {
-      const places = this.start(index, episodes, observerOf?.(index)).finish();
+      const places = this.start(index, episodes, optionsOf?.(index, at)).finish();
       const { columns } = (this.#entries[index] as Entry).shared;
       for (const name of COLUMN_NAMES) {
         const column = columns[name];

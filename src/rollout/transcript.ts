@@ -5,30 +5,40 @@ import type { SlotHandle } from "../engine/arena.js";
 import { World } from "../engine/generated/layout.js";
 import type { Episode, Formulas } from "./formulas.js";
 import type { Observer } from "./policy.js";
+import type { Moment, Variable } from "./variables.js";
 
-export class Transcript implements Episode {
+export class Transcript implements Episode, Moment {
   steps = -1;
   readonly delay: number;
   readonly series: Episode["series"];
   readonly known: Episode["known"] = new Map();
 
+  readonly #readers: Variable["read"][];
+  #diagnostics: Diagnostics | undefined;
+
   /** The slot has just been reset. */
   constructor(
-    private readonly formulas: Formulas,
-    private readonly slot: SlotHandle,
-    private readonly row: Float32Array,
+    formulas: Formulas,
+    readonly slot: SlotHandle,
+    readonly row: Float32Array,
     private readonly readDiagnostics: () => Diagnostics | undefined,
   ) {
     this.delay = slot.heap.read(slot.world.address, World.delay);
-    this.series = new Map([...formulas.variables.keys()].map((name) => [name, []]));
+    this.#readers = Array.from(formulas.variables.values(), ({ read }) => read);
+    this.series = this.#readers.map(() => []);
     this.note();
+  }
+
+  diagnostics(): Diagnostics | undefined {
+    this.#diagnostics ??= this.readDiagnostics();
+    return this.#diagnostics;
   }
 
   /** Call it after each step. */
   note(): void {
-    let diagnostics: Diagnostics | undefined;
-    const moment = { slot: this.slot, row: this.row, diagnostics: () => (diagnostics ??= this.readDiagnostics()) };
-    for (const [name, { read }] of this.formulas.variables) this.series.get(name)?.push(read(moment));
+    this.#diagnostics = undefined;
+    for (let at = 0; at < this.#readers.length; at++)
+      this.series[at]?.push((this.#readers[at] as Variable["read"])(this));
     this.steps++;
   }
 }

@@ -133,15 +133,15 @@ export function findVariable(name: string): Variable | undefined {
   if (name === "brain.valence" || name === "brain.dominant") {
     const key = name === "brain.valence" ? "valence" : "dominant";
     const type = oneOf([...(key === "valence" ? VALENCES : allProposers()), "none"]);
-    return { series: key, type, read: ({ diagnostics }) => diagnostics()?.[key] ?? "none", at: now };
+    return { series: key, type, read: (moment) => moment.diagnostics()?.[key] ?? "none", at: now };
   }
   const [, quantity, proposer = "", actionName] = /^brain\.(gate|share|chance)\.(\w+)(?:\.(\w+))?$/.exec(name) ?? [];
   const action = (registry.actions as readonly string[]).indexOf(actionName ?? "");
   if (!quantity || (quantity === "chance" ? action < 0 : actionName)) return FIXED.get(name);
   if (!allProposers().includes(proposer))
     throw new ConfigError([], `expected a proposer, got ${quote(proposer)}; ${didYouMean(proposer, allProposers())}`);
-  const read = ({ diagnostics }: Moment) => {
-    const found = diagnostics()?.proposers[proposer];
+  const read = (moment: Moment) => {
+    const found = moment.diagnostics()?.proposers[proposer];
     return (
       (found && (quantity === "chance" ? probabilityOf(found, action) : found[quantity as "gate" | "share"])) ??
       Number.NaN

@@ -43,7 +43,9 @@ function score(runner: EpisodeRunner, index: number, scenario: Scenario, seeds: 
       measures: Object.fromEntries(Object.entries(judge.reported).map(([key, measure]) => [key, measure(episode)])),
     };
   });
-  const { map } = runner.play({ seed: seeds, episode: new Uint32Array(seeds.length) }, [index], () => observer);
+  const { map } = runner.play({ seed: seeds, episode: new Uint32Array(seeds.length) }, [index], () => ({
+    observers: [observer],
+  }));
   const rateOf = (names: string[]) =>
     results.filter(({ passed }) => names.every((check) => passed.includes(check))).length / results.length;
   const pool = poolOf(scenario.world);

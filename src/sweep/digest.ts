@@ -1,8 +1,8 @@
 // A hash of a set of results that does not depend on their order: the sum of a 128-bit hash of
 // each row. It catches differences, and is no defence against forgery; `verify` reruns for that.
 
-import { COLUMN_NAMES, type Rows } from "../rollout/rows.js";
-import type { Condition } from "./plan/plan.js";
+import { columnsOf, type Rows } from "../rollout/rows.js";
+import type { Plan } from "./plan/plan.js";
 
 export type Digest = bigint;
 
@@ -23,7 +23,13 @@ function absorbColumn(states: Int32Array, words: Int32Array, key: number): void 
   }
 }
 
-export function digestOf(rows: Rows, conditions: readonly Pick<Condition, "name">[]): Digest {
+export function digestOf(rows: Rows, { conditions, measures }: Pick<Plan, "conditions" | "measures">): Digest {
+  // NaN has many patterns of bits, and no measure is infinite.
+  const columns = [...columnsOf(rows, measures)].map(([name, values]) =>
+    Object.hasOwn(rows.own, name)
+      ? values.map((value) => (Number.isNaN(value) ? Number.POSITIVE_INFINITY : value))
+      : values,
+  );
   const states = new Int32Array(rows.seed.length);
   const episodes = states.length / conditions.length;
   return LANE_KEYS.reduce((digest, key) => {
@@ -32,8 +38,8 @@ export function digestOf(rows: Rows, conditions: readonly Pick<Condition, "name"
       for (let at = 0; at < name.length; at++) state = absorb(state, name.charCodeAt(at), key);
       states.fill(state, index * episodes, (index + 1) * episodes);
     });
-    for (const name of COLUMN_NAMES)
-      absorbColumn(states, new Int32Array(rows[name].buffer, rows[name].byteOffset, rows[name].byteLength / 4), key);
+    for (const { buffer, byteOffset, byteLength } of columns)
+      absorbColumn(states, new Int32Array(buffer, byteOffset, byteLength / 4), key);
     let sum = 0n;
     // Doubles add whole numbers exactly, up to 2⁵³.
     for (let first = 0; first < states.length; first += 2 ** 20) {

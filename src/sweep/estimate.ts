@@ -3,9 +3,9 @@
 import { Outcome } from "../engine/generated/layout.js";
 import { availableCores } from "../engine/node/cores.js";
 import { encodeParquet } from "./bundle/table.js";
-import { chunkSizeFor, episodesIn, parseShard, spanOf, ticksPerEpisode } from "./chunks.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
 import { type Plan, runnerOf } from "./plan/plan.js";
+import { chunkSizeFor, episodesIn, parseShard, spanOf, ticksPerEpisode } from "./spans.js";
 import type { SweepOptions } from "./sweep.js";
 
 export interface SweepEstimate {

@@ -1,6 +1,6 @@
 // Numbers and commands, as people read them.
 
-import { type Metric, measureOf } from "../rollout/measures.js";
+import { measureOf } from "../rollout/measures.js";
 import { type Estimate, SHARE } from "../stats/estimate.js";
 import {
   decimals,
@@ -13,15 +13,15 @@ import {
 import type { ConditionSummary } from "./summary.js";
 import type { Exemplar } from "./tally.js";
 
-function formatOf(metric: Metric) {
+function formatOf(metric: string) {
   const { scale, digits = 2 } = measureOf(metric);
   return scale?.range === SHARE ? percents(digits) : decimals(digits);
 }
 
-export const formatValue = (metric: Metric, value: number | null, signed = false) =>
+export const formatValue = (metric: string, value: number | null, signed = false) =>
   formatNumber(value, formatOf(metric), signed);
 
-export const formatInterval = (metric: Metric, estimate: Estimate) => formatEnds(estimate, formatOf(metric));
+export const formatInterval = (metric: string, estimate: Estimate) => formatEnds(estimate, formatOf(metric));
 
 export const formatEffectSize = (size: number | null) => formatNumber(size, decimals(2));
 
@@ -45,7 +45,11 @@ export function describeUnits(conditions: readonly ConditionSummary[]): string {
 /** One word to a POSIX shell, whatever is in it. */
 const shellWord = (text: string) => (/^[\w./:=@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
-export function replayCommand(folder: string, { seed, episode }: Exemplar, condition: string | undefined): string {
+export function replayCommand(
+  folder: string,
+  { seed, episode }: Omit<Exemplar, "return">,
+  condition: string | undefined,
+): string {
   const chosen = condition === undefined ? "" : ` --condition ${shellWord(condition)}`;
   return `salticid replay ${shellWord(folder.replace(/^-/, "./-"))} --seed ${seed} --episode ${episode}${chosen}`;
 }

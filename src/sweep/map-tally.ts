@@ -2,7 +2,7 @@
 // a life it cannot be folded into moments until the end.
 
 import { poolOf } from "../config/map-pool.js";
-import { METRICS, type Metric } from "../rollout/measures.js";
+import { metricsOf } from "../rollout/measures.js";
 import type { Rows } from "../rollout/rows.js";
 import { valuesOf } from "../rollout/rows.js";
 import { sumByUnit, type UnitMoments, type UnitSums, unitMomentsOfSums } from "../stats/units.js";
@@ -23,12 +23,15 @@ const keyOf = (condition: number, paired: boolean) => 2 * condition + Number(pai
 export class MapTally {
   readonly #groupings = new Map<number, Grouping>();
 
+  readonly #metrics: string[];
+
   constructor(private readonly plan: Plan) {
+    this.#metrics = metricsOf(plan.measures);
     const pools = plan.conditions.map(({ world }) => poolOf(world));
     const add = (condition: number, paired: boolean, by: number) => {
       const pool = pools[by];
       if (!pool) return;
-      const metrics = METRICS.map(() => sumByUnit(new Float64Array(), [], pool.size));
+      const metrics = this.#metrics.map(() => sumByUnit(new Float64Array(), [], pool.size));
       this.#groupings.set(keyOf(condition, paired), { condition, paired, by, pool, metrics });
     };
     plan.conditions.forEach(({ control }, index) => {
@@ -41,7 +44,7 @@ export class MapTally {
 
   add(rows: Rows): void {
     const count = rows.seed.length / this.plan.conditions.length;
-    const values = METRICS.map((metric) => valuesOf(rows, metric));
+    const values = this.#metrics.map((metric) => valuesOf(rows, metric));
     for (const { condition, paired, by, pool, metrics } of this.#groupings.values()) {
       const places = Int32Array.from(rows.map.subarray(by * count, (by + 1) * count), (seed) => seed - pool.first);
       for (const [metric, sums] of metrics.entries())
@@ -50,8 +53,8 @@ export class MapTally {
   }
 
   /** Nothing if no one pool groups those values. */
-  unitsOf(condition: number, metric: Metric, paired: boolean): UnitMoments | undefined {
-    const sums = this.#groupings.get(keyOf(condition, paired))?.metrics[METRICS.indexOf(metric)];
+  unitsOf(condition: number, metric: string, paired: boolean): UnitMoments | undefined {
+    const sums = this.#groupings.get(keyOf(condition, paired))?.metrics[this.#metrics.indexOf(metric)];
     return sums && unitMomentsOfSums(sums);
   }
 }

@@ -7,9 +7,9 @@ import { Bundle, type Part } from "./bundle/bundle.js";
 import { differenceInPlans } from "./bundle/plan-file.js";
 import { describeOutdated, outdatedIn } from "./bundle/revisions.js";
 import { beginBundle, finishBundle, useBundleFolder } from "./bundle/writer.js";
-import { episodesIn, episodesOf, type Span, spanOf } from "./chunks.js";
 import { makePass, type RunOptions } from "./pass.js";
 import type { Plan } from "./plan/plan.js";
+import { episodesIn, episodesOf, type Span, spanOf } from "./spans.js";
 import type { Summary } from "./summary.js";
 
 export interface MergeOptions extends RunOptions {

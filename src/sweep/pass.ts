@@ -4,13 +4,15 @@ import { availableCores } from "../engine/node/cores.js";
 import { runJobs } from "../jobs/jobs.js";
 import type { QueueOptions } from "../jobs/options.js";
 import { workersFor } from "../jobs/threads.js";
+import { runnableOf } from "../policies/code.js";
 import type { EpisodeRunner } from "../rollout/runner.js";
 import { writeJournaled } from "../store/journal.js";
 import { CSV_FILE, partName, TABLES, type Table } from "./bundle/bundle.js";
 import { encodePlanFile, type SweepSpec } from "./bundle/plan-file.js";
 import type { BundleFolder } from "./bundle/writer.js";
-import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./chunks.js";
+import { addOccupancy } from "./chunk.js";
 import { MapTally } from "./map-tally.js";
+import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./spans.js";
 import { type Summary, summarise } from "./summary.js";
 import { addTally, type Tally } from "./tally.js";
 import { type Task, type TaskResult, TaskRunner } from "./task.js";
@@ -61,7 +63,11 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   const episodes = whole.end - whole.first;
   const chunks = Math.ceil(whole.end / chunkSize) - Math.floor(whole.first / chunkSize);
   const isSmall = episodes * ticksPerEpisode(plan) * (transitions ? RECORDING_COST : 1) < TICKS_WORTH_A_THREAD;
-  const workers = isSmall ? 0 : workersFor(Math.min(chunks, options.threads ?? availableCores()));
+  const runnables = Object.entries(plan.models).flatMap(([hash, bytes]) =>
+    runnableOf(bytes) ? [[hash, runnableOf(bytes)?.folder] as const] : [],
+  );
+  const staysHere = runnables.some(([, from]) => from === undefined);
+  const workers = isSmall || staysHere ? 0 : workersFor(Math.min(chunks, options.threads ?? availableCores()));
   const progress: Progress = {
     episodes: 0,
     totalEpisodes: episodes * plan.conditions.length,
@@ -80,6 +86,7 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   let total: Tally | undefined;
   let rechecked = 0;
   const maps = new MapTally(plan);
+  const occupancy: Float64Array[] = [];
   function absorb({ tally, played, rows, ...result }: TaskResult): void {
     progress.episodes += tally.episodes;
     progress.playedEpisodes += played ? tally.episodes : 0;
@@ -88,6 +95,7 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
     if (total) addTally(total, tally);
     else total = tally;
     if (rows) maps.add(rows);
+    addOccupancy(occupancy, result.occupancy);
     onProgress?.({ ...progress });
   }
 
@@ -95,8 +103,17 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
     const here = new TaskRunner(spec, runner);
     const jobs = {
       here: (task: Task) => here.run(task),
-      threads: { runner: new URL("./task.js", import.meta.url), setting: spec, workers },
-      remote: () => ({ kind: "chunk", setting: encodePlanFile(spec), files: plan.models }),
+      threads: {
+        runner: new URL("./task.js", import.meta.url),
+        setting: { spec, modules: Object.fromEntries(runnables) },
+        workers,
+      },
+      remote: () => ({
+        kind: "chunk",
+        setting: encodePlanFile(spec),
+        files: plan.models,
+        hasCode: runnables.length > 0,
+      }),
       // Chunks that an earlier run finished are read back here.
       toRemote: ({ sources, folder: _, ...task }: Task) => (sources ? undefined : task),
     };
@@ -112,6 +129,6 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   onProgress?.({ ...progress });
   if (folder && options.csv) await folder.write(CSV_FILE, absorbAll());
   else for await (const text of absorbAll()) onCsv?.(text);
-  const summary = summarise(plan, total as Tally, maps);
+  const summary = summarise(plan, total as Tally, maps, occupancy);
   return { summary, progress, threads: Math.max(1, workers), rechecked };
 }

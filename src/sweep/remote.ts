@@ -3,8 +3,9 @@
 import * as z from "zod";
 import { parse } from "../config/parsing.js";
 import type { RemoteWork } from "../jobs/jobs.js";
+import { isCode } from "../policies/code.js";
 import { decodePlanFile } from "./bundle/plan-file.js";
-import { TaskRunner } from "./task.js";
+import chunkRunner from "./task.js";
 
 const chunkSchema = z.object({
   span: z.object({ first: z.int(), end: z.int() }),
@@ -14,9 +15,11 @@ const chunkSchema = z.object({
 });
 
 /** The setting is the text of a bundle's plan.json. */
-export default function chunkRunner({ setting, files }: RemoteWork) {
-  const runner = new TaskRunner(
-    decodePlanFile(String(setting), "the queue's plan", (hash) => files[hash] as Uint8Array),
+export default async function remoteRunner({ setting, files, hasCode }: RemoteWork) {
+  const spec = decodePlanFile(String(setting), "the queue's plan", (hash) => files[hash] as Uint8Array);
+  const modules = Object.entries(spec.plan.models).flatMap(([hash, bytes]) =>
+    hasCode && isCode(bytes) ? [[hash, process.cwd()]] : [],
   );
-  return (task: unknown) => runner.run(parse(chunkSchema, task));
+  const perform = await chunkRunner({ spec, modules: Object.fromEntries(modules) });
+  return (task: unknown) => perform(parse(chunkSchema, task));
 }

@@ -1,7 +1,8 @@
 // The answer to a plan: each condition's statistics, and its effects against its control.
 
 import { formatSeeds } from "../config/seeds.js";
-import { METRICS, type Metric, measureOf } from "../rollout/measures.js";
+import { type Metric, measureOf, metricsOf } from "../rollout/measures.js";
+import { type Occupancy, occupancyOf } from "../rollout/occupancy.js";
 import { CAUSES_OF_DEATH } from "../rollout/rows.js";
 import { estimateDifference } from "../stats/contrast.js";
 import {
@@ -33,6 +34,9 @@ export interface Effect extends Adjusted {
   cohens_dz: number | null;
 }
 
+/** The built-in measures, and then the plan's own. */
+type ByMeasure<T> = Record<Metric, T> & Record<string, T>;
+
 export interface ConditionSummary {
   name: string;
   labels: Record<string, Label>;
@@ -40,13 +44,15 @@ export interface ConditionSummary {
   episodes: number;
   survival_rate: number;
   mean_return: number;
-  metrics: Record<Metric, Estimate>;
+  metrics: ByMeasure<Estimate>;
   causes_of_death: Record<(typeof CAUSES_OF_DEATH)[number], number>;
   survival_curve: SurvivalCurve;
   worst: Exemplar;
   best: Exemplar;
   control: string | null;
-  effects: Record<Metric, Effect> | null;
+  effects: ByMeasure<Effect> | null;
+  /** Only if the plan asks for it. */
+  occupancy?: Occupancy;
 }
 
 export interface Summary {
@@ -63,13 +69,14 @@ export interface Summary {
 const byKey = <Key extends string, T>(keys: readonly Key[], make: (key: Key) => T) =>
   Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<Key, T>;
 
-export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
+export function summarise(plan: Plan, tally: Tally, maps: MapTally, occupancy: readonly Float64Array[] = []): Summary {
+  const metrics = metricsOf(plan.measures) as Metric[];
   const episodes = tally.episodes / plan.conditions.length;
-  const tallies = plan.conditions.map((_, index) => readTally(tally, index));
+  const tallies = plan.conditions.map((_, index) => readTally(tally, metrics, index));
   const tallyOf = (index: number) => tallies[index] as (typeof tallies)[number];
 
   /** By lives and by maps, as far as it has them, or else by episodes. */
-  function samplesOf(index: number, metric: Metric, paired: boolean): Sample[] {
+  function samplesOf(index: number, metric: string, paired: boolean): Sample[] {
     const { values, units } = tallyOf(index).series(metric, paired);
     const byMap = maps.unitsOf(index, metric, paired);
     const hasLives = lifeOf(plan, plan.conditions[index] as Condition, paired) > 1;
@@ -79,9 +86,9 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
     ];
   }
 
-  function differenceOf(index: number, control: number, metric: Metric): Difference {
+  function differenceOf(index: number, control: number, metric: string): Difference {
     const paired = widest(
-      samplesOf(index, metric, true).map((sample) => estimatePaired(sample, measureOf(metric).scale)),
+      samplesOf(index, metric, true).map((sample) => estimatePaired(sample, measureOf(metric, plan.measures).scale)),
     );
     const [own, other] = [index, control].map((each) => samplesOf(each, metric, false)[0] as Sample) as [
       Sample,
@@ -90,11 +97,11 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
     if (own.unit !== "map" || maps.unitsOf(index, metric, true)) return paired;
     // Pools of different sizes share no maps to pair by.
     const { n, mean, sd } = paired;
-    return widest([{ ...estimateDifference(own, other, measureOf(metric).scale), n, mean, sd }, paired]);
+    return widest([{ ...estimateDifference(own, other, measureOf(metric, plan.measures).scale), n, mean, sd }, paired]);
   }
 
   const compared = plan.conditions.flatMap(({ control }, index) => (control === null ? [] : { index, control }));
-  const effects = byKey(METRICS, (metric) => {
+  const effects = byKey(metrics, (metric) => {
     const family = compared.map(({ index, control }) => {
       const [own, other, differences] = [
         tallyOf(index).series(metric),
@@ -114,7 +121,7 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
     const own = tallyOf(index);
     const survival_rate = own.outcome("survived") / episodes;
     // A count over a count is exact, where a mean joined from pieces is not.
-    const exactly = (metric: Metric, sample: Sample) =>
+    const exactly = (metric: string, sample: Sample) =>
       metric === "survival" ? { ...sample, values: { ...sample.values, mean: survival_rate } } : sample;
     return {
       name: condition.name,
@@ -123,19 +130,20 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally): Summary {
       episodes,
       survival_rate,
       mean_return: own.series("return").values.mean,
-      metrics: byKey(METRICS, (metric) =>
+      metrics: byKey(metrics, (metric) =>
         widest(
           samplesOf(index, metric, false).map((sample) =>
-            estimateMean(exactly(metric, sample), measureOf(metric).scale),
+            estimateMean(exactly(metric, sample), measureOf(metric, plan.measures).scale),
           ),
         ),
       ),
       causes_of_death: byKey(CAUSES_OF_DEATH, own.outcome),
       survival_curve: survivalCurve(own.deaths, condition.world.max_ticks, episodes),
+      ...(occupancy[index] && { occupancy: occupancyOf(occupancy[index], condition.world) }),
       worst: own.worst,
       best: own.best,
       control: plan.conditions[condition.control ?? -1]?.name ?? null,
-      effects: condition.control === null ? null : byKey(METRICS, (metric) => effects[metric].get(index) as Effect),
+      effects: condition.control === null ? null : byKey(metrics, (metric) => effects[metric].get(index) as Effect),
     };
   });
   return {

@@ -3,10 +3,12 @@ import { ConfigError } from "../errors.js";
 import { checkQueue } from "../jobs/jobs.js";
 import type { QueueOptions } from "../jobs/options.js";
 import { folderSchema, QUEUE_OPTIONS, RUN_OPTIONS } from "../jobs/options.js";
+import { runnableOf } from "../policies/code.js";
 import { REVISION } from "./bundle/revisions.js";
-import { chunkSizeFor, parseShard, spanOf } from "./chunks.js";
+import { requirePurity } from "./chunk.js";
 import { makePass, type RunOptions } from "./pass.js";
 import { type LoadedPlan, loadPlan, type PlanSource } from "./plan/load.js";
+import { chunkSizeFor, parseShard, spanOf } from "./spans.js";
 import type { Summary } from "./summary.js";
 
 export interface SweepOptions extends RunOptions, QueueOptions {
@@ -50,7 +52,13 @@ export async function runSweep({ plan, runner }: LoadedPlan, options: SweepOptio
     transitions,
     revision: REVISION,
   };
-  spanOf(plan, spec.shard);
+  const span = spanOf(plan, spec.shard);
+  if (
+    options.queue !== undefined &&
+    Object.values(plan.models).some((bytes) => runnableOf(bytes) && !runnableOf(bytes)?.folder)
+  )
+    throw new ConfigError(["queue"], "cannot run a policy that lives in another process; expected shards, or a module");
+  requirePurity(plan, runner, span);
   options.signal?.throwIfAborted();
   await checkQueue(options.queue);
 

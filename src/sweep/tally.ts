@@ -1,7 +1,7 @@
 // What a summary needs from any number of rows, in a space that does not grow with them.
 
 import { Outcome } from "../engine/generated/layout.js";
-import { METRICS, type Metric } from "../rollout/measures.js";
+import { metricsOf } from "../rollout/measures.js";
 import { OUTCOMES, type Rows, valuesOf } from "../rollout/rows.js";
 import { joinMoments, type Moments, momentsOf } from "../stats/moments.js";
 import { joinUnitMoments, sumByUnit, type UnitMoments, unitMomentsOf, unitMomentsOfSums } from "../stats/units.js";
@@ -51,8 +51,8 @@ interface Series {
 
 const SERIES_FLOATS = 14;
 
-const seriesAt = (condition: number, metric: number, paired: boolean) =>
-  SERIES_FLOATS * (2 * (condition * METRICS.length + metric) + Number(paired));
+const seriesAt = (metrics: number, condition: number, metric: number, paired: boolean) =>
+  SERIES_FLOATS * (2 * (condition * metrics + metric) + Number(paired));
 
 function readSeries(floats: Float64Array, first: number): Series {
   let at = first;
@@ -114,17 +114,18 @@ const deathsOf = ({ deaths }: Tally, condition: number) =>
 export function tallyRows(rows: Rows, plan: Plan): Tally {
   const { conditions } = plan;
   const count = rows.seed.length / conditions.length;
+  const metrics = metricsOf(plan.measures).map((name) => valuesOf(rows, name));
   const tally: Tally = {
     episodes: rows.seed.length,
     steps: 0,
-    digest: digestOf(rows, conditions),
-    series: new Float64Array(seriesAt(conditions.length, 0, false)),
+    digest: digestOf(rows, plan),
+    series: new Float64Array(seriesAt(metrics.length, conditions.length, 0, false)),
     outcomes: new Float64Array(conditions.length * OUTCOMES.length),
     deaths: new Float64Array(conditions.length * CURVE_POINTS),
     ticksPerPoint: new Float64Array(conditions.length),
     extremes: new Float64Array(conditions.length * 6),
   };
-  const metrics = METRICS.map((name) => valuesOf(rows, name));
+
   conditions.forEach((condition, index) => {
     for (const paired of condition.control === null ? [false] : [false, true]) {
       const lifetime = lifeOf(plan, condition, paired);
@@ -132,7 +133,7 @@ export function tallyRows(rows: Rows, plan: Plan): Tally {
       for (const [metric, values] of metrics.entries())
         writeSeries(
           tally.series,
-          seriesAt(index, metric, paired),
+          seriesAt(metrics.length, index, metric, paired),
           tallySeries(seriesOf(values, plan, index, paired), lives),
         );
     }
@@ -182,14 +183,14 @@ export function addTally(total: Tally, later: Tally): void {
   }
 }
 
-export function readTally(tally: Tally, condition: number) {
+export function readTally(tally: Tally, metrics: readonly string[], condition: number) {
   const exemplar = (at: number): Exemplar => {
     const [value = 0, seed = 0, episode = 0] = tally.extremes.subarray(at, at + 3);
     return { seed, episode, return: value };
   };
   return {
-    series: (metric: Metric, paired = false) =>
-      readSeries(tally.series, seriesAt(condition, METRICS.indexOf(metric), paired)),
+    series: (metric: string, paired = false) =>
+      readSeries(tally.series, seriesAt(metrics.length, condition, metrics.indexOf(metric), paired)),
     outcome: (name: keyof typeof Outcome) => tally.outcomes[condition * OUTCOMES.length + Outcome[name]] as number,
     deaths: { deaths: deathsOf(tally, condition), span: tally.ticksPerPoint[condition] as number },
     worst: exemplar(condition * 6),

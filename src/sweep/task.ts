@@ -1,32 +1,32 @@
-// The work on one chunk: come by its rows, check them, tally them, and file them.
+// The work on one chunk: come by it, check it, tally it, and file it.
 
-import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { SalticidError } from "../errors.js";
 import type { Perform } from "../jobs/threads.js";
-import { COLUMN_NAMES, joinRows, OUTCOMES, type Rows } from "../rollout/rows.js";
+import { columnsOf, type Episodes, OUTCOMES, type Rows } from "../rollout/rows.js";
 import type { EpisodeRunner } from "../rollout/runner.js";
-import { damagedFile } from "../store/files.js";
 import { writeJournaled } from "../store/journal.js";
 import { type Part, partName, type Table } from "./bundle/bundle.js";
 import type { SweepSpec } from "./bundle/plan-file.js";
 import { unplayableIn } from "./bundle/revisions.js";
 import type { Recorder } from "./bundle/transitions.js";
-import { episodesIn, type Span } from "./chunks.js";
-import { runnerOf } from "./plan/plan.js";
+import { type Chunk, impure, joinChunks, playChunk, runsCode } from "./chunk.js";
+import { type Condition, runnerOf } from "./plan/plan.js";
+import { episodesIn, type Span } from "./spans.js";
 import { type Tally, tallyRows } from "./tally.js";
 import { hasPools } from "./units.js";
 
 export interface Task {
   span: Span;
-  /** Parts that hold the span's rows between them. Without any, its episodes are played. */
+  /** Parts that hold the span between them. Without any, its episodes are played. */
   sources?: Part[];
-  /** Whether to play the episodes after all, if a source is damaged. */
+  /** Whether to play the episodes after all, if a source is damaged. Users' code is then checked by running it. */
   heal?: boolean;
   /** How many of each source's episodes to play again, under every condition, as a check. */
   recheck?: number;
   /** Checks every other column of the source too, and the count of its transitions, or with `replay` each one. */
   audit?: { hasMaps: boolean; transitions?: { path: string; replay: boolean } };
-  /** Whether to make a file of the rows, and one of every step. */
+  /** Whether to make files of the chunk, and one of every step. */
   rows?: boolean;
   transitions?: boolean;
   /** Where to write those. Without it they are handed back, for a coordinator to write. */
@@ -34,7 +34,7 @@ export interface Task {
   csv?: "with header" | "without header" | undefined;
 }
 
-export interface TaskResult {
+export interface TaskResult extends Pick<Chunk, "occupancy"> {
   span: Span;
   tally: Tally;
   /** False if the rows were read. */
@@ -47,7 +47,7 @@ export interface TaskResult {
 }
 
 /** A sweep that writes nothing never loads Parquet. */
-const loadTable = () => import("./bundle/table.js");
+const loadParts = () => import("./bundle/parts.js");
 
 export class TaskRunner {
   #runner: EpisodeRunner | undefined;
@@ -68,31 +68,43 @@ export class TaskRunner {
   async run(task: Task): Promise<TaskResult> {
     const { span, sources, heal, recheck = 0, audit, folder, csv } = task;
     const { plan } = this.spec;
-    const read = sources && Promise.all(sources.map((part) => this.#read(part, audit)));
+    const episodes = episodesIn(plan, span);
+    const read =
+      sources &&
+      Promise.all(sources.map(async (part) => (await loadParts()).readChunk(plan, part, () => this.runner, audit)));
     const pieces = await (heal ? read?.catch(() => undefined) : read);
-    const rechecked = (pieces ?? []).reduce(
-      (count, piece, index) => count + this.#recheck(piece, recheck, sources?.[index]?.path),
-      0,
-    );
-    const rows = pieces ? joinRows(pieces, plan.conditions.length) : this.runner.play(episodesIn(plan, span));
-    const result: TaskResult = { span, tally: tallyRows(rows, plan), played: !pieces, rechecked, files: {} };
-    if (task.rows || task.transitions) {
-      const file = async (table: Table, data: Uint8Array | Iterable<Uint8Array>) => {
-        if (folder !== undefined) await writeJournaled(folder, partName(span, table), data);
-        else
-          result.files[table] =
-            data instanceof Uint8Array ? data : Buffer.concat(Array.from(data, (piece) => piece.slice()));
-      };
-      if (task.transitions) await file("transitions", (await this.#loadRecorder()).encode(episodesIn(plan, span)));
-      if (task.rows) await file("episodes", (await loadTable()).encodeParquet(rows, plan));
+    let rechecked = 0;
+    for (const [at, piece] of pieces?.entries() ?? []) {
+      const part = sources?.[at] as Part;
+      const fail = (_: Condition, problem: string) =>
+        new SalticidError(
+          "BAD_FILE",
+          `${join(part.folder, partName(part.span))} does not replay: ${problem} when played here`,
+        );
+      rechecked += await this.#recheck(piece, recheck, { useActions: !heal, fail });
     }
+    const chunk = pieces
+      ? joinChunks(pieces, episodes, plan.conditions.length)
+      : await this.#play(episodes, task.rows || task.transitions);
+    const { rows, recordings, occupancy } = chunk;
+    const result: TaskResult = { span, tally: tallyRows(rows, plan), occupancy, played: !pieces, rechecked, files: {} };
+    const file = async (table: Table, data: Uint8Array | Iterable<Uint8Array>) => {
+      if (folder !== undefined) await writeJournaled(folder, partName(span, table), data);
+      else
+        result.files[table] =
+          data instanceof Uint8Array ? data : Buffer.concat(Array.from(data, (piece) => piece.slice()));
+    };
+    if (task.transitions) await file("transitions", (await this.#loadRecorder()).encode(episodes, recordings));
+    for (const [table, bytes] of task.rows ? (await loadParts()).encodeChunk(plan, chunk) : [])
+      await file(table, bytes);
     if (audit?.transitions) {
       const { path, replay } = audit.transitions;
       const { auditTransitions } = await import("./bundle/transitions.js");
-      const groups = replay ? (await this.#loadRecorder()).groupsOf(episodesIn(plan, span)) : [];
-      await auditTransitions(path, result.tally.steps + result.tally.episodes, groups);
+      const groups = replay ? (await this.#loadRecorder()).groupsOf(episodes, recordings) : [];
+      await auditTransitions(path, result.tally.steps + result.tally.episodes, groups, audit.hasMaps);
     }
-    if (csv) result.csv = (await loadTable()).encodeCsv(rows, plan, csv === "with header", audit?.hasMaps);
+    if (csv)
+      result.csv = (await import("./bundle/table.js")).encodeCsv(rows, plan, csv === "with header", audit?.hasMaps);
     if (hasPools(plan)) result.rows = rows;
     return result;
   }
@@ -102,62 +114,73 @@ export class TaskRunner {
     return this.#recorder;
   }
 
-  async #read({ path, span }: Part, audit: Task["audit"]): Promise<Rows> {
+  async #play(episodes: Episodes, record: boolean | undefined): Promise<Chunk> {
     const { plan } = this.spec;
-    const { decodeParquet, auditParquet } = await loadTable();
-    const { seed, episode } = episodesIn(plan, span);
-    try {
-      const bytes = await readFile(path);
-      const rows = await decodeParquet(bytes, seed.length * plan.conditions.length, plan);
-      const isInPlace = (value: number, row: number) =>
-        value === seed[row % seed.length] && rows.episode[row] === episode[row % seed.length];
-      if (!rows.seed.every(isInPlace)) throw new Error("it holds other episodes than its name says");
-      if (hasPools(plan)) this.runner.drawMaps(rows);
-      if (audit) await auditParquet(bytes, rows, plan, audit.hasMaps);
-      return rows;
-    } catch (error) {
-      throw damagedFile(path, error);
-    }
+    const chunk = await playChunk(plan, this.runner, episodes, { record });
+    // State that builds up slowly would pass the trial before the sweep. A batched policy would pay a whole batch for this.
+    const suspects = runsCode(plan).flatMap((isCode, index) =>
+      isCode && this.runner.lanesOf(index) === 1 ? index : [],
+    );
+    if (suspects.length > 0) await this.#recheck(chunk, 1, { among: suspects, fail: impure });
+    return chunk;
   }
 
   /** The episodes are evenly spaced from a random start, so that each check covers new ones. Gives the rows checked. */
-  #recheck(rows: Rows, wanted: number, path?: string): number {
-    const { conditions } = this.spec.plan;
-    const episodes = rows.seed.length / conditions.length;
+  async #recheck(
+    { rows, recordings, occupancy }: Chunk,
+    wanted: number,
+    {
+      among,
+      useActions,
+      fail,
+    }: { among?: number[]; useActions?: boolean; fail(condition: Condition, problem: string): Error },
+  ): Promise<number> {
+    const { plan } = this.spec;
+    const episodes = rows.seed.length / plan.conditions.length;
     const count = Math.min(wanted, episodes);
     if (count === 0) return 0;
     const start = Math.floor(Math.random() * episodes);
     const picks = Uint32Array.from(
       { length: count },
       (_, pick) => (start + Math.floor((pick * episodes) / count)) % episodes,
-    );
+    ).sort();
     const picked = {
       seed: picks.map((row) => rows.seed[row] as number),
       episode: picks.map((row) => rows.episode[row] as number),
     };
     const unplayable = unplayableIn(this.spec);
-    for (const [index, condition] of conditions.entries()) {
-      if (unplayable.has(condition)) continue;
-      const again = this.runner.play(picked, [index]);
-      for (const [at, pick] of picks.entries()) {
-        const row = index * episodes + pick;
-        const name = COLUMN_NAMES.find((column) => rows[column][row] !== again[column][at]);
-        if (!name) continue;
-        const [stored, replayed] = [rows[name][row], again[name][at]].map((value) =>
-          name === "outcome" ? OUTCOMES[value ?? 0] : value,
-        );
-        const episode = `seed ${again.seed[at]}, episode ${again.episode[at]} under ${condition.name}`;
-        throw new SalticidError(
-          "BAD_FILE",
-          `${path} does not replay: ${episode} has ${name} ${stored} there, and ${replayed} when played here`,
-        );
-      }
+    const chosen = among ?? plan.conditions.flatMap((condition, index) => (unplayable.has(condition) ? [] : index));
+    const again = await playChunk(plan, this.runner, picked, {
+      chosen,
+      recordings: useActions ? recordings : undefined,
+    });
+    const replayed = columnsOf(again.rows, plan.measures);
+    for (const [at, index] of chosen.entries()) {
+      const condition = plan.conditions[index] as Condition;
+      for (const [name, stored] of columnsOf(rows, plan.measures))
+        for (const [place, pick] of picks.entries()) {
+          const values = [stored[index * episodes + pick], replayed.get(name)?.[at * count + place]];
+          if (Object.is(values[0], values[1])) continue;
+          const [there, here] = values.map((value) => (name === "outcome" ? OUTCOMES[value ?? 0] : value));
+          const episode = `seed ${picked.seed[place]}, episode ${picked.episode[place]} under ${condition.name}`;
+          throw fail(condition, `${episode} has ${name} ${there} there, and ${here}`);
+        }
+      if (count === episodes && String(occupancy[index]) !== String(again.occupancy[at]))
+        throw fail(condition, `${condition.name} has another occupancy`);
     }
-    return count * (conditions.length - unplayable.size);
+    return count * chosen.length;
   }
 }
 
-export default function chunkRunner(spec: SweepSpec): Perform<Task, TaskResult> {
+export interface ThreadSetting {
+  spec: SweepSpec;
+  /** The modules that may be run, by their hashes, each with its folder. */
+  modules: Record<string, string>;
+}
+
+export default async function chunkRunner({ spec, modules }: ThreadSetting): Promise<Perform<Task, TaskResult>> {
+  for (const [hash, folder] of Object.entries(modules))
+    (await import("../policies/node/module-file.js")).allowModule(spec.plan.models[hash] as Uint8Array, folder);
   const runner = new TaskRunner(spec);
   return (task) => runner.run(task);
 }

@@ -17,8 +17,8 @@ import {
   TRANSITIONS_FOLDER,
 } from "./bundle/bundle.js";
 import { describeOutdated, outdatedIn, unplayableIn } from "./bundle/revisions.js";
-import type { Span } from "./chunks.js";
 import { makePass } from "./pass.js";
+import type { Span } from "./spans.js";
 import type { Estimate, Summary } from "./summary.js";
 
 const USUAL_SAMPLE = 2000;

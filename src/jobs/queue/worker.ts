@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { deserialize, serialize } from "node:v8";
 import type { Job } from "bullmq";
 import type { Redis } from "ioredis";
-import { parse, section, text } from "../../config/parsing.js";
+import { flag, parse, section, text } from "../../config/parsing.js";
 import { availableCores } from "../../engine/node/cores.js";
 import { SalticidError } from "../../errors.js";
 import { differenceBetween } from "../../store/difference.js";
@@ -32,6 +32,8 @@ import {
 export interface WorkerOptions {
   queue: string;
   threads?: number | undefined;
+  /** Whether to run the policy modules that jobs carry. Whoever can write to the queue can then run anything here. */
+  allowCode?: boolean | undefined;
   /** Aborting hands back the jobs under way, and resolves. */
   signal?: AbortSignal | undefined;
   onNotice?: ((notice: string) => void) | undefined;
@@ -48,6 +50,7 @@ class Pools {
     private readonly kinds: Record<string, URL>,
     private readonly redis: Redis,
     private readonly threads: number,
+    private readonly allowCode: boolean,
   ) {}
 
   async run({ setting, models, task }: JobData): Promise<unknown> {
@@ -83,6 +86,11 @@ class Pools {
     };
     const files = await Promise.all(models.map(async (hash) => [hash, await fetch(hash)]));
     const work: RemoteWork = { ...deserialize(await fetch(setting)), files: Object.fromEntries(files) };
+    if (work.hasCode && !this.allowCode)
+      throw new SalticidError(
+        "BAD_ARGUMENT",
+        "this sweep's policy is a module, and a worker would not run it; expected every worker to be started with --allow-code",
+      );
     return openPool({ runner: this.kinds[work.kind] as URL, setting: work }, this.threads);
   }
 }
@@ -93,12 +101,13 @@ export async function takeJobs(kinds: Record<string, URL>, options: WorkerOption
     threads: RUN_OPTIONS.threads,
     signal: RUN_OPTIONS.signal,
     queue: text(),
+    allowCode: flag().default(false),
     onNotice: RUN_OPTIONS.onProgress,
   });
-  const { queue: address, threads = availableCores(), signal } = parse(schema, options);
+  const { queue: address, threads = availableCores(), signal, allowCode } = parse(schema, options);
   const { Worker, WaitingError } = await loadBullMq();
   const { redis, place, failure } = await connect(address);
-  const [pools, own, refusal] = [new Pools(kinds, redis, threads), identity(), new AbortController()];
+  const [pools, own, refusal] = [new Pools(kinds, redis, threads, allowCode), identity(), new AbortController()];
   const ended = signal ? AbortSignal.any([signal, refusal.signal]) : refusal.signal;
   const underWay = new Map<Job<JobData>, string | undefined>();
   let jobs = 0;

@@ -9,12 +9,13 @@ import { type Brain, decodeBrain } from "../../brain/file.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
-import { list, parse, real, section, spelling, text } from "../../config/parsing.js";
+import { expecting, list, parse, real, section, spelling, text } from "../../config/parsing.js";
 import { beneath, ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
 import { isGraph } from "../../spiking/graph.js";
 import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
 import { recordOf } from "../../store/files.js";
 import { type Agent, type Models, policyOf } from "../agent.js";
+import { decodeCode, isCode, type Params } from "../code.js";
 import { SCRIPTED } from "../scripted.js";
 
 /** What a training run's folder stands for. */
@@ -26,9 +27,11 @@ const SHIPPED: Record<string, string> = { trained: "trained.safetensors", circui
 
 export const SHIPPED_POLICIES = Object.keys(SHIPPED);
 
-/** Only a mapping needs YAML, and names are looked up where nothing can be awaited. */
+/** Only a mapping needs YAML and only a module a compiler, and names are looked up where nothing can be awaited. */
 const loadMappings = (): typeof import("../../spiking/node/mapping.js") =>
   createRequire(import.meta.url)("../../spiking/node/mapping.js");
+
+const loadModules = (): typeof import("./module-file.js") => createRequire(import.meta.url)("./module-file.js");
 
 /** A file goes by its own name, however its path was typed. Every run has a best brain, so that keeps its folder. */
 export function nameOfFile(realPath: string, folders = 0): string {
@@ -41,6 +44,8 @@ export interface AgentConfig {
   policy?: string;
   /** Multiplies the strength of a brain's reflexes; 0 by default. */
   reflexes?: number;
+  /** Values for the parameters of a policy module. */
+  params?: Params;
   /** Senses or signals to blank before the policy reads them. */
   lesion?: string | readonly string[];
 }
@@ -48,6 +53,10 @@ export interface AgentConfig {
 export const AGENT_KEYS = {
   policy: text().default("forager").describe("Who acts: a policy's name or file"),
   reflexes: real(0, 100).default(0).describe("Multiplies the strength of a brain's reflexes"),
+  params: z
+    .record(z.string(), z.unknown(), expecting("names, each with a value"))
+    .nullish()
+    .describe("Values for the parameters of a policy module"),
   lesion: z
     .union([list(text(), 0, 200, "senses or signals"), text()])
     .nullish()
@@ -56,6 +65,38 @@ export const AGENT_KEYS = {
 
 const agentSchema = section(AGENT_KEYS);
 
+const refuse = (_: string, error: ConfigError): void => {
+  throw error;
+};
+
+const kindOf = (value: unknown) =>
+  Array.isArray(value)
+    ? "a list"
+    : ({ string: "text", boolean: "true or false", object: "a set of keys" }[typeof value as string] ?? "a number");
+
+function fillParams(policy: string, defaults: Params, given: Params, onUntaken: typeof refuse): Params {
+  const filled = { ...defaults };
+  for (const [typed, value] of Object.entries(given)) {
+    const names = Object.keys(defaults);
+    const name = names.find((own) => spelling(own) === spelling(typed));
+    if (name === undefined) {
+      onUntaken(
+        spelling(typed),
+        new ConfigError(["params", typed], `${policy} has no such parameter; ${didYouMean(typed, names)}`),
+      );
+      continue;
+    }
+    const fits = defaults[name] === null || (value !== null && kindOf(value) === kindOf(defaults[name]));
+    if (!fits || !z.json().safeParse(value).success)
+      throw new ConfigError(
+        ["params", typed],
+        `expected ${kindOf(defaults[name])}, as its default is, got ${quote(value)}`,
+      );
+    filled[name] = value;
+  }
+  return filled;
+}
+
 export class PolicyLoader {
   readonly models: Models = {};
   readonly #hashes = new Map<string, string>();
@@ -63,9 +104,14 @@ export class PolicyLoader {
   /** Paths are relative to `folder`. */
   constructor(readonly folder = ".") {}
 
-  resolve(config: unknown): Agent {
-    const { policy, reflexes, lesion } = parse(agentSchema, config);
-    const found = { ...beneath(["policy"], () => this.find(policy)), reflexes };
+  /** `onUntaken` hears of a parameter that the policy does not have, and by default throws. */
+  resolve(config: unknown, onUntaken = refuse): Agent {
+    const { policy, reflexes, params, lesion } = parse(agentSchema, config);
+    const named = beneath(["policy"], () => this.find(policy));
+    const bytes = this.models[named.model ?? ""];
+    const defaults = bytes && isCode(bytes) ? decodeCode(bytes).params : undefined;
+    const filled = fillParams(named.policy, defaults ?? {}, params ?? {}, onUntaken);
+    const found = { ...named, reflexes, ...(defaults && { params: filled }) };
     const { extensions } = policyOf(found, this.models);
     return { ...found, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)) };
   }
@@ -92,7 +138,7 @@ export class PolicyLoader {
   }
 
   brainOf({ policy, model }: Pick<Agent, "policy" | "model">): Brain | undefined {
-    return model === null || isSpiking(this.models[model] as Uint8Array)
+    return model === null || [isSpiking, isCode].some((is) => is(this.models[model] as Uint8Array))
       ? undefined
       : decodeBrain(this.models[model] as Uint8Array, policy);
   }
@@ -118,10 +164,15 @@ export class PolicyLoader {
     if (size === undefined) throw new ConfigError([], `${path}: no such file`);
     if (size > LIMITS.modelBytes)
       throw new SalticidError("BAD_FILE", `${path}: expected at most ${LIMITS.modelBytes} bytes, got ${size}`);
-    const bytes = /\.(ya?ml|json)$/i.test(path) ? loadMappings().compileMapping(path) : readFileSync(path);
+    const isModule = /\.[cm]?[jt]s$/i.test(path);
+    const bytes = isModule
+      ? loadModules().readModule(path)
+      : /\.(ya?ml|json)$/i.test(path)
+        ? loadMappings().compileMapping(path)
+        : readFileSync(path);
     if (isGraph(bytes))
       throw new ConfigError([], `expected a mapping file that names it as its snapshot, got the graph ${path}`);
-    if (!isSpiking(bytes)) decodeBrain(bytes, path);
+    if (!isModule && !isSpiking(bytes)) decodeBrain(bytes, path);
     const hash = this.add(bytes);
     this.#hashes.set(path, hash);
     return hash;

@@ -6,7 +6,7 @@ import type { Provenance } from "../../engine/node/provenance.js";
 import { SalticidError } from "../../errors.js";
 import { readAs, recordOf } from "../../store/files.js";
 import { type FolderKind, type Manifest, openFinished } from "../../store/manifest.js";
-import { chunksOf, type Span, spanOf } from "../chunks.js";
+import { chunksOf, type Span, spanOf } from "../spans.js";
 import type { Summary } from "../summary.js";
 import { BUNDLE_FORMAT, decodePlanFile, type SweepSpec } from "./plan-file.js";
 
@@ -16,7 +16,7 @@ export const CSV_FILE = "episodes.csv";
 export const PARTS_FOLDER = "episodes";
 export const TRANSITIONS_FOLDER = "transitions";
 
-export const TABLES = [PARTS_FOLDER, TRANSITIONS_FOLDER] as const;
+export const TABLES = [PARTS_FOLDER, TRANSITIONS_FOLDER, "actions", "occupancy"] as const;
 export type Table = (typeof TABLES)[number];
 
 export const BUNDLE: FolderKind = {
@@ -41,15 +41,15 @@ export interface BundleManifest extends Manifest {
   runs: (Provenance & { finished: string; threads: number })[];
 }
 
-/** One chunk's rows, in a file. */
+/** Where one chunk's files are. */
 export interface Part {
-  path: string;
+  folder: string;
   span: Span;
 }
 
 /** Parts are named by their first episode's number. */
 export const partName = ({ first }: Span, table: Table = PARTS_FOLDER) =>
-  `${table}/part-${String(first).padStart(11, "0")}.parquet`;
+  `${table}/part-${String(first).padStart(11, "0")}.${table === "actions" ? "bin" : "parquet"}`;
 
 /** Where other work, such as a study, keeps the sweep that it was scored by. */
 export const HOLDOUT_FOLDER = "holdout";
@@ -59,12 +59,13 @@ export const bundleIn = (folder: string) =>
     ? folder
     : join(folder, HOLDOUT_FOLDER);
 
-export const modelName = (hash: string) => `policy-${hash.slice(0, 16)}.bin`;
+/** A user's code is text, for the reader. */
+export const modelName = (hash: string, isText: boolean) => `policy-${hash.slice(0, 16)}.${isText ? "txt" : "bin"}`;
 
 export const spansOf = ({ plan, shard, chunkSize }: SweepSpec) => [...chunksOf(spanOf(plan, shard), chunkSize)];
 
 const readModel = (folder: string, hash: string) =>
-  readAs(join(folder, modelName(hash)), (bytes) => {
+  readAs(join(folder, modelName(hash, existsSync(join(folder, modelName(hash, true))))), (bytes) => {
     if (recordOf(bytes).sha256 !== hash) throw new Error("its SHA-256 is not the plan's");
     return bytes;
   });
@@ -98,7 +99,7 @@ export class Bundle {
   }
 
   partOf(span: Span): Part {
-    return { path: join(this.folder, partName(span)), span };
+    return { folder: this.folder, span };
   }
 
   get parts(): Part[] {

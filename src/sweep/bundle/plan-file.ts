@@ -9,10 +9,12 @@ import { resolveWorld } from "../../config/world.js";
 import { SalticidError } from "../../errors.js";
 import { SCRIPTED } from "../../policies/scripted.js";
 import { CONTRACT, contractSchema, requireSameContract } from "../../registry/contract.js";
+import { measureSchema } from "../../rollout/measure-schema.js";
+import { USUAL_MEASURES } from "../../rollout/measures.js";
 import { differenceBetween } from "../../store/difference.js";
 import { parseVersioned, toJson } from "../../store/stored-json.js";
-import type { Shard } from "../chunks.js";
 import type { Plan } from "../plan/plan.js";
+import type { Shard } from "../spans.js";
 import { outdatedIn, REVISION, withoutMends } from "./revisions.js";
 
 export const BUNDLE_FORMAT = { format: "salticid bundle", version: 2 };
@@ -29,6 +31,10 @@ export interface SweepSpec {
 }
 
 const label = z.union([z.string(), z.number()]);
+const MEASURES_OF_FORMAT_1 = USUAL_MEASURES.built_in.slice(
+  0,
+  USUAL_MEASURES.built_in.indexOf("night_shelter_share") + 1,
+);
 const position = whole(0, LIMITS.conditions);
 
 const fileSchema = z.object({
@@ -40,6 +46,16 @@ const fileSchema = z.object({
   transitions: z.boolean(),
   revision: whole(1, 1e6).default(1),
   axes: z.array(z.object({ key: z.string(), labels: z.array(label) })),
+  measures: z
+    .object({
+      built_in: z.array(z.enum(USUAL_MEASURES.built_in)),
+      own: z.array(
+        z.object({ name: z.string().regex(/^[a-z]\w*$/i), kind: z.enum(["number", "count", "share", "truth"]) }),
+      ),
+      definitions: z.record(z.string(), measureSchema),
+    })
+    .default({ ...USUAL_MEASURES, built_in: MEASURES_OF_FORMAT_1 }),
+  occupancy: z.boolean().default(false),
   maps: z.array(z.unknown()),
   conditions: z
     .array(
@@ -50,6 +66,7 @@ const fileSchema = z.object({
           policy: z.string(),
           model: z.hash("sha256").nullable(),
           reflexes: real(0, 100),
+          params: z.record(z.string(), z.unknown()).optional(),
           lesion: z.array(z.string()),
           control: position.nullable(),
           world: z.looseObject({ map: position }),
@@ -61,16 +78,36 @@ const fileSchema = z.object({
 });
 
 /** Each condition names its model by hash, and that is a file of its own. */
-const withoutModels = ({ models: _, ...plan }: Plan) => ({ ...plan, seeds: formatSeeds(plan.seeds) });
+const withoutModels = ({ title, seeds, episodes, axes, measures, occupancy, conditions }: Plan) => ({
+  title,
+  seeds: formatSeeds(seeds),
+  episodes,
+  axes,
+  measures,
+  occupancy,
+  conditions,
+});
 
 export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }: SweepSpec): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
-  const conditions = plan.conditions.map(({ name, labels, policy, model, reflexes, lesion, control, world }) => {
-    const text = JSON.stringify(world.map);
-    if (!maps.has(text)) maps.set(text, maps.size);
-    return { name, labels, policy, model, reflexes, lesion, control, world: { ...world, map: maps.get(text) } };
-  });
+  const conditions = plan.conditions.map(
+    ({ name, labels, policy, model, reflexes, params, lesion, control, world }) => {
+      const text = JSON.stringify(world.map);
+      if (!maps.has(text)) maps.set(text, maps.size);
+      return {
+        name,
+        labels,
+        policy,
+        model,
+        reflexes,
+        params,
+        lesion,
+        control,
+        world: { ...world, map: maps.get(text) },
+      };
+    },
+  );
   const file = {
     ...BUNDLE_FORMAT,
     ...withoutModels(plan),
@@ -86,8 +123,21 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }
 }
 
 export function decodePlanFile(text: string, path: string, readModel: (hash: string) => Uint8Array): SweepSpec {
-  const { title, seeds, episodes, shard, chunk_episodes, transitions, revision, axes, maps, conditions, contract } =
-    parse(fileSchema, parseVersioned(text, path, BUNDLE_FORMAT));
+  const {
+    title,
+    seeds,
+    episodes,
+    shard,
+    chunk_episodes,
+    transitions,
+    revision,
+    axes,
+    measures,
+    occupancy,
+    maps,
+    conditions,
+    contract,
+  } = parse(fileSchema, parseVersioned(text, path, BUNDLE_FORMAT));
   if (revision > REVISION)
     throw new SalticidError("INCOMPATIBLE", `${path} was played by a later salticid; upgrade salticid`);
   requireSameContract(contract, path);
@@ -98,7 +148,7 @@ export function decodePlanFile(text: string, path: string, readModel: (hash: str
   }));
   const hashes = new Set(conditions.flatMap(({ model }) => model ?? []));
   const models = Object.fromEntries([...hashes].map((hash) => [hash, readModel(hash)]));
-  const plan = { title, seeds: parseSeeds(seeds), episodes, axes, conditions: resolved, models };
+  const plan = { title, seeds: parseSeeds(seeds), episodes, axes, measures, occupancy, conditions: resolved, models };
   // A plan that no mend has touched is as good as a new one.
   const played = outdatedIn({ plan, revision }).length > 0 ? revision : REVISION;
   return { plan, shard, chunkSize: chunk_episodes, transitions, revision: played };
@@ -116,6 +166,8 @@ export function differenceInPlans(there: SweepSpec, here: SweepSpec): string | u
   const comparable = ({ plan }: SweepSpec) =>
     withoutModels({
       ...plan,
+      // A sweep keeps the built-in measures that it began with.
+      measures: { ...plan.measures, built_in: [] },
       conditions: plan.conditions.map((own) => (there.revision < here.revision ? withoutMends(own) : own)),
     });
   return differenceBetween(comparable(there), comparable(here), differByFolders);

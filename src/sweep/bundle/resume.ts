@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { provenance } from "../../engine/node/provenance.js";
-import type { Span } from "../chunks.js";
 import { makePass, type PassOptions, type PassResult, type RunOptions } from "../pass.js";
+import type { Span } from "../spans.js";
 import type { Summary } from "../summary.js";
 import { BUNDLE, Bundle, type BundleManifest, CSV_FILE, partName, spansOf, TRANSITIONS_FOLDER } from "./bundle.js";
 import type { SweepSpec } from "./plan-file.js";
@@ -29,7 +29,7 @@ async function carryOn(folder: BundleFolder, spec: SweepSpec, options: PassOptio
   // Playing one episode of each part again shows that this kernel agrees with the one that wrote it.
   const sourceOf = (span: Span) => {
     const path = join(folder.path, partName(span));
-    const kept = existsSync(path) && { sources: [{ path, span }], heal: true, recheck: 1 };
+    const kept = existsSync(path) && { sources: [{ folder: folder.path, span }], heal: true, recheck: 1 };
     return { ...kept, ...(recorded.has(span.first) && { transitions: false }) };
   };
   const result = await makePass(spec, { ...options, csv, folder, sourceOf });

@@ -4,13 +4,17 @@ import { stringify } from "csv-stringify/sync";
 import { parquetMetadata, parquetRead } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { Outcome } from "../../engine/generated/layout.js";
-import { COLUMN_NAMES, type ColumnName, newRows, OUTCOMES, type Rows, valuesOf } from "../../rollout/rows.js";
+import { measureOf, type PlanMeasures } from "../../rollout/measures.js";
+import { type ColumnName, columnsOf, newRows, OUTCOMES, type Rows, valuesOf } from "../../rollout/rows.js";
 import { orNull } from "../../stats/estimate.js";
 import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
 import { digestOf, formatDigest } from "../digest.js";
-import { shortKey, VARIANT } from "../plan/axes.js";
+import { columnOf, VARIANT } from "../plan/axes.js";
 import type { Condition, Plan } from "../plan/plan.js";
 import { hasPools } from "../units.js";
+
+/** Those that have columns of their own kind. */
+const FIRST_MEASURES = ["survival", "return", "ticks", "outcome"];
 
 const DIGEST_KEY = "salticid.digest";
 
@@ -21,7 +25,7 @@ function mapRows<T>(values: ArrayLike<number>, convert: (value: number) => T): T
 }
 
 /** Format 1 had no column of maps. */
-function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
+export function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
   const episodes = rows.seed.length / plan.conditions.length;
   const perCondition = (read: (condition: Condition) => unknown) => {
     const values = new Array(rows.seed.length);
@@ -33,14 +37,19 @@ function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
     if (key === VARIANT && plan.axes.length === 1) return [];
     const numeric = labels.every((label) => typeof label === "number");
     const type = labels.every((label) => label === (Number(label) | 0)) ? "whole" : numeric ? "real" : "text";
-    // SQL and Spark would read a dot as a step into a structure.
+
     return {
-      name: shortKey(key).replaceAll(".", "_"),
+      name: columnOf(key),
       type,
       data: perCondition(({ labels }) => (numeric ? labels[axis] : String(labels[axis]))),
     };
   });
-  const counts = COLUMN_NAMES.slice(COLUMN_NAMES.indexOf("meals"));
+  const later = [...plan.measures.built_in, ...Object.keys(rows.own)].filter((name) => !FIRST_MEASURES.includes(name));
+  const measured = later.map((name): TableColumn => {
+    const stored = measureOf(name).field && rows[name as ColumnName];
+    if (stored) return { name, type: stored instanceof Float64Array ? "real" : "whole", data: stored };
+    return { name, type: "real", optional: true, data: mapRows(valuesOf(rows, name), orNull) };
+  });
   return [
     { name: "condition", type: "text", data: perCondition(({ name }) => name) },
     ...axes,
@@ -59,13 +68,7 @@ function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
       optional: true,
       data: mapRows(rows.outcome, (outcome) => (outcome === Outcome.survived ? null : OUTCOMES[outcome])),
     },
-    ...counts.map((name): TableColumn => ({ name, type: "whole", data: rows[name] })),
-    {
-      name: "night_shelter_share",
-      type: "real",
-      optional: true,
-      data: mapRows(valuesOf(rows, "night_shelter_share"), orNull),
-    },
+    ...measured,
   ];
 }
 
@@ -75,7 +78,7 @@ export function encodeParquet(rows: Rows, plan: Plan): Uint8Array {
     schema: schemaOf(table),
     columnData: table.map(({ name, data }) => ({ name, data, statistics: name === "seed" })),
     rowGroupSize: rows.seed.length,
-    kvMetadata: [{ key: DIGEST_KEY, value: formatDigest(digestOf(rows, plan.conditions)) }],
+    kvMetadata: [{ key: DIGEST_KEY, value: formatDigest(digestOf(rows, plan)) }],
   });
   return new Uint8Array(buffer);
 }
@@ -83,16 +86,26 @@ export function encodeParquet(rows: Rows, plan: Plan): Uint8Array {
 const toArrayBuffer = (bytes: Uint8Array) => new Uint8Array(bytes).buffer;
 
 /** Reads just the columns named, and leaves the others zero. */
-export async function decodeColumns(bytes: Uint8Array, count: number, names: readonly ColumnName[]): Promise<Rows> {
+export async function decodeColumns(
+  bytes: Uint8Array,
+  count: number,
+  names: readonly string[],
+  measures?: PlanMeasures,
+): Promise<Rows> {
   const file = toArrayBuffer(bytes);
   const metadata = parquetMetadata(file);
   if (Number(metadata.num_rows) !== count) throw new Error(`it has ${metadata.num_rows} rows, expected ${count}`);
-  const rows = newRows(count);
+  const rows = newRows(count, measures);
   await parquetRead({
     file,
     metadata,
     columns: names.map((name) => (name === "outcome" ? "cause_of_death" : name)),
     onChunk: ({ columnName, columnData, rowStart }) => {
+      if (Object.hasOwn(rows.own, columnName))
+        return rows.own[columnName]?.set(
+          Float64Array.from(columnData, (value) => value ?? Number.NaN),
+          rowStart,
+        );
       if (columnName !== "cause_of_death")
         return rows[columnName as ColumnName].set(columnData as ArrayLike<number>, rowStart);
       for (const [row, cause] of columnData.entries())
@@ -104,17 +117,22 @@ export async function decodeColumns(bytes: Uint8Array, count: number, names: rea
 
 /** Throws unless the rows are the ones that were written. */
 export async function decodeParquet(bytes: Uint8Array, count: number, plan: Plan): Promise<Rows> {
-  const rows = await decodeColumns(bytes, count, COLUMN_NAMES);
+  const rows = await decodeColumns(
+    bytes,
+    count,
+    [...columnsOf(newRows(0, plan.measures), plan.measures).keys()],
+    plan.measures,
+  );
   const written = parquetMetadata(toArrayBuffer(bytes)).key_value_metadata?.find(
     ({ key }) => key === DIGEST_KEY,
   )?.value;
-  if (written !== formatDigest(digestOf(rows, plan.conditions))) throw new Error("its rows do not match their digest");
+  if (written !== formatDigest(digestOf(rows, plan))) throw new Error("its rows do not match their digest");
   return rows;
 }
 
 /** Throws unless the columns that follow from the rows, such as the conditions' names, do. */
 export async function auditParquet(bytes: Uint8Array, rows: Rows, plan: Plan, hasMaps: boolean): Promise<void> {
-  const derived = tableOf(rows, plan, hasMaps).filter(({ name }) => !COLUMN_NAMES.includes(name as ColumnName));
+  const derived = tableOf(rows, plan, hasMaps).filter(({ name }) => !columnsOf(rows, plan.measures).has(name));
   await requireSameColumns(toArrayBuffer(bytes), derived);
 }
 

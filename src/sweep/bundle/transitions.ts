@@ -6,12 +6,14 @@
 import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { extensionsIn, withExtensions } from "../../config/extensions.js";
+import { Cell, Slot } from "../../engine/generated/layout.js";
 import { registry, signalsWith } from "../../registry/index.js";
 import type { Lane } from "../../rollout/policy.js";
 import type { Episodes } from "../../rollout/rows.js";
 import type { EpisodeRunner } from "../../rollout/runner.js";
 import { damagedFile } from "../../store/files.js";
 import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
+import type { Chunk } from "../chunk.js";
 import { type Plan, runnerOf } from "../plan/plan.js";
 
 /** Rows held at once, however long an episode is. */
@@ -23,6 +25,8 @@ class Group {
   readonly seed = new Array<number>(GROUP_ROWS);
   readonly episode = new Array<number>(GROUP_ROWS);
   readonly step = new Int32Array(GROUP_ROWS);
+  readonly x = new Int32Array(GROUP_ROWS);
+  readonly y = new Int32Array(GROUP_ROWS);
   readonly action = new Array<number | null>(GROUP_ROWS);
   readonly reward = new Array<number | null>(GROUP_ROWS);
   readonly terminated = new Array<boolean | null>(GROUP_ROWS);
@@ -66,6 +70,8 @@ class Group {
       own("reward", "single", true),
       own("terminated", "flag", true),
       own("truncated", "flag", true),
+      own("x", "whole"),
+      own("y", "whole"),
     ];
   }
 }
@@ -83,7 +89,7 @@ export class Recorder {
   }
 
   /** A Parquet file, piece by piece. Each piece is overwritten by the next. */
-  *encode(episodes: Episodes): Generator<Uint8Array> {
+  *encode(episodes: Episodes, recordings: Chunk["recordings"]): Generator<Uint8Array> {
     const writer = new ByteWriter(2 ** 23);
     const kvMetadata = [{ key: "salticid.fingerprint", value: registry.fingerprint }];
     const parquet = new ParquetWriter({ writer, schema: schemaOf(this.#group.take()), statistics: false, kvMetadata });
@@ -92,7 +98,7 @@ export class Recorder {
       writer.index = 0;
       return bytes;
     };
-    for (const columns of this.groupsOf(episodes)) {
+    for (const columns of this.groupsOf(episodes, recordings)) {
       const columnData = columns.map(({ name, data, type }) => ({
         name,
         data,
@@ -105,14 +111,17 @@ export class Recorder {
     yield drain();
   }
 
-  *groupsOf(episodes: Episodes): Generator<TableColumn[]> {
+  *groupsOf(episodes: Episodes, recordings: Chunk["recordings"]): Generator<TableColumn[]> {
     const group = this.#group;
     for (const [index, { name }] of this.plan.conditions.entries()) {
-      const rollout = this.#runner.start(index, episodes, undefined, 1);
+      const rollout = this.#runner.start(index, episodes, { recording: recordings[index], mostLanes: 1 });
       const { arrays } = rollout.arena;
       /** Adds the lane's observation, with nothing after it so far. */
-      const add = ({ seed, episode, steps }: Lane) => {
+      const add = ({ seed, episode, steps, slot: { heap, address } }: Lane) => {
         const row = group.count++;
+        const cell = heap.read(address, Slot.cell);
+        group.x[row] = heap.read(cell, Cell.x);
+        group.y[row] = heap.read(cell, Cell.y);
         [group.condition[row], group.seed[row], group.episode[row], group.step[row]] = [name, seed, episode, steps];
         group.signals.set(arrays.observations.subarray(0, group.names.length), row * group.names.length);
         group.action[row] = group.reward[row] = group.terminated[row] = group.truncated[row] = null;
@@ -135,15 +144,20 @@ export class Recorder {
   }
 }
 
-/** Throws unless the file has that many rows, and starts with these. */
-export async function auditTransitions(path: string, rows: number, groups: Iterable<TableColumn[]>): Promise<void> {
+/** Throws unless the file has that many rows, and starts with these. Format 1 had no positions. */
+export async function auditTransitions(
+  path: string,
+  rows: number,
+  groups: Iterable<TableColumn[]>,
+  hasPositions: boolean,
+): Promise<void> {
   try {
     const file = await asyncBufferFromFile(path);
     const metadata = await parquetMetadataAsync(file);
     if (Number(metadata.num_rows) !== rows) throw new Error(`it has ${metadata.num_rows} rows, expected ${rows}`);
     let first = 0;
     for (const group of groups) {
-      await requireSameColumns(file, group, first, metadata);
+      await requireSameColumns(file, hasPositions ? group : group.slice(0, -2), first, metadata);
       first += group[0]?.data.length ?? 0;
     }
   } catch (error) {

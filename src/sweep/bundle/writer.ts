@@ -2,25 +2,25 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { isCode } from "../../policies/code.js";
 import { FINGERPRINT } from "../../registry/contract.js";
 import { OutputFolder } from "../../store/folder.js";
 import { MANIFEST_FILE } from "../../store/manifest.js";
 import { toJson } from "../../store/stored-json.js";
-import type { Shard } from "../chunks.js";
+import { runsCode } from "../chunk.js";
+import type { Shard } from "../spans.js";
 import type { Summary } from "../summary.js";
 import {
   BUNDLE,
   type BundleManifest,
   CSV_FILE,
   modelName,
-  PARTS_FOLDER,
   PLAN_FILE,
   partName,
   readSpec,
   SUMMARY_FILE,
   spansOf,
-  type Table,
-  TRANSITIONS_FOLDER,
+  TABLES,
 } from "./bundle.js";
 import { differenceInPlans, encodePlanFile, type SweepSpec } from "./plan-file.js";
 import { describeOutdated, outdatedIn } from "./revisions.js";
@@ -29,13 +29,16 @@ export type BundleFolder = OutputFolder<SweepSpec>;
 
 const formatShard = (shard: Shard | null) => shard && `${shard.index}/${shard.count}`;
 
-const tablesOf = ({ transitions }: SweepSpec): Table[] =>
-  transitions ? [PARTS_FOLDER, TRANSITIONS_FOLDER] : [PARTS_FOLDER];
+const tablesOf = ({ plan, transitions }: SweepSpec) => {
+  const has = { episodes: true, transitions, actions: runsCode(plan).includes(true), occupancy: plan.occupancy };
+  return TABLES.filter((table) => has[table]);
+};
 
 const partsOf = (spec: SweepSpec) =>
-  spansOf(spec).flatMap((span) => tablesOf(spec).map((table) => partName(span, table)));
+  tablesOf(spec).flatMap((table) => spansOf(spec).map((span) => partName(span, table)));
 
-const modelsOf = ({ plan }: SweepSpec) => Object.keys(plan.models).map(modelName);
+const modelsOf = ({ plan }: SweepSpec) =>
+  new Map(Object.entries(plan.models).map(([hash, bytes]) => [modelName(hash, isCode(bytes)), bytes]));
 
 /** `csv` is whether the run is asked for that file. */
 export function useBundleFolder<T>(
@@ -59,7 +62,7 @@ export function useBundleFolder<T>(
   }
   const recognises = (name: string, bytes: Buffer) =>
     name === SUMMARY_FILE ? /^\{\n "title": .*\n "seeds": /.test(bytes.toString()) : name !== CSV_FILE;
-  const writes = [SUMMARY_FILE, ...modelsOf(wanted), ...(csv ? [CSV_FILE] : [])];
+  const writes = [SUMMARY_FILE, ...modelsOf(wanted).keys(), ...(csv ? [CSV_FILE] : [])];
   return OutputFolder.use(path, { kind: BUNDLE, inspect, writes, recognises }, work);
 }
 
@@ -70,7 +73,7 @@ export async function beginBundle(folder: BundleFolder, spec: SweepSpec): Promis
     for (const name of partsOf(held)) rmSync(join(path, name), { force: true });
   await folder.write(PLAN_FILE, encodePlanFile(spec));
   for (const table of tablesOf(spec)) folder.makeSubfolder(table);
-  for (const [hash, bytes] of Object.entries(spec.plan.models)) await folder.write(modelName(hash), bytes);
+  for (const [name, bytes] of modelsOf(spec)) await folder.write(name, bytes);
 }
 
 export async function finishBundle(
@@ -89,5 +92,5 @@ export async function finishBundle(
     digest: summary.digest,
     runs,
   };
-  await folder.finish(fields, [...modelsOf(spec), ...partsOf(spec), ...(csv ? [CSV_FILE] : []), SUMMARY_FILE]);
+  await folder.finish(fields, [...modelsOf(spec).keys(), ...partsOf(spec), ...(csv ? [CSV_FILE] : []), SUMMARY_FILE]);
 }

@@ -22,6 +22,9 @@ export const VARIANT = "variant";
 /** These two sections' keys explain themselves. */
 export const shortKey = (key: string) => key.replace(/^(perception|thresholds)\./, "");
 
+/** SQL and Spark would read a dot as a step into a structure. */
+export const columnOf = (key: string) => shortKey(key).replaceAll(".", "_");
+
 export function nameOf(axes: readonly { key: string }[], labels: readonly Label[]): string {
   return axes.map(({ key }, axis) => (key === VARIANT ? labels[axis] : `${shortKey(key)}=${labels[axis]}`)).join(", ");
 }

@@ -17,7 +17,7 @@ export interface LoadedPlan {
 }
 
 /** These keys change the plan itself, and the rest each of its conditions. */
-const isOfPlan = ({ keys }: Change) => keys[0] === "seeds" || keys[0] === "episodes";
+const isOfPlan = ({ keys }: Change) => ["seeds", "episodes", "measures", "occupancy"].includes(keys[0] ?? "");
 
 export const loadPlan = (source: PlanSource = {}, flags: readonly Change[] = []): Promise<LoadedPlan> =>
   loadConfig(source, flags, (config, folder, changes) => {

@@ -1,5 +1,7 @@
 // Resolves a plan into its conditions, every one of them checked.
 
+import { createRequire } from "node:module";
+import { withExtensions } from "../../config/extensions.js";
 import { LIMITS } from "../../config/limits.js";
 import { MAPS } from "../../config/maps.js";
 import { blameChange } from "../../config/node/load.js";
@@ -10,8 +12,10 @@ import { WORLD_KEYS, type World } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
 import { type Agent, type Models, policyOf, subjectOf } from "../../policies/agent.js";
 import { AGENT_KEYS, type Lookups } from "../../policies/node/loader.js";
+import { type PlanMeasures, USUAL_MEASURES } from "../../rollout/measures.js";
+import { sizeOf } from "../../rollout/occupancy.js";
 import { EpisodeRunner, lifetimeOf, type RunnerOptions } from "../../rollout/runner.js";
-import { type Axis, cellsOf, controlLevels, gridAxes, type Label, nameOf, variantAxis } from "./axes.js";
+import { type Axis, cellsOf, columnOf, controlLevels, gridAxes, type Label, nameOf, variantAxis } from "./axes.js";
 import { type PlanConfig, planSchema } from "./schema.js";
 
 export interface Condition extends Agent {
@@ -30,6 +34,8 @@ export interface Plan {
   episodes: number;
   axes: { key: string; labels: Label[] }[];
   conditions: Condition[];
+  measures: PlanMeasures;
+  occupancy: boolean;
   models: Models;
 }
 
@@ -84,6 +90,11 @@ function requireKnownFirst(conditions: unknown): void {
   throw new ConfigError(["control"], problem);
 }
 
+/** Names are looked up where nothing can be awaited. */
+const loadMeasures = (): typeof import("../own-measures.js") => createRequire(import.meta.url)("../own-measures.js");
+
+const OTHER_COLUMNS = ["condition", "seed", "episode", "map_seed", "survived", "cause_of_death"];
+
 /** `overrides` come from outside the plan, such as from `--set`, and apply to every condition. */
 export function resolvePlan(
   config: unknown,
@@ -105,28 +116,59 @@ export function resolvePlan(
   if (total > LIMITS.episodes)
     throw new ConfigError(["seeds"], `expected at most ${LIMITS.episodes} episodes in all, got ${total}`);
   const controls = controlLevels(axes, given.control);
-  const base = { ...baseWorldOf(given), policy: given.policy, reflexes: given.reflexes, lesion: given.lesion };
+  const base = {
+    ...baseWorldOf(given),
+    policy: given.policy,
+    reflexes: given.reflexes,
+    params: given.params,
+    lesion: given.lesion,
+  };
   const levelsOf = (cell: number[]) => axes.flatMap(({ levels }, axis) => levels[cell[axis] ?? 0] ?? []);
   const changes = shareChanges(
     overrides,
     cells.map((cell) => levelsOf(cell).flatMap((level) => level.changes)),
   );
 
+  const taken = [...OTHER_COLUMNS, ...USUAL_MEASURES.built_in, ...axes.map(({ key }) => columnOf(key))];
+  const measured = given.measures == null ? undefined : loadMeasures().resolveMeasures(given.measures, taken);
+  // A parameter passes over a condition whose policy lacks it, such as a baseline, but some policy must take it.
+  const [untaken, takenParams] = [new Map<string, () => never>(), new Set<string>()];
   const conditions = cells.map((cell, index): Condition => {
     const labels = levelsOf(cell).map(({ label }) => label);
     const changed = withChanges(base, changes[index] ?? []);
-    const { policy, reflexes, lesion, ...world } = changed as Record<string, unknown>;
+    const { policy, reflexes, params, lesion, ...world } = changed as Record<string, unknown>;
     const control = axes.reduce((at, { levels }, axis) => at * levels.length + (controls[axis] ?? cell[axis] ?? 0), 0);
     try {
-      const agent = loader.resolve({ policy, reflexes, lesion });
+      const isOwn = (key: string) =>
+        changes[index]?.some(
+          ({ keys, origin }) => origin[0] === "conditions" && keys[0] === "params" && keys[1] === key,
+        );
+      const agent = loader.resolve({ policy, reflexes, params, lesion }, (key, error) => {
+        if (isOwn(key)) throw error;
+        if (!untaken.has(key)) untaken.set(key, () => blameChanges(changes[index] ?? [], nameOf(axes, labels), error));
+      });
+      for (const key of Object.keys(agent.params ?? {})) takenParams.add(spelling(key));
       const name = nameOf(axes, labels) || agent.policy;
-      const own = subjectOf(agent, loader.models, resolveWorld(world)).world;
+      const own = subjectOf(
+        agent,
+        loader.models,
+        withExtensions(resolveWorld(world), measured?.extensions ?? []),
+      ).world;
       return { name, labels, ...agent, world: own, control: control === index ? null : control };
     } catch (error) {
       return blameChanges(changes[index] ?? [], nameOf(axes, labels), error);
     }
   });
 
+  for (const [key, refuse] of untaken) if (!takenParams.has(key)) refuse();
+  const counted = given.occupancy
+    ? conditions.reduce((sum, { world }) => sum + sizeOf(world).width * sizeOf(world).height, 0)
+    : 0;
+  if (counted > LIMITS.occupancyCells)
+    throw new ConfigError(
+      ["occupancy"],
+      `expected at most ${LIMITS.occupancyCells} cells over all the conditions, got ${counted}`,
+    );
   if (
     given.episodes > LIMITS.lifeEpisodes &&
     conditions.some((condition) => lifetimeOfCondition(condition, loader.models) > 1)
@@ -143,6 +185,8 @@ export function resolvePlan(
       episodes: given.episodes,
       axes: summaries,
       conditions,
+      measures: { ...USUAL_MEASURES, ...measured?.measures },
+      occupancy: given.occupancy,
       models: loader.models,
     },
     blame: (index, error) => blameChanges(changes[index] ?? [], conditions[index]?.name ?? "", error),

@@ -2,9 +2,10 @@
 
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
-import { expecting, label, mapping, ordered, section, text, whole } from "../../config/parsing.js";
+import { expecting, flag, label, mapping, ordered, section, text, whole } from "../../config/parsing.js";
 import { WORLD_KEYS, type WorldConfig } from "../../config/world.js";
 import { AGENT_KEYS, type AgentConfig } from "../../policies/node/loader.js";
+import { type MeasureConfig, measureSchema } from "../../rollout/measure-schema.js";
 
 export interface PlanConfig extends WorldConfig, AgentConfig {
   title?: string;
@@ -12,9 +13,13 @@ export interface PlanConfig extends WorldConfig, AgentConfig {
   seeds?: string | number | bigint | readonly (string | number | bigint)[];
   /** Episodes of each seed, from number 0; 1 by default. */
   episodes?: number;
+  /** Measures of your own, in the language of scenarios. */
+  measures?: Record<string, MeasureConfig>;
+  /** Whether to count each condition's ticks in each cell, by day and by night. */
+  occupancy?: boolean;
   /** The world that every condition starts from. Its keys may also stand at the top level. */
   world?: WorldConfig;
-  /** For any world keys, `policy`, `reflexes` and `lesion`: the values to cross. */
+  /** For any world keys, `policy`, `params`, `reflexes` and `lesion`: the values to cross. */
   grid?: Record<string, unknown>;
   /** For each name, the keys that it changes. Only a Map keeps names that are numbers in order. */
   conditions?: Record<string, Record<string, unknown> | null> | Map<string | number, Record<string, unknown> | null>;
@@ -35,6 +40,7 @@ const PLAN_KEYS = {
     .default(1)
     .describe("Episodes of each seed"),
   ...AGENT_KEYS,
+  occupancy: flag().default(false).describe("Whether to count each condition's ticks in each cell"),
 };
 
 /** World keys pass unchecked here: they are checked in each condition, once its changes are made. */
@@ -42,6 +48,7 @@ export const planSchema = section({
   ...Object.fromEntries(Object.keys(WORLD_KEYS).map((key) => [key, z.unknown().optional()])),
   world: mapping("a set of world keys").nullish(),
   ...PLAN_KEYS,
+  measures: z.unknown().optional(),
   grid: mapping("keys, each with a list of values").nullish(),
   conditions: ordered(
     mapping("the keys that this condition changes").nullable(),
@@ -57,6 +64,7 @@ export function planJsonSchema(): object {
   const keys = () => z.record(z.string(), z.unknown());
   const plan = world.extend({
     ...PLAN_KEYS,
+    measures: z.record(z.string(), measureSchema).optional().describe("Names, each with a measure of your own"),
     grid: keys().nullish().describe("Keys, each with a list of values to cross"),
     conditions: z.record(z.string(), keys().nullable()).nullish().describe("Names, each with the keys that it changes"),
     control: z

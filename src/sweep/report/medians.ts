@@ -1,9 +1,10 @@
 // Finds each condition's median episode exactly, in two passes and bounded memory.
 
 import { readFile } from "node:fs/promises";
-import type { Bundle } from "../bundle/bundle.js";
+import { join } from "node:path";
+import { type Bundle, partName } from "../bundle/bundle.js";
 import { decodeColumns } from "../bundle/table.js";
-import { episodesIn } from "../chunks.js";
+import { episodesIn } from "../spans.js";
 import type { ConditionSummary } from "../summary.js";
 import type { Exemplar } from "../tally.js";
 
@@ -16,9 +17,9 @@ async function forEachReturn(
   visit: (condition: number, value: number, number: number) => void,
 ): Promise<void> {
   const conditions = bundle.spec.plan.conditions.length;
-  for (const { path, span } of bundle.parts) {
+  for (const { folder, span } of bundle.parts) {
     const count = span.end - span.first;
-    const rows = await decodeColumns(await readFile(path), count * conditions, ["return"]);
+    const rows = await decodeColumns(await readFile(join(folder, partName(span))), count * conditions, ["return"]);
     for (let row = 0; row < rows.return.length; row++)
       visit(Math.floor(row / count), rows.return[row] as number, span.first + (row % count));
   }

@@ -181,3 +181,51 @@ export function causesOfDeath(conditions: readonly ConditionSummary[]): object {
     },
   };
 }
+
+/** A larger map is drawn in blocks of cells, to keep the page small. */
+const MOST_BLOCKS_ACROSS = 48;
+
+/** A map by day and one by night, for each condition. */
+export function occupancyMaps(conditions: readonly ConditionSummary[]): object {
+  const panels = conditions.flatMap(({ name, occupancy, metrics, episodes }) =>
+    Object.entries<number[][]>({ ...occupancy }).map(([time, grid]) => {
+      const [width, height] = [grid[0]?.length ?? 1, grid.length];
+      const side = Math.ceil(Math.max(width, height) / MOST_BLOCKS_ACROSS);
+      const blocks = new Map<string, { x: number; y: number; share: number }>();
+      for (const [row, counts] of grid.entries())
+        for (const [column, count] of counts.entries()) {
+          const [x, y] = [column - (column % side), row - (row % side)];
+          const share = (blocks.get(`${x} ${y}`)?.share ?? 0) + count / (episodes * (metrics.ticks.mean ?? 1));
+          if (share > 0) blocks.set(`${x} ${y}`, { x, y, share });
+        }
+      const along = (field: string, cells: number) => ({
+        field,
+        type: "quantitative",
+        axis: null,
+        scale: { domain: [0, cells], nice: false, reverse: field === "y" },
+      });
+      return {
+        title: { text: name, subtitle: time, fontSize: 11, limit: 170 },
+        data: { values: [...blocks.values()].map((block) => ({ ...block, x2: block.x + side, y2: block.y + side })) },
+        width: (170 * width) / Math.max(width, height),
+        height: (170 * height) / Math.max(width, height),
+        view: { stroke: "#999" },
+        mark: { type: "rect", clip: true, aria: false },
+        encoding: {
+          x: along("x", width),
+          y: along("y", height),
+          x2: { field: "x2" },
+          y2: { field: "y2" },
+          color: {
+            field: "share",
+            type: "quantitative",
+            title: "Ticks",
+            scale: { type: "sqrt", scheme: "blues" },
+            legend: { format: "~%" },
+          },
+        },
+      };
+    }),
+  );
+  return { concat: panels, columns: 4 };
+}

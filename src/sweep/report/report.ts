@@ -1,7 +1,8 @@
 // A bundle as one self-contained HTML page.
 
 import { figure, type Html, html, table } from "../../report/html.js";
-import { MEASURES, METRICS, type Metric } from "../../rollout/measures.js";
+import { dotPlot } from "../../report/plots.js";
+import { MEASURES, type Metric, measureOf } from "../../rollout/measures.js";
 import { formatCount, formatP } from "../../stats/format.js";
 import { Bundle } from "../bundle/bundle.js";
 import { summaryOf } from "../bundle/resume.js";
@@ -12,13 +13,14 @@ import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
 import type { Exemplar } from "../tally.js";
 import { findMedians } from "./medians.js";
-import { causesOfDeath, heatMap, intervalPlot, survivalCurves } from "./plots.js";
+import { causesOfDeath, heatMap, intervalPlot, occupancyMaps, survivalCurves } from "./plots.js";
 
 /** Past this many conditions a plot with a row or a line for each is unreadable. The tables have them all. */
 const MOST_PLOTTED = 200;
 /** Longer tables start folded. */
 const MOST_UNFOLDED = 36;
 
+const MOST_MAPPED = 12;
 const PLOTTED: Metric[] = ["survival", "return", "meals"];
 
 const folded = (rows: number, what: string, content: Html) =>
@@ -26,7 +28,7 @@ const folded = (rows: number, what: string, content: Html) =>
     ? html`<details><summary>${what} (${formatCount(rows)} rows)</summary>${content}</details>`
     : content;
 
-const withInterval = (metric: Metric, estimate: Estimate, signed = false) =>
+const withInterval = (metric: string, estimate: Estimate, signed = false) =>
   html`${formatValue(metric, estimate.mean, signed)} <small>${formatInterval(metric, estimate)}</small>`;
 
 /** An even spread of the conditions, and a sentence that says so if some are left out. */
@@ -48,7 +50,9 @@ function comparedAxis({ axes, conditions }: Plan): Plan["axes"][number] | undefi
 
 async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
   const [shown, omission] = plotted(conditions);
-  const others = METRICS.filter((metric) => metric !== "survival" && metric !== "return");
+  const others = plan.measures.built_in.filter(
+    (name): name is Metric => !["survival", "return"].includes(name) && "title" in measureOf(name),
+  );
   const rows = conditions.map(({ name, metrics }) => [
     name,
     withInterval("survival", metrics.survival),
@@ -92,6 +96,46 @@ async function effects({ conditions }: Summary): Promise<Html | undefined> {
   const caption = `Each condition's mean difference from its control on the same episodes, with 95% intervals. Shares change by percentage points. An interval may be narrower than its dot.${omission}`;
   return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, "effects", PLOTTED), caption)}
 ${folded(rows.length, "Paired differences and Cohen's d", table(headings, rows))}`;
+}
+
+async function ownMeasures({ measures }: Plan, { conditions }: Summary): Promise<Html[]> {
+  const [shown, omission] = plotted(conditions);
+  const sections: Html[] = [];
+  for (const { name } of measures.own) {
+    const panel = (of: "metrics" | "effects", title: string) => ({
+      title,
+      values: shown.map((own) => ({ name: own.name, ...own[of]?.[name] })),
+    });
+    const rows = conditions.map(({ name: condition, metrics, effects: of }) => {
+      const [mean, effect] = [metrics[name] as Estimate, of?.[name]];
+      return [
+        condition,
+        formatCount(mean.n),
+        withInterval(name, mean),
+        effect && withInterval(name, effect, true),
+        effect && formatP(effect.p_holm),
+      ];
+    });
+    const plot =
+      conditions.length > 1 &&
+      (await figure(
+        dotPlot([panel("metrics", "Mean"), panel("effects", "Paired change")]),
+        `${name}, with 95% intervals.${omission}`,
+      ));
+    sections.push(html`<h2>${name}</h2><p>Measured as <code>${JSON.stringify(measures.definitions[name])}</code>. Episodes with no value are left out.</p>
+${plot}${folded(rows.length, name, table(["Condition", "Episodes", "Mean", "Paired change", "p"], rows))}`);
+  }
+  return sections;
+}
+
+async function occupancy(plan: Plan, { conditions }: Summary): Promise<Html | false> {
+  const shown = conditions.slice(0, MOST_MAPPED);
+  const omission =
+    shown.length < conditions.length
+      ? ` Only the first ${MOST_MAPPED} conditions are drawn; summary.json has them all.`
+      : "";
+  const caption = `The share of each condition's ticks that were spent in each cell, on a square-root scale.${omission}`;
+  return plan.occupancy && html`<h2>Occupancy</h2>${await figure(occupancyMaps(shown), caption)}`;
 }
 
 async function survival(plan: Plan, { conditions }: Summary): Promise<Html> {
@@ -155,7 +199,7 @@ export async function sweepPage(folder: string, preface?: Html): Promise<{ title
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
 ${outdatedIn(bundle.spec).map((outdated) => html`<p><strong>Outdated:</strong> ${describeOutdated(outdated)}.</p>`)}
-${preface}${await results(plan, summary)}${await effects(summary)}${await survival(plan, summary)}
+${preface}${await results(plan, summary)}${await effects(summary)}${await ownMeasures(plan, summary)}${await survival(plan, summary)}${await occupancy(plan, summary)}
 ${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
   return { title, body };
 }

@@ -26,6 +26,7 @@ export interface Shard {
 const MOST_TICKS = 8e6;
 const FEWEST_TICKS = 5e5;
 const MOST_ROWS = 65_536;
+const EPISODES_PER_LANE = 16;
 const WANTED_CHUNKS = 64;
 const MOST_CHUNKS = 2 ** 21;
 
@@ -79,7 +80,13 @@ export function chunkSizeFor(plan: Plan, transitions = false): number {
     Math.max(budget / ticks, Math.min(16, MOST_TICKS / ticks)),
     MOST_ROWS / plan.conditions.length,
   );
-  const size = Math.max(1, Math.floor(wanted), Math.ceil(episodesOf(plan) / MOST_CHUNKS));
+  // Lanes stand idle while a chunk's last episodes end, so a wide policy needs many episodes to each.
+  const wide = plan.conditions.reduce(
+    (most, own) => Math.max(most, policyOf(own, plan.models).isCode ? policyOf(own, plan.models).lanes : 1),
+    1,
+  );
+  const filling = wide > 1 ? Math.min(EPISODES_PER_LANE * wide, (8 * MOST_ROWS) / plan.conditions.length) : 1;
+  const size = Math.max(1, Math.floor(wanted), Math.floor(filling), Math.ceil(episodesOf(plan) / MOST_CHUNKS));
   if (size >= plan.episodes) return size - (size % plan.episodes);
   return hasLives(plan) ? plan.episodes : size;
 }
@@ -126,4 +133,11 @@ export function episodesIn(plan: Plan, { first, end }: Span): { seed: Uint32Arra
     rangeStart = rangeEnd;
   }
   return { seed, episode };
+}
+
+/** The inverse of `episodesIn`; −1 for an episode that the plan does not have. */
+export function numberOf({ seeds, episodes }: Pick<Plan, "seeds" | "episodes">, seed: number, episode: number): number {
+  const at = seeds.findIndex(([first, last]) => first <= seed && seed <= last);
+  if (at < 0 || episode >= episodes) return -1;
+  return (countSeeds(seeds.slice(0, at)) + seed - (seeds[at]?.[0] ?? 0)) * episodes + episode;
 }
