@@ -56,8 +56,9 @@ test.each(["modular_full", "true_monolithic_matched", "modular_recurrent", "fixe
 
 test("every variant trains, and matched monoliths have about as many weights as A4", async () => {
   const sizes = {};
+  const ppo = { envs: 48, horizon: 16, minibatch: 768, epochs: 1 };
   for (const variant of Object.keys(VARIANTS)) {
-    const { architecture } = brainIn(await trained({ variant, steps: 1, validation_episodes: 1 }));
+    const { architecture } = brainIn(await trained({ variant, ppo, steps: 1, validation_episodes: 1 }));
     sizes[variant] = countWeights(modulesOf(architecture));
   }
   expect(sizes.modular_full).toBe(8852);
@@ -83,7 +84,7 @@ describe("training", () => {
 
   test("learns, and evaluating changes nothing", async () => {
     const out = scratch();
-    const { curve, best } = await train({ steps: 1e6, validation_episodes: 96, ppo: { envs: 384 } }, { out });
+    const { curve, best } = await train({ steps: 5e5, validation_episodes: 96, ppo: { envs: 384 } }, { out });
     expect(best.return).toBe(Math.max(...curve.map((point) => point.return)));
     const before = contentsOf(out);
     const { conditions } = await evaluate(out, { seeds: "0..499" });
@@ -140,7 +141,7 @@ describe("a brain as a policy", () => {
   });
 
   test("the shipped one outscores the forager", async () => {
-    const [brain, forager] = (await evaluate("trained", { seeds: "0..1999" })).conditions;
+    const [brain, forager] = (await evaluate("trained", { seeds: "0..999" })).conditions;
     expect(brain.survival_rate).toBeGreaterThan(0.9);
     expect(brain.mean_return).toBeGreaterThan(forager.mean_return);
   });

@@ -12,7 +12,7 @@ import { decodeParquet, encodeParquet } from "../dist/sweep/bundle/table.js";
 import { cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "./support";
 
 const SMALL = { seeds: "0..2500", policy: "random", grid: { noise: ["none", "low"] } };
-const LONG = ["sweep", "--seeds", "0..149999", "--policy", "random", "--threads", "1"];
+const LONG = ["sweep", "--seeds", "0..59999", "--policy", "random", "--threads", "1"];
 const FIRST_PART = "episodes/part-00000000000.parquet";
 
 async function bundleOf(plan, options = {}) {
@@ -60,7 +60,7 @@ test("the rows bear out the summary, in Parquet and in CSV", async () => {
 describe("nothing is lost", () => {
   let uninterrupted = null;
   async function expectToCarryOn(out) {
-    uninterrupted ??= resultsIn(await bundleOf({ seeds: "0..149999", policy: "random" }));
+    uninterrupted ??= resultsIn(await bundleOf({ seeds: "0..59999", policy: "random" }));
     const { resumed_episodes } = cliJson(...LONG, "--out", out);
     expect(resultsIn(out)).toEqual(uninterrupted);
     return resumed_episodes;

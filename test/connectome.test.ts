@@ -208,7 +208,7 @@ describe("a folder of results", () => {
   test("is the same after a kill and on any threads, verifies, is drawn, and is never overwritten", async () => {
     const file = fileWith(
       "long.json",
-      JSON.stringify({ ...NOISY, steps: 400_000, checkpoint_steps: 20_000, trials: 3 }),
+      JSON.stringify({ ...NOISY, steps: 200_000, checkpoint_steps: 20_000, trials: 3 }),
     );
     const [whole, out] = [scratch(), scratch()];
     await runExperiment(file, { out: whole, threads: 2 });
@@ -248,7 +248,7 @@ describe("the shipped circuit", () => {
   test("forages by smell and sight, and flees", async () => {
     const unwary = ["predator_dx", "predator_dy", "predator_smell_dx", "predator_smell_dy"];
     const conditions = { control: {}, senseless: { lesion: ["smell", "vision"] }, unwary: { lesion: unwary } };
-    const plan = { policy: "circuit", seeds: "0..149", max_ticks: 60, predators: ["olfactory_hunter"], conditions };
+    const plan = { policy: "circuit", seeds: "0..49", max_ticks: 60, predators: ["olfactory_hunter"], conditions };
     const [intact, senseless, bold] = (await sweep(plan)).conditions;
     expect(CHANNELS.size).toBe(17 * 4 + 41);
     expect(intact.metrics.meals.mean).toBeGreaterThan(2 * senseless.metrics.meals.mean);

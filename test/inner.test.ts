@@ -209,7 +209,8 @@ describe("with everything on", () => {
 
   test("a life is never split, by threads, shards, verify or replay", async () => {
     const extensions = { lifetime: 7, aversion: { initial: BITTEN } };
-    const plan = { policy: "wary_forager", seeds: "0..2", episodes: 6000, predators: ["visual_hunter"], extensions };
+    // A seed has more episodes than the 2,500 that would otherwise make a chunk.
+    const plan = { policy: "wary_forager", seeds: "0..2", episodes: 3000, predators: ["visual_hunter"], extensions };
     const [first, second, out] = [scratch(), scratch(), scratch()];
     const whole = await sweep(plan, { threads: 2 });
     await sweep(plan, { shard: "1/2", out: first, threads: 1 });

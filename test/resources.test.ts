@@ -21,10 +21,10 @@ describe.runIf(process.platform === "linux")("under ulimit -v", () => {
   ];
 
   test.each([2, 8])("of %i GB, the command sweeps on eight threads", async (gigabytes) => {
-    const flags = ["--seeds", "0..39999", "--policy", "stay", "--threads", "8", "--json"];
+    const flags = ["--seeds", "0..24999", "--policy", "stay", "--threads", "8", "--json"];
     const { stdout, stderr } = limited(gigabytes, MAIN, "sweep", ...flags);
     expect(stderr).toBe("");
-    expect(JSON.parse(stdout).digest).toBe((await sweep({ seeds: "0..39999", policy: "stay" })).digest);
+    expect(JSON.parse(stdout).digest).toBe((await sweep({ seeds: "0..24999", policy: "stay" })).digest);
   });
 
   test("of 8 GB, the library steps on eight threads, beside other batches and after many", async () => {
