@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 import { stringify } from "csv-stringify/sync";
 import { browser, library, queue } from "./features.js";
 import { batches, worlds } from "./steps.js";
-import { memory, startUp, sweeps } from "./sweeps.js";
+import { memory, ownCode, startUp, sweeps } from "./sweeps.js";
 
 const { values } = parseArgs({ options: { only: { type: "string", multiple: true }, baseline: { type: "string" } } });
 const scratch = mkdtempSync(join(tmpdir(), "salticid-bench-"));
@@ -16,6 +16,7 @@ const sections = {
   worlds: worlds(scratch, values.baseline),
   batches: batches(values.baseline),
   sweeps: sweeps(scratch, values.baseline),
+  "own-code": ownCode(scratch),
   library: library(scratch),
   browser: browser(),
   queue: queue(scratch),

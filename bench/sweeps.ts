@@ -46,6 +46,24 @@ export function* sweeps(scratch: string, baseline: string | undefined): Generato
   yield compare("train", () => rateOf("train", "--steps=2e6", "--out", folder()));
 }
 
+export function* ownCode(scratch: string): Generator<Figure> {
+  const sweep = (...args: string[]) => rateOf("sweep", "--seeds=0..399999", ...args);
+  const tumble = ["--policy=examples/policies/run-and-tumble.js", "--seeds=0..999999"];
+  const plan = join(scratch, "measures.yaml");
+  const measures =
+    "first_meal: {first: steps, among: meals > 0}, outside: {sum: not sheltered}, hunger_peak: {max: hunger}";
+  writeFileSync(plan, `measures: {${measures}}`);
+  yield compare("a module, all cores", () => sweep(...tumble), "forager", sweep);
+  yield compare(
+    "the same with --out",
+    () => sweep(...tumble, "--out", mkdtempSync(join(scratch, "out"))),
+    "forager",
+    sweep,
+  );
+  yield compare("three measures of one's own", () => sweep(plan), "none", sweep);
+  yield compare("occupancy", () => sweep("--set=occupancy=true"), "none", sweep);
+}
+
 export function* startUp(): Generator<Figure> {
   const commands = [["--help"], ["sweep", "--seeds=0"]];
   const [bare = 0, ...others] = inTurns(
