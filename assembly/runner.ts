@@ -68,7 +68,9 @@ export function decideRun(run: Run): void {
   decide(run.policy, run.batch, run.lanes);
 }
 
-export function advanceRun(run: Run): void {
+/** `decides` saves the host a call, where it has no say in the actions. */
+export function advanceRun(run: Run, decides: bool): void {
+  if (decides) decideRun(run);
   for (let lane = 0; lane < run.lanes; lane++) if (run.rowOfLane.get(lane) >= 0) stepSlots(run.batch, lane, lane + 1);
 }
 

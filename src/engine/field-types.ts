@@ -10,6 +10,8 @@ import { choice, type Kind, number, numbers } from "./kinds.js";
 /** `record` is the address of the slot, or of the part of it, that the field belongs to. */
 export interface NamedField<T = unknown> {
   kind: Kind<T>;
+  /** Where it is stored, if that is its value with no decoding. */
+  raw?: Field;
   get(slot: SlotHandle, record: number): T;
   set(slot: SlotHandle, record: number, value: T): void;
 }
@@ -39,7 +41,7 @@ export function stored<T>(
   };
 }
 
-export const plain = (field: Field, kind: Kind<number>) => stored(field, kind, Number, Number);
+export const plain = (field: Field, kind: Kind<number>) => ({ ...stored(field, kind, Number, Number), raw: field });
 export const share = (field: Field) => plain(field, number("f64", 0, 1));
 export const count = (field: Field, max: number = LIMITS.ticks) => plain(field, number("i32", 0, max));
 export const word = (field: Field) => plain(field, number("u32", 0, LIMITS.seed));

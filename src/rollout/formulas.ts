@@ -29,21 +29,22 @@ function summarise(
 ): Value {
   const { steps } = episode;
   const seen = summary === "distinct" ? new Set<Value>() : undefined;
-  let [count, sum, least, most] = [0, 0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  let count = 0;
+  let total = 0;
+  const adds = summary === "sum" || summary === "mean";
   const picksOne = summary === "first" || summary === "last";
   for (let nth = 1; nth <= steps; nth++) {
     const step = summary === "last" ? steps + 1 - nth : nth;
     if (counts && !counts(episode, step)) continue;
     const value = valueAt(episode, step);
     if (picksOne) return value;
-    seen?.add(value);
     count++;
-    sum += +value;
-    least = Math.min(least, +value);
-    most = Math.max(most, +value);
+    if (seen) seen.add(value);
+    else if (adds) total += typeof value === "number" ? value : value ? 1 : 0;
+    else total = count === 1 ? +value : summary === "max" ? Math.max(total, +value) : Math.min(total, +value);
   }
-  if (seen || summary === "sum") return seen?.size ?? sum;
-  return count === 0 ? Number.NaN : summary === "mean" ? sum / count : summary === "max" ? most : least;
+  if (seen || summary === "sum") return seen?.size ?? total;
+  return count === 0 ? Number.NaN : summary === "mean" ? total / count : total;
 }
 
 interface Given {

@@ -2,6 +2,7 @@
 
 import type { Arena } from "../engine/arena.js";
 import { Run, Slot } from "../engine/generated/layout.js";
+import type { Kernel } from "../engine/kernel.js";
 import type { Controller, Lane, Observer } from "./policy.js";
 
 /** V8 only swaps in optimised code between calls. */
@@ -17,6 +18,7 @@ interface Setup {
   worldIndex: number;
   lanes: number;
   controller: Controller;
+  isLesioned: boolean;
   observers: readonly Observer[];
   /** Where the episodes that were asked for lie among the run's, unless they are all of them. */
   places: number[] | undefined;
@@ -27,10 +29,15 @@ export class Rollout {
   /** Those in play. */
   #lanes: Lane[] | undefined;
   #anyEnded = false;
+  // Looking up one of the kernel's exports takes as long as calling it.
+  readonly #decide: Kernel["decideRun"];
+  readonly #advance: Kernel["advanceRun"];
   readonly #rowOfPlace: Map<number, number> | undefined;
 
   constructor(private readonly setup: Setup) {
     this.arena = setup.arena;
+    this.#decide = this.arena.kernel.decideRun;
+    this.#advance = this.arena.kernel.advanceRun;
     this.#rowOfPlace = setup.places && new Map(setup.places.map((place, row) => [place, row]));
     this.arena.kernel.startRun(setup.run);
   }
@@ -53,15 +60,18 @@ export class Rollout {
 
   /** Steps every lane once, by the policy's choice or else by `action`. Gives false if none was left to step. */
   step(action?: number): boolean {
-    const { arena, run, controller } = this.setup;
+    const { run, controller, isLesioned } = this.setup;
     const { lanes } = this;
     if (lanes.length === 0) return false;
-    arena.kernel.decideRun(run);
+    const { actions, terminated, truncated } = this.arena.arrays;
+    const isKernels = !controller.act && action === undefined;
+    // For a policy on the host, all that the kernel does first is to blank the lesioned signals.
+    if (controller.act ? isLesioned : !isKernels) this.#decide(run);
     controller.act?.(lanes);
-    if (action !== undefined) arena.arrays.actions.fill(action);
-    arena.kernel.advanceRun(run);
-    const { actions, terminated, truncated } = arena.arrays;
-    for (const lane of lanes) {
+    if (action !== undefined) actions.fill(action);
+    this.#advance(run, isKernels ? 1 : 0);
+    for (let at = 0; at < lanes.length; at++) {
+      const lane = lanes[at] as Lane;
       lane.steps++;
       lane.action = actions[lane.index] as number;
       if (terminated[lane.index] || truncated[lane.index]) lane.ended = this.#anyEnded = true;

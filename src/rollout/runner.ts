@@ -163,7 +163,16 @@ export class EpisodeRunner {
     const lanes = Math.min(mostLanes, subject.policy.lanes);
     const world = arena.worlds[worldIndex]?.address ?? 0;
     arena.heap.fill(run, Run, { world, policy: record, lanes, nextRow: 0, endRow: seed.length });
-    return new Rollout({ arena, run, worldIndex, lanes, controller, observers, places: lives?.places });
+    return new Rollout({
+      arena,
+      run,
+      worldIndex,
+      lanes,
+      controller,
+      isLesioned: subject.lesion.length > 0,
+      observers,
+      places: lives?.places,
+    });
   }
 
   /** Plays the same episodes under every subject, or under those chosen. `optionsOf` is asked for each in turn. */

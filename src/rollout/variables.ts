@@ -27,14 +27,28 @@ export interface Variable {
   at(step: number, delay: number): number;
 }
 
-const SHELTER: number[] = [Terrain.entrance, Terrain.inside, Terrain.deep];
+/** By terrain. */
+const IS_SHELTER = Object.keys(Terrain).map((name) => ["entrance", "inside", "deep"].includes(name));
 
 const own =
   (field: Field) =>
-  ({ heap, address }: SlotHandle) =>
-    heap.read(address, field);
-const through = (pointer: Field, field: Field) => (slot: SlotHandle) => slot.heap.read(own(pointer)(slot), field);
-const isFilled = (group: Group) => (slot: SlotHandle) => group.count(slot) > 0;
+  ({ slot }: Moment) =>
+    slot.heap.read(slot.address, field);
+const through =
+  (pointer: Field, field: Field) =>
+  ({ slot: { heap, address } }: Moment) =>
+    heap.read(heap.read(address, pointer), field);
+const isFilled =
+  (group: Group) =>
+  ({ slot }: Moment) =>
+    group.count(slot) > 0;
+const [terrainOf, tickOf, nightOf, sightOf] = [
+  through(Slot.cell, Cell.terrain),
+  own(Slot.tick),
+  own(Slot.night),
+  through(Slot.predatorView, View.visibleSignal),
+];
+
 const scalars = Object.entries(GROUPS.spider.fields).filter(
   ([name, { kind }]) => kind.width === 1 && name !== "scan_age",
 );
@@ -43,25 +57,26 @@ const typeOf = ({ names }: { names?: readonly string[] }) =>
   !names ? NUMBER : names.includes("true") ? TRUTH : oneOf(names);
 const { mode } = GROUPS.predators.fields;
 
-const STATE: Record<string, [Type, (slot: SlotHandle) => Value]> = {
+const STATE: Record<string, [Type, Variable["read"]]> = {
   ...Object.fromEntries(
     scalars.map(([name, field]) => [
       name,
-      [typeOf(field.kind), (slot: SlotHandle) => field.get(slot, slot.address) as Value],
+      [typeOf(field.kind), field.raw ? own(field.raw) : ({ slot }: Moment) => field.get(slot, slot.address) as Value],
     ]),
   ),
   x: [NUMBER, through(Slot.cell, Cell.x)],
   y: [NUMBER, through(Slot.cell, Cell.y)],
-  sheltered: [TRUTH, (slot) => SHELTER.includes(through(Slot.cell, Cell.terrain)(slot))],
-  night: [TRUTH, (slot) => own(Slot.night)(slot) === 1],
+  sheltered: [TRUTH, (moment) => IS_SHELTER[terrainOf(moment)] as boolean],
+  night: [TRUTH, (moment) => nightOf(moment) === 1],
   day_number: [
     NUMBER,
-    (slot) => Math.floor(own(Slot.tick)(slot) / (slot.world.config.day_length + slot.world.config.night_length)),
+    (moment) =>
+      Math.floor(tickOf(moment) / (moment.slot.world.config.day_length + moment.slot.world.config.night_length)),
   ],
   food_distance: [NUMBER, own(Slot.foodDistance)],
   predator_distance: [NUMBER, own(Slot.predatorDistance)],
-  predator_in_view: [TRUTH, (slot) => through(Slot.predatorView, View.visibleSignal)(slot) > 0],
-  predator_mode: [typeOf(mode.kind), (slot) => mode.get(slot, GROUPS.predators.record(slot, 0))],
+  predator_in_view: [TRUTH, (moment) => sightOf(moment) > 0],
+  predator_mode: [typeOf(mode.kind), ({ slot }) => mode.get(slot, GROUPS.predators.record(slot, 0))],
   remembers_predator: [TRUTH, isFilled(GROUPS.predator_memory)],
   traces_predator: [TRUTH, isFilled(GROUPS.predator_trace)],
 };
@@ -96,9 +111,7 @@ const entry = (name: string, variable: Variable) => [name, variable] as const;
 /** Where a signal has the name of a part of the state, `observed.` means the signal. */
 const FIXED = new Map([
   ...Object.entries(STATE_TIMES).flatMap(([prefix, at]) =>
-    Object.entries(STATE).map(([name, [type, read]]) =>
-      entry(prefix + name, { series: name, type, read: ({ slot }) => read(slot), at }),
-    ),
+    Object.entries(STATE).map(([name, [type, read]]) => entry(prefix + name, { series: name, type, read, at })),
   ),
   ...Object.entries({ "observed.": now, "input.": before }).flatMap(([prefix, at]) =>
     SIGNALS.map(([name, read]) => entry(prefix + name, { series: `signal ${name}`, type: NUMBER, read, at })),

@@ -67,7 +67,9 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
     runnableOf(bytes) ? [[hash, runnableOf(bytes)?.folder] as const] : [],
   );
   const staysHere = runnables.some(([, from]) => from === undefined);
-  const workers = isSmall || staysHere ? 0 : workersFor(Math.min(chunks, options.threads ?? availableCores()));
+  const threads = isSmall || staysHere ? 1 : workersFor(Math.min(chunks, options.threads ?? availableCores()));
+  // A lone worker would only load everything again, while this thread waited.
+  const workers = threads > 1 ? threads : 0;
   const progress: Progress = {
     episodes: 0,
     totalEpisodes: episodes * plan.conditions.length,
@@ -130,5 +132,5 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   if (folder && options.csv) await folder.write(CSV_FILE, absorbAll());
   else for await (const text of absorbAll()) onCsv?.(text);
   const summary = summarise(plan, total as Tally, maps, occupancy);
-  return { summary, progress, threads: Math.max(1, workers), rechecked };
+  return { summary, progress, threads, rechecked };
 }
