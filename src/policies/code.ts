@@ -20,6 +20,8 @@ const headerSchema = z.object({
     .int()
     .min(1)
     .max(2 ** 16),
+  /** A hash of its actions on trial episodes, where the files do not hold all of it, such as a network's weights. */
+  behaviour: z.string().optional(),
   /** Each file's name and its length in characters. The first is the policy's own. */
   files: z.array(z.tuple([z.string(), z.int().min(0)])),
 });
@@ -57,6 +59,8 @@ export interface Runnable {
   install(arena: Arena, params: Params): Controller;
   /** For a module, the folder that its packages are found from. Code without one runs on this thread only. */
   folder?: string;
+  /** In place of the number in its bytes, which then only decides the size of a sweep's chunks. */
+  lanes?: number;
 }
 
 const runnables = new WeakMap<Uint8Array, Runnable>();
@@ -84,7 +88,7 @@ export function codePolicy(bytes: Uint8Array, name: string, params: Params = {})
   return {
     extensions,
     get lanes() {
-      return runnableOf(bytes) ? lanes : 1;
+      return runnableOf(bytes) ? (runnableOf(bytes)?.lanes ?? lanes) : 1;
     },
     learns: false,
     cost: COST,

@@ -7,7 +7,7 @@ import { type Change, changesIn, withChanges } from "../config/overrides.js";
 import { list, parse, section, text, whole } from "../config/parsing.js";
 import type { WorldConfig } from "../config/world.js";
 import { scripted } from "../policies/agent.js";
-import { AGENT_KEYS, type AgentConfig, PolicyLoader } from "../policies/node/loader.js";
+import { AGENT_KEYS, type AgentConfig, type HeldPolicies, PolicyLoader } from "../policies/node/loader.js";
 import type { Estimate } from "../stats/estimate.js";
 import { changeWorlds, findScenarios } from "./library.js";
 import { meanSuccess, type PlayedScenario, type ScenarioScore, scoreScenarios } from "./play.js";
@@ -71,7 +71,11 @@ function scorecardOf(scenarios: PlayedScenario[]): Scorecard {
   return { suites, scenarios: scenarios.map(({ passed: _, draws: __, ...score }) => score) };
 }
 
-export const scenarios = (options: ScenarioOptions = {}, flags: readonly Change[] = []): Promise<ScenarioResult> =>
+export const scenarios = (
+  options: ScenarioOptions = {},
+  flags: readonly Change[] = [],
+  held?: HeldPolicies,
+): Promise<ScenarioResult> =>
   loadConfig({ ...options }, flags, (config) => {
     const {
       scenarios: names,
@@ -79,7 +83,7 @@ export const scenarios = (options: ScenarioOptions = {}, flags: readonly Change[
       world,
       ...asked
     } = parse(section(OPTION_KEYS), withChanges(config, flags.filter(isOption)));
-    const loader = new PolicyLoader();
+    const loader = new PolicyLoader(".", held);
     const agent = loader.resolve(asked);
     const found = findScenarios(names);
     const chosen = changeWorlds(found, [...changesIn(world, ["world"]), ...flags.filter((flag) => !isOption(flag))]);

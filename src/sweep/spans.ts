@@ -8,6 +8,7 @@ import { countSeeds } from "../config/seeds.js";
 import { Outcome } from "../engine/generated/layout.js";
 import { quote, SalticidError } from "../errors.js";
 import { policyOf } from "../policies/agent.js";
+import { decodeCode, isCode } from "../policies/code.js";
 import { type Condition, lifetimeOfCondition, type Plan, runnerOf } from "./plan/plan.js";
 
 /** From `first` up to, but not including, `end`. */
@@ -81,10 +82,7 @@ export function chunkSizeFor(plan: Plan, transitions = false): number {
     MOST_ROWS / plan.conditions.length,
   );
   // Lanes stand idle while a chunk's last episodes end, so a wide policy needs many episodes to each.
-  const wide = plan.conditions.reduce(
-    (most, own) => Math.max(most, policyOf(own, plan.models).isCode ? policyOf(own, plan.models).lanes : 1),
-    1,
-  );
+  const wide = Math.max(1, ...Object.values(plan.models).map((bytes) => (isCode(bytes) ? decodeCode(bytes).lanes : 1)));
   const filling = wide > 1 ? Math.min(EPISODES_PER_LANE * wide, (8 * MOST_ROWS) / plan.conditions.length) : 1;
   const size = Math.max(1, Math.floor(wanted), Math.floor(filling), Math.ceil(episodesOf(plan) / MOST_CHUNKS));
   if (size >= plan.episodes) return size - (size % plan.episodes);

@@ -6,13 +6,27 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from .env import SpiderEnv
-from .errors import CallOrderError, HostError
+from .errors import CallOrderError, HostError, PolicyError
 from .export import export_policy
+from .sweeps import merge, record, report, scenarios, sweep, verify
 
 if TYPE_CHECKING:
     from .vector import SpiderVectorEnv
 
-__all__ = ["CallOrderError", "HostError", "SpiderEnv", "SpiderVectorEnv", "export_policy"]
+__all__ = [
+    "CallOrderError",
+    "HostError",
+    "PolicyError",
+    "SpiderEnv",
+    "SpiderVectorEnv",
+    "export_policy",
+    "merge",
+    "record",
+    "report",
+    "scenarios",
+    "sweep",
+    "verify",
+]
 
 gymnasium.register(
     "salticid/Spider-v0",

@@ -102,12 +102,12 @@ def _stop(process: subprocess.Popen[bytes], owner: int, *files: IO[bytes] | None
 class ChildTransport(Transport):
     """The child ends when its input does, so it cannot outlive this process."""
 
-    def __init__(self, shared_memory: bool) -> None:
+    def __init__(self, shared_memory: bool, command: list[str] | None = None) -> None:
         self._shared = _nameless_file() if shared_memory and os.name == "posix" else None
         self._log = _nameless_file()
         descriptors = [self._shared.fileno()] if self._shared else []
         self.process = subprocess.Popen(
-            [*host_command(), "serve", *(f"--shared-fd={descriptor}" for descriptor in descriptors)],
+            [*(command or [*host_command(), "serve"]), *(f"--shared-fd={descriptor}" for descriptor in descriptors)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

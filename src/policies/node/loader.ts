@@ -27,6 +27,8 @@ const SHIPPED: Record<string, string> = { trained: "trained.safetensors", circui
 
 export const SHIPPED_POLICIES = Object.keys(SHIPPED);
 
+const isReserved = (name: string) => name === "" || [...SCRIPTED, ...SHIPPED_POLICIES].includes(spelling(name));
+
 /** Only a mapping needs YAML and only a module a compiler, and names are looked up where nothing can be awaited. */
 const loadMappings = (): typeof import("../../spiking/node/mapping.js") =>
   createRequire(import.meta.url)("../../spiking/node/mapping.js");
@@ -97,12 +99,25 @@ function fillParams(policy: string, defaults: Params, given: Params, onUntaken: 
   return filled;
 }
 
+/** Policies that a program holds, and that have no file, by name. */
+export type HeldPolicies = ReadonlyMap<string, Uint8Array>;
+
 export class PolicyLoader {
   readonly models: Models = {};
   readonly #hashes = new Map<string, string>();
 
   /** Paths are relative to `folder`. */
-  constructor(readonly folder = ".") {}
+  constructor(
+    readonly folder = ".",
+    private readonly held: HeldPolicies = new Map(),
+  ) {
+    for (const name of held.keys())
+      if (isReserved(name))
+        throw new SalticidError(
+          "BAD_ARGUMENT",
+          `policy: expected a name that no built-in policy has, got ${quote(name)}`,
+        );
+  }
 
   /** `onUntaken` hears of a parameter that the policy does not have, and by default throws. */
   resolve(config: unknown, onUntaken = refuse): Agent {
@@ -117,12 +132,14 @@ export class PolicyLoader {
   }
 
   find(name: string): Pick<Agent, "policy" | "model"> {
+    const held = this.held.get(name);
+    if (held) return { policy: name, model: this.add(held) };
     const plain = spelling(name);
     if (SCRIPTED.some((known) => known === plain)) return { policy: plain, model: null };
     if (Object.hasOwn(SHIPPED, plain)) return this.#agent(plain, shippedFile(SHIPPED[plain] as string));
     const path = this.fileOf(name);
     if (path) return this.#agent(nameOfFile(path), path);
-    const known = [...SCRIPTED, ...SHIPPED_POLICIES];
+    const known = [...this.held.keys(), ...SCRIPTED, ...SHIPPED_POLICIES];
     const hint = /[./\\]/.test(name) ? "there is no such file" : didYouMean(name, known);
     throw new ConfigError([], `expected one of ${known.join(", ")} or a policy's file, got ${quote(name)}; ${hint}`);
   }
@@ -130,8 +147,7 @@ export class PolicyLoader {
   /** The real path of the file that a name stands for; nothing for a built-in policy, or if there is none. */
   fileOf(name: string): string | undefined {
     const path = isAbsolute(name) ? name : join(this.folder, name);
-    if (name === "" || [...SCRIPTED, ...SHIPPED_POLICIES].includes(spelling(name)) || !existsSync(path))
-      return undefined;
+    if (this.held.has(name) || isReserved(name) || !existsSync(path)) return undefined;
     const file = statSync(path).isDirectory() ? join(path, BEST_BRAIN) : path;
     // Not through a link to the file itself: a mapping's paths are relative to where it was found.
     return join(realpathSync(dirname(file)), basename(file));
@@ -180,9 +196,9 @@ export class PolicyLoader {
 }
 
 /** Looks up the names in a config that may be files, relative to `folder`. */
-export const lookupsIn = (folder = ".") => ({
+export const lookupsIn = (folder = ".", held?: HeldPolicies) => ({
   resolveWorld: (world: unknown) => resolveWorldWithFiles(world, folder),
-  loader: new PolicyLoader(folder),
+  loader: new PolicyLoader(folder, held),
 });
 
 export type Lookups = ReturnType<typeof lookupsIn>;

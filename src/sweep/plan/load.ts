@@ -2,7 +2,7 @@
 
 import { loadConfig } from "../../config/node/load.js";
 import { type Change, withChanges } from "../../config/overrides.js";
-import { lookupsIn } from "../../policies/node/loader.js";
+import { type HeldPolicies, lookupsIn } from "../../policies/node/loader.js";
 import type { EpisodeRunner } from "../../rollout/runner.js";
 import { type Plan, resolvePlan, runnerOf } from "./plan.js";
 import type { PlanConfig } from "./schema.js";
@@ -19,12 +19,20 @@ export interface LoadedPlan {
 /** These keys change the plan itself, and the rest each of its conditions. */
 const isOfPlan = ({ keys }: Change) => ["seeds", "episodes", "measures", "occupancy"].includes(keys[0] ?? "");
 
-export const loadPlan = (source: PlanSource = {}, flags: readonly Change[] = []): Promise<LoadedPlan> =>
-  loadConfig(source, flags, (config, folder, changes) => {
+export const loadPlan = (
+  source: PlanSource = {},
+  flags: readonly Change[] = [],
+  held?: HeldPolicies,
+): Promise<LoadedPlan> =>
+  loadConfig(source, flags, (config, folder, rebased) => {
+    // A held policy's name is no path, even where a file has that name.
+    const changes = rebased.map((change, at) =>
+      held?.has(flags[at]?.value as string) ? (flags[at] as Change) : change,
+    );
     const merged = withChanges(config, changes.filter(isOfPlan));
     const { plan, blame } = resolvePlan(
       merged,
-      lookupsIn(folder),
+      lookupsIn(folder, held),
       changes.filter((change) => !isOfPlan(change)),
     );
     return { plan, runner: runnerOf(plan, { onBadWorld: blame }) };

@@ -1,0 +1,109 @@
+// Does one call of the Python package's `sweep`, `scenarios`, `verify`, `report` or `merge`, and asks Python for the
+// actions of its callables. python/src/salticid/calls.py is the other end, and always of the same version.
+
+import "../engine/node/restart.js";
+import { parseArgs } from "node:util";
+import type { Change } from "../config/overrides.js";
+import { ConfigError, quote } from "../errors.js";
+import { batchedController } from "../policies/batched.js";
+import { allowToRun, encodeCode, type Params } from "../policies/code.js";
+import { registry } from "../registry/index.js";
+import { Caller, Interim } from "../serve/caller.js";
+import { jsonFrame, parseJson, Reply } from "../serve/protocol.js";
+import { behaviourOf } from "../sweep/behaviour.js";
+import type { Progress } from "../sweep/pass.js";
+import { loadPlan, type PlanSource } from "../sweep/plan/load.js";
+import { runSweep } from "../sweep/sweep.js";
+import { failureOf } from "./failure.js";
+
+interface Callable {
+  name: string;
+  source: string;
+  params: Params;
+  slots: number;
+  drawsRandom: boolean;
+}
+
+interface Call {
+  name: keyof typeof CALLS;
+  /** What the library's function takes first. */
+  subject: unknown;
+  options: Record<string, unknown>;
+  /** Keys of the plan, each with the value that an argument gives it. */
+  changes: [string[], unknown][];
+  callables: Callable[];
+}
+
+/** Chunks are cut for this many slots however many there are, so that results and bundles do not depend on them. */
+const USUAL_SLOTS = 1024;
+const PARENT_CHECK_MS = 200;
+
+const sharedFd = parseArgs({ options: { "shared-fd": { type: "string" } } }).values["shared-fd"];
+const caller = new Caller(sharedFd === undefined ? undefined : Number(sharedFd));
+
+const stop = new AbortController();
+process.once("SIGTERM", () => stop.abort());
+const parent = process.ppid;
+setInterval(() => process.ppid === parent || stop.abort(), PARENT_CHECK_MS).unref();
+
+const watch = {
+  signal: stop.signal,
+  onProgress: ({ episodes, totalEpisodes }: Pick<Progress, "episodes" | "totalEpisodes">) =>
+    caller.send(jsonFrame([episodes, totalEpisodes], Interim.progress)),
+};
+
+function bytesOf(callable: Callable, behaviour?: string): Uint8Array {
+  const { name, source, params: defaults, slots } = callable;
+  const files = new Map([[`${name}.py`, source]]);
+  const header = { language: "python" as const, params: defaults, extensions: [], lanes: USUAL_SLOTS };
+  const bytes = encodeCode({ ...header, behaviour, files });
+  allowToRun(bytes, {
+    lanes: slots,
+    install(arena, params) {
+      const sizes = { signals: registry.signals.length, actions: registry.actions.length };
+      const heading = Buffer.from(`${JSON.stringify({ name, params, ...sizes })}\n`);
+      return batchedController(arena, callable, (block) => caller.ask(heading, block));
+    },
+  });
+  return bytes;
+}
+
+const policiesOf = ({ callables }: Call, behaviour?: (name: string) => string) =>
+  new Map(callables.map((callable) => [callable.name, bytesOf(callable, behaviour?.(callable.name))]));
+
+const changesOf = ({ changes }: Call): Change[] => changes.map(([keys, value]) => ({ keys, value, origin: keys }));
+
+const CALLS = {
+  async sweep(call: Call) {
+    const load = (behaviour?: (name: string) => string) =>
+      loadPlan(call.subject as PlanSource, changesOf(call), policiesOf(call, behaviour));
+    let loaded = await load();
+    const { plan } = loaded;
+    // Weights are no part of the source, so what the policy does goes into its bytes, and thus into the plan.
+    if (call.callables.length > 0)
+      loaded = await load((name) => {
+        const behaviour = behaviourOf(plan, name);
+        if (behaviour) return behaviour;
+        throw new ConfigError(["policy"], `expected a condition or the grid to name ${quote(name)}, and none does`);
+      });
+    const onNotice = (notice: string) => caller.send(jsonFrame(notice, Interim.notice));
+    return runSweep(loaded, { ...call.options, ...watch, onNotice });
+  },
+  scenarios: async (call: Call) =>
+    (await import("../scenario/scenarios.js")).scenarios(call.options, changesOf(call), policiesOf(call)),
+  verify: async ({ subject, options }: Call) =>
+    (await import("../results.js")).verify(subject as string, { ...options, ...watch }),
+  report: async ({ subject, options }: Call) => (await import("../results.js")).report(subject as string, options),
+  merge: async ({ subject, options }: Call) =>
+    (await import("../sweep/merge.js")).merge(subject as string[], { ...(options as { out: string }), ...watch }),
+};
+
+// Standard output carries the frames, and a policy module's packages may print.
+console.log = console.info = console.debug = console.error;
+
+try {
+  const call = parseJson(caller.receive()) as Call;
+  caller.send(jsonFrame(await CALLS[call.name](call)));
+} catch (error) {
+  caller.send(jsonFrame(failureOf(error), Reply.error));
+}
