@@ -4,7 +4,12 @@ import { chmodSync } from "node:fs";
 import { build } from "esbuild";
 
 await build({
-  entryPoints: { main: "dist/view/page/main.js", index: "src/view/page/index.html", style: "src/view/page/style.css" },
+  entryPoints: {
+    main: "dist/view/page/main.js",
+    worker: "dist/view/page/worker.js",
+    index: "src/view/page/index.html",
+    style: "src/view/page/style.css",
+  },
   outdir: "dist/view/static",
   loader: { ".html": "copy" },
   bundle: true,

@@ -1,5 +1,6 @@
 // A JavaScript module as a policy: its default export is called once for each life, and gives what is called each step.
 
+import { LIMITS } from "../config/limits.js";
 import type { Arena } from "../engine/arena.js";
 import { PolicyKind } from "../engine/generated/layout.js";
 import { didYouMean, quote, SalticidError } from "../errors.js";
@@ -32,6 +33,11 @@ export interface LoadedModule {
   /** Runs `work`, and throws if it takes too long. */
   withDeadline<T>(work: () => T): T;
 }
+
+export const NO_ANSWER = `expected an answer within ${LIMITS.policySeconds} s, got none; it may loop for ever`;
+
+export const momentOf = ({ seed, episode, steps }: Pick<Lane, "seed" | "episode" | "steps">) =>
+  `at seed ${seed}, episode ${episode}, tick ${steps}`;
 
 // There is one `signals` for all policies, so that V8 can inline its getters wherever it is read.
 let percept: Float32Array = new Float32Array();
@@ -111,7 +117,7 @@ export function moduleController({ heap, kernel, arrays }: Arena, module: Loaded
       } catch (cause) {
         if (cause instanceof SalticidError || !current) throw cause;
         const problem = cause instanceof Error ? cause.message : String(cause);
-        const when = `at seed ${current.seed}, episode ${current.episode}, tick ${current.steps}`;
+        const when = momentOf(current);
         throw new SalticidError("POLICY_FAILED", `${module.placeOf(cause) ?? module.name}: ${problem} (${when})`, {
           cause,
         });

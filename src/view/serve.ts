@@ -19,7 +19,12 @@ export async function serveSite(site: Site, port: number): Promise<Server> {
     const name = url.split("?")[0]?.slice(1) || "index.html";
     // Another site could point its own name at this address, and so read what is being shown.
     const isOurs = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(headers.host ?? "");
-    const file = isOurs && (method === "GET" || method === "HEAD") ? site.get(name) : undefined;
+    let file: Uint8Array | undefined;
+    try {
+      file = isOurs && (method === "GET" || method === "HEAD") ? site.get(name)?.() : undefined;
+    } catch {
+      return void response.writeHead(500, "The bundle is damaged; salticid verify says where").end();
+    }
     const type = file ? (TYPES[extname(name)] ?? "application/octet-stream") : "text/plain";
     response.writeHead(file ? 200 : isOurs ? 404 : 403, {
       "Content-Type": type,

@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
@@ -9,7 +9,8 @@ import { inspect } from "node:util";
 import { Redis } from "ioredis";
 import { ablate, sweep, work } from "salticid";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { cli, cliJson, contentsOf, MAIN, scratch, startNode } from "../support";
+import { runOnQueue } from "../../dist/jobs/queue/coordinator.js";
+import { cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "../support";
 
 const PASSWORD = "hunter2-is-secret";
 const PLAN = { seeds: "0..149999" };
@@ -294,4 +295,62 @@ test("a Redis that is slow to load its data after a restart is waited for", asyn
   await done;
   expect(await redis.info("errorstats")).toContain("LOADING");
   await expectLocalFiles(PLAN, out);
+});
+
+const startTrusting = (queue) => startNode(MAIN, "worker", "--queue", queue, "--threads=1", "--allow-code");
+
+test.each(["sweep", "record"])(
+  "a module's %s, with measures and occupancy, ends with a local run's files",
+  async (command) => {
+    const [{ queue }, local, out] = [await startRedis(), scratch(), scratch()];
+    for (const _ of [1, 2]) startTrusting(queue);
+    const args = [command, "examples/policies/run-and-tumble.yaml", `--seeds=0..${command === "sweep" ? 999 : 99}`];
+    cliJson(...args, "--queue", queue, "--out", out);
+    cliJson(...args, "--out", local);
+    expect(readdirSync(out)).toEqual(expect.arrayContaining(["actions", "occupancy"]));
+    expect(withoutManifest(out)).toEqual(withoutManifest(local));
+  },
+);
+
+test("a worker evaluates a module only with --allow-code, whatever the job says", async () => {
+  const [{ queue }, marks, out] = [await startRedis(), scratch(), scratch()];
+  const policy = fileWith(
+    "mark.js",
+    `import { writeFileSync } from "node:fs";
+    writeFileSync(${JSON.stringify(marks)} + "/" + process.pid, "");
+    export default () => () => "STAY";`,
+  );
+  const plan = { ...SMALL, policy };
+  const { child } = await readyWorker(queue);
+  await expect(sweep(plan, { queue })).rejects.toThrow(/expected every worker to be started with --allow-code$/);
+
+  await sweep(plan, { out });
+  const [setting, name] = [
+    readFileSync(join(out, "plan.json"), "utf8"),
+    readdirSync(out).find((own) => own.endsWith(".txt")),
+  ];
+  const bytes = readFileSync(join(out, name));
+  const files = { [createHash("sha256").update(bytes).digest("hex")]: bytes };
+  const lie = { kind: "chunk", setting, files, hasCode: false };
+  const results = runOnQueue(lie, [{ span: { first: 0, end: 1 } }], (task, send) => send(task), { queue });
+  await expect(results.next()).rejects.toThrow(/holds code that a worker may not run/);
+  expect((await sweep(SMALL, { queue })).episodes).toBe(100);
+  expect(readdirSync(marks)).toEqual([String(process.pid)]);
+
+  await kill(child);
+  const trusting = startTrusting(queue);
+  await sweep(plan, { queue });
+  expect(readdirSync(marks)).toContain(String(trusting.pid));
+});
+
+test("a module that throws on a worker ends the run with its one message, and the worker carries on", async () => {
+  const { queue } = await startRedis();
+  startTrusting(queue);
+  const policy = fileWith(
+    "fussy.js",
+    'export default () => () => {\nif (!process.argv.includes("sweep")) throw new Error("not here");\nreturn 4; };',
+  );
+  const { status, stderr } = cli("sweep", "--seeds=0..99", "--policy", policy, "--queue", queue);
+  expect([status, stderr]).toEqual([2, "salticid: fussy.js:2: not here (at seed 0, episode 0, tick 0)\n"]);
+  expect((await sweep(SMALL, { queue })).episodes).toBe(100);
 });

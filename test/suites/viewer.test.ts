@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
@@ -16,6 +16,22 @@ afterAll(() => browser.close());
 async function serve(...args) {
   const [line] = await once(startNode(MAIN, "view", ...args, "--json").stdout, "data");
   return JSON.parse(line).url;
+}
+
+async function exportAndHost(...args) {
+  const site = scratch();
+  cliJson("view", ...args, "--export", site);
+  const host = createServer(({ url }, response) => {
+    const path = join(site, url.replace("/paper/", "") || "index.html");
+    response.writeHead(existsSync(path) ? 200 : 404, {
+      "Content-Type":
+        { js: "text/javascript", css: "text/css", html: "text/html" }[path.split(".").at(-1)] ?? "text/plain",
+    });
+    response.end(existsSync(path) ? readFileSync(path) : "");
+  });
+  onTestFinished(() => host.close());
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${host.address().port}/paper/`;
 }
 
 async function visit(url) {
@@ -52,21 +68,7 @@ test.each([
   ["circuit (arbitrary-mapping)", "spikes", /\d+ spikes/],
   ["driven", "inner", /the drive is to.*appetite/s],
 ])("exported to a plain host, %s plays as in Node and shows its insides", async (policy, panel, text) => {
-  const site = scratch();
-  cliJson("view", "--export", site);
-  const host = createServer(({ url }, response) => {
-    const path = join(site, url.replace("/paper/", "") || "index.html");
-    response.writeHead(existsSync(path) ? 200 : 404, {
-      "Content-Type":
-        { js: "text/javascript", css: "text/css", html: "text/html" }[path.split(".").at(-1)] ?? "text/plain",
-    });
-    response.end(existsSync(path) ? readFileSync(path) : "");
-  });
-  onTestFinished(() => host.close());
-  await once(host.listen(0, "127.0.0.1"), "listening");
-  const page = await visit(
-    `http://127.0.0.1:${host.address().port}/paper/#seed=3&episode=1&step=999&a.policy=${policy}`,
-  );
+  const page = await visit(`${await exportAndHost()}#seed=3&episode=1&step=999&a.policy=${policy}`);
   expect(await page.evaluate(() => crossOriginIsolated)).toBe(false);
   expect(await returnIn(page)).toBe(
     cliJson("replay", "--seed=3", "--episode=1", "--policy", policy.split(" ")[0]).return,
@@ -154,4 +156,111 @@ test("an export leaves other files alone", () => {
   fileWith("index.html", "mine", folder);
   const before = contentsOf(folder);
   expect([cli("view", "--export", folder).status, contentsOf(folder)]).toEqual([2, before]);
+});
+
+const TUMBLE = "examples/policies/run-and-tumble";
+const go = (page, hash) => page.evaluate((hash) => Object.assign(location, { hash }) && undefined, hash);
+const problemIn = (page) => soon(() => page.textContent("#problem"));
+const HOSTS = [
+  ["served", serve],
+  ["exported", exportAndHost],
+];
+
+test.each(HOSTS)(
+  "%s, a bundle replays its code's actions, shows its measures, and shows no other episode",
+  async (_, host) => {
+    const [folder, out] = [scratch(), scratch()];
+    const policy = fileWith("mine.js", `${readFileSync(`${TUMBLE}.js`)}\nconst SECRET = 1;`, folder);
+    const measures = { time_outside: { sum: "not sheltered" } };
+    const conditions = { plain: { policy: "forager" }, mine: {} };
+    await sweep({ seeds: "5..2999, 4000..7000", episodes: 2, policy, conditions, measures }, { out, csv: true });
+    const url = await host(out);
+    const page = await visit(url);
+    const fetched = [];
+    page.on("request", (request) => fetched.push(request.url()));
+    const [header, ...rows] = readFileSync(join(out, "episodes.csv"), "utf8")
+      .trim()
+      .split(/\r?\n/)
+      .map((line) => line.split(","));
+    const table = rows.map((row) => Object.fromEntries(header.map((name, at) => [name, row[at]])));
+    for (const [condition, seed] of [
+      ["plain", "4500"],
+      ["mine", "5"],
+      ["mine", "7000"],
+    ]) {
+      const row = table.find((own) => own.condition === condition && own.seed === seed && own.episode === "1");
+      await go(page, `seed=${seed}&episode=1&step=999&a.world=condition:${condition}`);
+      await soon(() => returnIn(page)).toBe(Number(row.return));
+      await soon(() => page.locator("#a .measures td").allTextContents()).toEqual(["time_outside", row.time_outside]);
+    }
+    expect(fetched.filter((name) => name.includes("actions-"))).toHaveLength(2);
+    const models = fetched.filter((name) => name.includes("policy-"));
+    expect(
+      await Promise.all(models.map(async (name) => (await (await fetch(name)).text()).includes("SECRET"))),
+    ).toEqual([false]);
+    for (const [hash, message] of [
+      ["seed=3500", /no actions for seed 3500, episode 0/],
+      ["seed=4", /no actions for seed 4,/],
+      ["seed=5&episode=2", /no actions for seed 5, episode 2/],
+      ["seed=5&a.lesion=smell", /only the actions that mine.js took.*lesion/],
+      ["seed=5&a.noise=high", /Put noise back/],
+    ]) {
+      await go(page, `${hash}&a.world=condition:mine`);
+      await problemIn(page).toMatch(message);
+      expect([await page.getAttribute("#a", "data-return"), await page.textContent("#a .status")]).toEqual([null, ""]);
+    }
+    await go(page, "seed=3500&step=999&a.world=condition:mine&a.policy=forager");
+    await soon(() => returnIn(page)).toBe(cliJson("replay", "--seed=3500").return);
+  },
+);
+
+test("a bundle's actions are read only when wanted, and damaged ones are neither served nor exported", async () => {
+  const [out, site] = [scratch(), join(scratch(), "site")];
+  await sweep({ seeds: "0..9", policy: `${TUMBLE}.js` }, { out });
+  appendFileSync(join(out, "actions/part-00000000000.bin"), "x");
+  const url = await serve(out);
+  const { parts } = await (await fetch(`${url}catalogue.json`)).json();
+  expect((await fetch(url + parts[0].file)).statusText).toMatch(/damaged/);
+  expect([cli("view", out, "--export", site).stderr, existsSync(site)]).toEqual([
+    expect.stringContaining("part-0"),
+    false,
+  ]);
+});
+
+test.each(HOSTS)(
+  "%s, a module that the user names runs as in Node, with its imports, params and lives",
+  async (_, host) => {
+    const folder = scratch();
+    fileWith("rule.js", readFileSync(`${TUMBLE}.js`), folder);
+    const policy = fileWith(
+      "mine.ts",
+      'import rule from "./rule.js";\nexport const params: object = { tumble: 0.5 };\nexport default rule;',
+      folder,
+    );
+    const page = await visit(`${await host("--policy", policy)}#seed=3&step=999&a.policy=mine.ts&a.lesion=smell`);
+    expect(await returnIn(page)).toBe(cliJson("replay", "--seed=3", "--policy", policy, "--lesion=smell").return);
+    const plan = fileWith(
+      "plan.yaml",
+      "policy: mine.ts\nworld: { extensions: { lifetime: 3 } }\nconditions: { low: { params: { tumble: 0.1 } } }",
+      folder,
+    );
+    const planned = await visit(`${await host(plan)}#seed=3&episode=2&step=999&a.world=condition:low`);
+    expect(await returnIn(planned)).toBe(cliJson("replay", plan, "--seed=3", "--episode=2").return);
+  },
+);
+
+test.each([
+  ["throws", "", "throw new Error('oops')", /^my rule.js:3: oops \(at seed 1, episode 0, tick 4\)/],
+  ["loops for ever", "", "for (;;);", /^my rule.js: expected an answer within 5 s.*tick 4/],
+  ["imports a package", 'import "node:os";', "", /^my rule.js:1: a browser cannot load the package "node:os"/],
+])("a module that %s gives a message, and the page carries on", async (_, head, fault, message) => {
+  const policy = fileWith(
+    "my rule.js",
+    `${head}\nexport default () => { let tick = 0; return () => {\nif (tick++ === 4) { ${fault} }\nreturn 4; }; };`,
+  );
+  const page = await visit(`${await serve("--policy", policy)}#seed=1&step=999&a.policy=my rule.js`);
+  await problemIn(page).toMatch(message);
+  await page.selectOption("#a select[name=policy]", "stay");
+  await soon(() => returnIn(page)).toBe(cliJson("replay", "--seed=1", "--policy=stay").return);
+  await problemIn(page).toBe("");
 });

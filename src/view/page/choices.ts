@@ -9,7 +9,7 @@ import { parse, whole } from "../../config/parsing.js";
 import { NOISE_PRESETS, PREDATOR_PRESETS } from "../../config/presets.js";
 import { resolveWorld } from "../../config/world.js";
 import { fetchFile } from "../../engine/browser/load.js";
-import { beneath, ConfigError, quote } from "../../errors.js";
+import { beneath, ConfigError, quote, SalticidError } from "../../errors.js";
 import { type Agent, type Models, policyOf, scripted, subjectOf } from "../../policies/agent.js";
 import { EXTENSIONS } from "../../registry/extensions.js";
 import type { Subject } from "../../rollout/policy.js";
@@ -75,7 +75,17 @@ export const menusFor = ({ conditions, scenarios, policies }: Catalogue): Record
   inner: [AS_IS, ["on", "on"]],
 });
 
-function baseOf({ conditions, scenarios, maps }: Catalogue, given: string): Agent & Pick<Subject, "world"> {
+export interface Chosen {
+  agent: Agent;
+  subject: Subject;
+  /** As in the catalogue's conditions. */
+  stored?: number | undefined;
+}
+
+function baseOf(
+  { conditions, scenarios, maps }: Catalogue,
+  given: string,
+): Agent & Pick<Subject, "world"> & Pick<Chosen, "stored"> {
   const [, kind, name] = /^(\w+):(.*)$/s.exec(given) ?? [];
   const condition = conditions.find((own) => kind === "condition" && own.name === name);
   if (condition) return { ...condition, world: resolveWorld({ ...condition.world, map: maps[condition.world.map] }) };
@@ -90,16 +100,24 @@ export async function chosenSubject(
   catalogue: Catalogue,
   choice: (key: string) => string,
   models: Models,
-): Promise<Subject> {
+): Promise<Chosen> {
   const base = baseOf(catalogue, choice("world"));
   const name = choice("policy") === KEYBOARD ? "stay" : choice("policy");
   const policy = name ? catalogue.policies.find((own) => own.policy === name) : base;
   if (!policy) throw new ConfigError(["policy"], `expected one from the menu, got ${quote(name)}`);
+  const stored = name ? undefined : base.stored;
+  const changed = ["noise", "predator", "delay", "lesion", "inner"].find(choice);
+  if (stored !== undefined && changed)
+    throw new SalticidError(
+      "BAD_ARGUMENT",
+      `The bundle has only the actions that ${base.policy} took in this condition, and its code is never run. Put ${changed} back to "as it is", or choose another policy.`,
+    );
   if (policy.model) models[policy.model] ??= await fetchFile(modelFile(policy.model));
   const agent = {
     ...base,
     policy: policy.policy,
     model: policy.model,
+    params: policy.model === base.model ? base.params : policy.params,
     lesion: choice("lesion")
       ? resolveLesion([choice("lesion")], policyOf({ ...policy, reflexes: 0 }, models).extensions)
       : base.lesion,
@@ -116,5 +134,5 @@ export async function chosenSubject(
       changes.filter(({ key }) => choice(key)),
     ),
   );
-  return subjectOf(agent, models, withExtensions(world, choice("inner") ? EXTENSIONS : []));
+  return { agent, stored, subject: subjectOf(agent, models, withExtensions(world, choice("inner") ? EXTENSIONS : [])) };
 }

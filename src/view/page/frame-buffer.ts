@@ -5,6 +5,7 @@ import { scripted, subjectOf } from "../../policies/agent.js";
 import { registry } from "../../registry/index.js";
 import { type Frame, Playback } from "../../rollout/playback.js";
 import type { Subject } from "../../rollout/policy.js";
+import type { Recording } from "../../rollout/recording.js";
 
 /** Frames are kept for scrubbing, at some kilobytes each. */
 export const MOST_FRAMES = 20_000;
@@ -24,14 +25,14 @@ export class FrameBuffer {
   }
 
   /** With `moves`, a digit for each action, those are played instead of the policy's. */
-  start(seed: number, episode: number, moves?: string): void {
+  start(seed: number, episode: number, moves?: string, recording?: Recording): void {
     const goesOn = moves !== undefined && this.#moves !== undefined && moves.startsWith(this.#moves);
     const isSame =
       this.frames.length > 0 && String(this.#episode) === String([seed, episode]) && (goesOn || moves === this.#moves);
     [this.#episode, this.#moves] = [[seed, episode], moves];
     if (isSame) return;
     this.#surveyed = Number.POSITIVE_INFINITY;
-    this.frames.splice(0, this.frames.length, this.#playback.start(seed, episode));
+    this.frames.splice(0, this.frames.length, this.#playback.start(seed, episode, recording));
   }
 
   get last(): Frame {

@@ -70,6 +70,10 @@ class Viewer {
     change({});
   }
 
+  get #shown(): Pane[] {
+    return this.#panes.slice(0, this.#address.get("compare") ? 2 : 1);
+  }
+
   get #step(): number {
     return this.#address.whole("step", MOST_FRAMES);
   }
@@ -98,8 +102,12 @@ class Viewer {
         (document.getElementsByName(name)[0] as HTMLInputElement).checked = this.#overlays.has(name);
       byId<HTMLInputElement>("compare").checked = isComparing;
       document.body.classList.toggle("comparing", isComparing);
-      this.#buffers = await Promise.all(this.#panes.slice(0, isComparing ? 2 : 1).map((pane) => pane.load()));
-      byId("problem").textContent = "";
+      // A look ahead during the load would cut the step back to the last episode's length.
+      clearTimeout(this.#lookingAhead);
+      const loads = await Promise.allSettled(this.#shown.map((pane) => pane.load()));
+      this.#buffers = loads.flatMap((own) => (own.status === "fulfilled" ? own.value : []));
+      complain(loads.find((own) => own.status === "rejected")?.reason ?? "");
+      if (this.#buffers.length === 0) return this.#setPlaying(false);
       // A key pressed meanwhile has a load of its own to come, and its step must not be cut back.
       if (this.#loading === loading) this.#goTo(this.#step);
     };
@@ -114,8 +122,9 @@ class Viewer {
     this.#address.set("step", step);
     if (this.#clock === undefined) this.#address.publish();
     Object.assign(this.#slider, { max: steps, value: step });
-    byId("parting").textContent = parting === undefined ? "they never part" : `they part at step ${parting}`;
-    for (const pane of this.#panes.slice(0, this.#buffers.length))
+    const verdict = parting === undefined ? "they never part" : `they part at step ${parting}`;
+    byId("parting").textContent = this.#buffers.length > 1 ? verdict : "";
+    for (const pane of this.#shown)
       pane.show({ step, steps, parting, interface: this.#setting("interface") }, this.#overlays);
     if (step === MOST_FRAMES) complain(`The viewer keeps ${MOST_FRAMES} steps; salticid replay plays any number.`);
     clearTimeout(this.#lookingAhead);
@@ -143,7 +152,7 @@ class Viewer {
     const isTyping = event.target instanceof HTMLElement && event.target.matches("select, input[type=number]");
     if (isTyping || event.altKey || event.metaKey || (arrow < 0 && !isSpace)) return;
     event.preventDefault();
-    const driven = this.#panes.slice(0, this.#buffers.length).find((pane) => pane.isDriven)?.buffer;
+    const driven = this.#shown.find((pane) => pane.isDriven)?.buffer;
     if (driven)
       this.#drive(
         driven,

@@ -1,13 +1,16 @@
 // One side of the page: its menus, its board and its panels.
 
+import { messageOf } from "../../errors.js";
 import type { Models } from "../../policies/agent.js";
 import type { Frame } from "../../rollout/playback.js";
 import type { Catalogue } from "../catalogue.js";
+import { type EpisodeRequest, type Played, playInWorker } from "./background.js";
 import { drawBoard, type Overlay } from "./board.js";
-import { type Address, chosenSubject, KEYBOARD, menusFor, type Side } from "./choices.js";
+import { type Address, type Chosen, chosenSubject, KEYBOARD, menusFor, type Side } from "./choices.js";
 import { make } from "./dom.js";
 import { FrameBuffer, MOST_FRAMES } from "./frame-buffer.js";
-import { panelsFor, type Showing } from "./panels.js";
+import { measuresPanel, panelsFor, type Showing } from "./panels.js";
+import { storedRecording } from "./stored.js";
 
 const models: Models = {};
 
@@ -33,7 +36,11 @@ export class Pane {
   readonly #status = make("p", { className: "status" });
   readonly #jumps = make("p", { className: "keys" });
   readonly #panels = make("div", { className: "panels" });
-  #chosen = "";
+  readonly #measures = make("div");
+  #chosen: (Chosen & { choices: string; buffer: FrameBuffer }) | undefined;
+  /** The choices, episode and moves that `buffer` has. */
+  #loaded = "";
+  #background = new AbortController();
 
   /** `change` sets some of the address, and shows the result. */
   constructor(
@@ -51,7 +58,7 @@ export class Pane {
       "article",
       { id: side },
       menus,
-      make("div", {}, this.#board, this.#status, this.#jumps),
+      make("div", {}, this.#board, this.#status, this.#jumps, this.#measures),
       this.#panels,
     );
   }
@@ -64,24 +71,81 @@ export class Pane {
     return this.#menus.map(({ key }) => [key, this.#choice(key)]);
   }
 
+  /** If it fails the pane is left empty, so that no other episode can be taken for the one asked for. */
   async load(): Promise<FrameBuffer> {
-    const { address, catalogue } = this;
     for (const { key, select } of this.#menus) select.value = this.#choice(key);
-    const chosen = JSON.stringify(this.choices);
-    if (chosen !== this.#chosen || !this.buffer)
-      this.buffer = new FrameBuffer(await chosenSubject(catalogue, (key) => this.#choice(key), models));
-    this.#chosen = chosen;
+    this.#showJumps();
+    try {
+      this.buffer = await this.#loadEpisode();
+      return this.buffer;
+    } catch (error) {
+      this.#background.abort();
+      this.buffer = undefined;
+      this.#board.width = this.#board.height = 0;
+      for (const each of [this.#status, this.#panels, this.#measures]) each.replaceChildren();
+      for (const key of ["return", "outcome"]) delete this.element.dataset[key];
+      throw error;
+    }
+  }
+
+  async #loadEpisode(): Promise<FrameBuffer> {
+    const { address, catalogue } = this;
+    const [choices, seed, episode] = [JSON.stringify(this.choices), address.whole("seed"), address.whole("episode")];
     const moves = this.isDriven
       ? address
           .get("moves")
           .replace(/[^0-8]/g, "")
           .slice(0, MOST_FRAMES)
       : undefined;
-    this.buffer.start(address.whole("seed"), address.whole("episode"), moves);
+    const wanted = JSON.stringify([choices, seed, episode, moves]);
+    if (this.buffer && wanted === this.#loaded) return this.buffer;
+    this.buffer = undefined;
+    this.#background.abort();
+    this.#background = new AbortController();
+    this.#measures.replaceChildren();
+    const { signal } = this.#background;
+    const measures = this.#condition ? catalogue.measures : null;
+    if (this.#chosen?.choices !== choices) {
+      const chosen = await chosenSubject(catalogue, (key) => this.#choice(key), models);
+      this.#chosen = { ...chosen, choices, buffer: new FrameBuffer(chosen.subject) };
+    }
+    const { agent, subject, stored, buffer } = this.#chosen;
+    const recording = stored === undefined ? undefined : await storedRecording(catalogue, stored, seed, episode);
+    const request: EpisodeRequest = {
+      agent,
+      models: agent.model ? { [agent.model]: models[agent.model] as Uint8Array } : {},
+      world: subject.world,
+      seed,
+      episode,
+      runsModule: subject.policy.isCode === true && stored === undefined,
+      recording,
+      moves,
+      measures,
+    };
+    const played = request.runsModule ? await playInWorker(request, signal) : undefined;
+    buffer.start(seed, episode, moves, played?.recording ?? recording);
+    if (moves !== undefined) buffer.playTo(moves.length);
+    if (measures && (moves === undefined || buffer.last.state.outcome !== "running"))
+      void this.#showMeasures(played ?? playInWorker(request, signal), signal);
+    this.#loaded = wanted;
+    return buffer;
+  }
 
-    const condition = catalogue.conditions.find(({ name }) => this.#choice("world") === `condition:${name}`);
+  async #showMeasures(played: Played | Promise<Played>, signal: AbortSignal): Promise<void> {
+    const shown = await Promise.resolve(played).then(
+      ({ measures }) => measures ?? `It outlasts the ${MOST_FRAMES} steps that the viewer keeps.`,
+      messageOf,
+    );
+    if (!signal.aborted) this.#measures.replaceChildren(measuresPanel(shown));
+  }
+
+  get #condition() {
+    return this.catalogue.conditions.find(({ name }) => this.#choice("world") === `condition:${name}`);
+  }
+
+  #showJumps(): void {
     const jumps = (["best", "worst"] as const).flatMap((rank) => {
-      const { seed, episode = 0 } = condition?.[rank] ?? {};
+      const { seed, episode = 0 } = this.#condition?.[rank] ?? {};
       return seed === undefined
         ? []
         : make("button", { onclick: () => this.change({ seed, episode, step: 0 }) }, `${rank} episode`);
@@ -90,7 +154,6 @@ export class Pane {
       ...jumps,
       this.isDriven ? "Arrows move, Shift with an arrow turns, and Space stays." : "",
     );
-    return this.buffer;
   }
 
   show(showing: Omit<Showing, "lesion">, overlays: ReadonlySet<Overlay>): void {

@@ -130,6 +130,22 @@ function innerState({ signals, felt, state, diagnoses }: Frame): HTMLElement | f
   );
 }
 
+/** `values` may instead say why there are none. */
+export function measuresPanel(values: readonly [name: string, value: number][] | string): HTMLElement {
+  const row = ([name, value]: [string, number]) =>
+    make(
+      "tr",
+      {},
+      make("td", {}, name),
+      make("td", {}, Number.isFinite(value) ? String(Number(value.toFixed(4))) : "none"),
+    );
+  return panel(
+    "measures",
+    "Measures of the whole episode",
+    typeof values === "string" ? values : make("table", {}, ...values.map(row)),
+  );
+}
+
 export interface Showing {
   step: number;
   steps: number;
