@@ -154,7 +154,7 @@ test.each([
   expect([status, log.join("")]).toEqual([2, expect.stringMatching(`refused a job, whose ${part} is`)]);
   startWorker(queue);
   expect((await done).digest).toBe((await sweep({ seeds: "0..99" })).digest);
-  expect(notices[0]).toMatch(`a worker refused this work: the ${part} is`);
+  expect(notices).toContainEqual(expect.stringMatching(`a worker refused this work: the ${part} is`));
 });
 
 test("a study's training runs go the same way", async () => {

@@ -57,7 +57,12 @@ function play({ agent, models, world, seed, episode, runsModule, recording, move
       }),
     );
   }
-  const rollout = new EpisodeRunner([subject]).start(0, life, { observers, recording, mostLanes: 1 });
+  // Asking for components picks the full kernel, which the page has anyway.
+  const rollout = new EpisodeRunner([subject], { rewardComponents: true }).start(0, life, {
+    observers,
+    recording,
+    mostLanes: 1,
+  });
   const shown = actions[earlier] as number[];
   const move = () =>
     moves !== undefined && rollout.lanes[0]?.row === earlier ? Number(moves[shown.length]) : undefined;
