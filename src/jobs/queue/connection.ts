@@ -19,7 +19,7 @@ export const repliesKey = (run: string) => `salticid:replies:${run}`;
 
 /** Lesions, measures and trainers are outside the kernel, and can change while the version does not. */
 function codeHash(): string {
-  const [root, hash] = [new URL("../", import.meta.url), createHash("sha256")];
+  const [root, hash] = [new URL("../../", import.meta.url), createHash("sha256")];
   const names = readdirSync(root, { recursive: true, encoding: "utf8" }).map((name) => name.replaceAll("\\", "/"));
   for (const name of names.sort())
     if (name.endsWith(".js") && !/^(cli|view)\//.test(name)) hash.update(readFileSync(new URL(name, root)));
