@@ -161,6 +161,12 @@ def test_a_faulty_policy_gets_one_message_and_writes_nothing(tmp_path, act, mess
     assert not (tmp_path / "out").exists()
 
 
+def test_rows_that_affect_each_other_are_impure():
+    weights = np.random.default_rng(0).normal(size=(75, 9))
+    with pytest.raises(salticid.PolicyError, match="not a pure function"):
+        salticid.sweep({"seeds": "0..999"}, lambda o, first: ((o - o.mean(axis=0)) @ weights).argmax(axis=1))
+
+
 def test_a_loop_is_stopped_on_any_thread():
     with ThreadPoolExecutor() as pool, pytest.raises(salticid.PolicyError, match="loop for ever"):
         pool.submit(salticid.sweep, None, spin, timeout=0.2).result()

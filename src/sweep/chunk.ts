@@ -94,20 +94,29 @@ export function joinChunks(pieces: readonly Chunk[], episodes: Episodes, conditi
 }
 
 /** Enough to show most impurity, and little beside any sweep. */
-const TRIED = { episodes: 16, conditions: 16 };
+const TRIED = { episodes: 16, batched: 128, conditions: 16 };
 
 /** Plays a few episodes twice under users' code, the second time backwards, and refuses code that acts differently. */
 export function requirePurity(plan: Plan, runner: EpisodeRunner, { first, end }: Span): void {
-  const forwards = episodesIn(plan, { first, end: Math.min(end, first + TRIED.episodes) });
-  const backwards = { seed: forwards.seed.toReversed(), episode: forwards.episode.toReversed() };
   const coded = runsCode(plan).flatMap((isCode, index) => (isCode ? index : []));
   for (const index of coded.filter((_, at) => at % Math.ceil(coded.length / TRIED.conditions) === 0)) {
+    // A batched policy also meets other neighbours the second time, which shows one whose rows affect each other.
+    const isBatched = runner.lanesOf(index) > 1;
+    const forwards = episodesIn(plan, {
+      first,
+      end: Math.min(end, first + (isBatched ? TRIED.batched : TRIED.episodes)),
+    });
+    const repeated = Math.ceil(forwards.seed.length / (isBatched ? 2 : 1));
+    const backwards = {
+      seed: forwards.seed.slice(0, repeated).reverse(),
+      episode: forwards.episode.slice(0, repeated).reverse(),
+    };
     const [once = [], again = []] = [forwards, backwards].map((episodes) => {
       const each: Uint8Array[] = [];
       runner.play(episodes, [index], () => ({ observers: [recordInto(each)] }));
       return each;
     });
-    for (const [row, actions] of once.entries()) {
+    for (const [row, actions] of once.slice(0, repeated).entries()) {
       const tick = actions.findIndex((action, at) => action !== again.at(-1 - row)?.[at]);
       if (tick >= 0)
         throw impure(
