@@ -170,5 +170,6 @@ export function differenceInPlans(there: SweepSpec, here: SweepSpec): string | u
       measures: { ...plan.measures, built_in: [] },
       conditions: plan.conditions.map((own) => (there.revision < here.revision ? withoutMends(own) : own)),
     });
-  return differenceBetween(comparable(there), comparable(here), differByFolders);
+  const difference = differenceBetween(comparable(there), comparable(here), differByFolders);
+  return difference?.replace(/^(conditions\.\d+)\.model is .*/, "the policy of $1 has other code or weights");
 }
