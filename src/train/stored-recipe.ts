@@ -18,7 +18,8 @@ const storedSchema = z.object({
 
 /** Keys that came later get their defaults. A new key's default must therefore be what was done without it. */
 export function readStoredRecipe(stored: unknown): Recipe {
-  const { worlds, curriculum, ...recipe } = parse(storedSchema, stored);
+  const { worlds, curriculum, init, ...recipe } = parse(storedSchema, stored);
+  // In the order of a fresh recipe, so that a checkpoint is written again to the same bytes.
   return {
     ...recipe,
     worlds: worlds.map((world) => resolveWorld(world)),
@@ -26,5 +27,6 @@ export function readStoredRecipe(stored: unknown): Recipe {
       ...scenario,
       world: resolveWorld(scenario.world),
     })) as Recipe["curriculum"],
+    init,
   };
 }
