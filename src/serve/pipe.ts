@@ -2,7 +2,7 @@
 //
 // The calls block, because a turn of the event loop costs as much as stepping a small batch.
 
-import { readSync, writevSync } from "node:fs";
+import { readSync, writeSync, writevSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { availableCores } from "../engine/node/cores.js";
 import { encodeFrame, FrameReader, type WireFrame } from "./protocol.js";
@@ -12,6 +12,8 @@ const [INPUT, OUTPUT] = [0, 1];
 const CHUNK_BYTES = 2 ** 16;
 /** About a tenth of a millisecond. Falling asleep and being woken costs more than a small step. */
 const DOORBELL_LOOKS = 150;
+/** Watching in vain is tried again after at most this many frames. */
+const LONGEST_BACKOFF = 255;
 const FRAMES_BETWEEN_TURNS = 4096;
 
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
@@ -37,9 +39,10 @@ async function finishWriting(pieces: Uint8Array[], written: number): Promise<boo
 
 function send(frame: WireFrame): true | Promise<boolean> {
   const pieces = encodeFrame(frame);
+  const first = pieces[0] as Uint8Array;
   let written = 0;
   try {
-    written = writevSync(OUTPUT, pieces);
+    written = pieces.length === 1 ? writeSync(OUTPUT, first, 0, first.length, null) : writevSync(OUTPUT, pieces);
   } catch {
     // The slow way meets the same error, and knows what it means.
   }
@@ -55,10 +58,30 @@ function receive(chunk: Buffer): number {
   }
 }
 
-/** Waits a moment for the trainer to say, in the shared file, that it has sent more than `handled` frames. */
-function awaitDoorbell(sharedFile: number, bell: Buffer, handled: number): void {
-  for (let look = 0; look < DOORBELL_LOOKS; look++) {
-    if (readSync(sharedFile, bell, 0, 4, 0) < 4 || bell.readUInt32LE(0) !== handled >>> 0) return;
+/** The number in the shared file by which the trainer says how many frames it has sent. */
+class Doorbell {
+  readonly #bell = new Uint32Array(1);
+  #backoff = 0;
+  #waitsToSkip = 0;
+
+  constructor(private readonly sharedFile: number) {}
+
+  /** Waits a moment for there to be more than `handled`. */
+  watch(handled: number): void {
+    if (this.#waitsToSkip > 0) {
+      this.#waitsToSkip--;
+      return;
+    }
+    for (let look = 0; look < DOORBELL_LOOKS; look++) {
+      if (readSync(this.sharedFile, this.#bell, 0, 4, 0) < 4 || this.#bell[0] !== handled >>> 0) {
+        // A bell that had already rung does not show that the trainer can run while this thread watches.
+        if (look > 0) this.#backoff = 0;
+        return;
+      }
+    }
+    // The trainer is slow, or is waiting for this very core.
+    this.#waitsToSkip = this.#backoff;
+    this.#backoff = Math.min(2 * this.#backoff + 1, LONGEST_BACKOFF);
   }
 }
 
@@ -66,7 +89,7 @@ function awaitDoorbell(sharedFile: number, bell: Buffer, handled: number): void 
 export async function servePipe(sharedFile: number | undefined): Promise<boolean> {
   const session = new Session({ sharedFile, mayReadFiles: true });
   const reader = new FrameReader(session.limitOf);
-  const [bell, cores] = [Buffer.alloc(4), availableCores()];
+  const [doorbell, cores] = [sharedFile === undefined ? undefined : new Doorbell(sharedFile), availableCores()];
   let chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   try {
     for (let handled = 0; ; ) {
@@ -79,7 +102,8 @@ export async function servePipe(sharedFile: number | undefined): Promise<boolean
         continue;
       }
       if (!reader.isBetweenFrames) chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-      else if (sharedFile !== undefined && cores > 1) awaitDoorbell(sharedFile, bell, handled);
+      // Without a core to spare, the trainer needs this one.
+      else if (session.threads < cores) doorbell?.watch(handled);
       const bytes = receive(chunk);
       if (bytes === 0) return true;
       if (bytes < 0) await setTimeout(1);

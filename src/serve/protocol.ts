@@ -6,6 +6,7 @@ export const PROTOCOL_VERSION = 1;
 
 /** A frame starts with its type and its payload's length, both little-endian 32-bit numbers. */
 const HEADER_BYTES = 8;
+const SHORT_BYTES = 64;
 
 export const Request = {
   hello: 1,
@@ -28,14 +29,16 @@ export interface WireFrame {
 
 export const badFrame = (problem: string) => new SalticidError("BAD_FRAME", problem);
 
+/** The header and a short payload are one piece, which is quicker to write than two. */
 export function encodeFrame({ type, payload }: WireFrame): Uint8Array[] {
-  const header = Buffer.allocUnsafe(HEADER_BYTES);
-  header.writeUInt32LE(type, 0);
-  header.writeUInt32LE(
-    payload.reduce((bytes, piece) => bytes + piece.length, 0),
-    4,
-  );
-  return [header, ...payload];
+  const length = payload.reduce((bytes, piece) => bytes + piece.length, 0);
+  const short = payload.length === 1 && length <= SHORT_BYTES ? payload[0] : undefined;
+  const head = Buffer.allocUnsafe(HEADER_BYTES + (short ? length : 0));
+  head.writeUInt32LE(type, 0);
+  head.writeUInt32LE(length, 4);
+  if (!short) return [head, ...payload];
+  head.set(short, HEADER_BYTES);
+  return [head];
 }
 
 export const jsonFrame = (value: unknown, type: number = Reply.json): WireFrame => ({
@@ -73,22 +76,23 @@ export class FrameReader {
   next(): { type: number; payload: Buffer } | undefined {
     if (!this.#header) {
       if (this.#buffered < HEADER_BYTES) return undefined;
-      const header = this.#take(HEADER_BYTES);
+      const header = this.#gather();
       const [type, length] = [header.readUInt32LE(0), header.readUInt32LE(4)];
       const limit = this.limitOf(type);
       if (length > limit) throw badFrame(`expected at most ${limit} bytes in a frame of type ${type}, got ${length}`);
       this.#header = { type, length };
     }
-    if (this.#buffered < this.#header.length) return undefined;
-    const { type, length } = this.#header;
+    const end = HEADER_BYTES + this.#header.length;
+    if (this.#buffered < end) return undefined;
+    const [{ type }, all] = [this.#header, this.#gather()];
     this.#header = undefined;
-    return { type, payload: this.#take(length) };
+    this.#buffered -= end;
+    this.#chunks = this.#buffered > 0 ? [all.subarray(end)] : [];
+    return { type, payload: all.subarray(HEADER_BYTES, end) };
   }
 
-  #take(bytes: number): Buffer {
-    const all = this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
-    this.#buffered -= bytes;
-    this.#chunks = this.#buffered > 0 ? [all.subarray(bytes)] : [];
-    return all.subarray(0, bytes);
+  #gather(): Buffer {
+    if (this.#chunks.length > 1) this.#chunks = [Buffer.concat(this.#chunks)];
+    return this.#chunks[0] as Buffer;
   }
 }

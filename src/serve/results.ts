@@ -10,14 +10,23 @@ export const SHARED_OFFSET = 64;
 /** An ending is the episode's return (float64), its length and its slot (int32), then any final observation. */
 const ENDING_HEAD_BYTES = 16;
 
+const NOTHING = new Uint8Array(0);
+
 const roundUp = (bytes: number, unit: number) => Math.ceil(bytes / unit) * unit;
 
 export class Results {
   /** Where everything lies in the block. */
   readonly layout: object;
   readonly #arrays: Uint8Array;
+  readonly #afterObservations: Uint8Array;
   /** Only the slots that just ended have an entry. */
-  readonly #endings: { doubles: Float64Array; words: Int32Array; floats: Float32Array; bytes: number };
+  readonly #endings: {
+    buffer: ArrayBuffer;
+    doubles: Float64Array;
+    words: Int32Array;
+    floats: Float32Array;
+    bytes: number;
+  };
   /** `terminated` and `truncated`, four slots at a time. */
   readonly #flags: [Int32Array, Int32Array];
   readonly #count = Buffer.alloc(4);
@@ -54,12 +63,14 @@ export class Results {
       observations.byteOffset,
       roundUp(arrays.truncated.offset + envs, 64),
     );
+    this.#afterObservations = this.#arrays.subarray(observations.byteLength);
     const inWords = ({ buffer, byteOffset }: Uint8Array) => new Int32Array(buffer, byteOffset, Math.ceil(envs / 4));
     this.#flags = [inWords(terminated), inWords(truncated)];
 
     const bytes = roundUp(ENDING_HEAD_BYTES + env.finalObservations.byteLength / envs, 8);
     const buffer = new ArrayBuffer(envs * bytes);
     this.#endings = {
+      buffer,
       doubles: new Float64Array(buffer),
       words: new Int32Array(buffer),
       floats: new Float32Array(buffer),
@@ -77,13 +88,14 @@ export class Results {
   /** Gives the payload of the reply. `justComputed` is true after a step or a reset. */
   deliver(justComputed: boolean): Uint8Array[] {
     const count = this.#listEndings();
-    const endings = new Uint8Array(this.#endings.words.buffer, 0, count * this.#endings.bytes);
     this.#count.writeUInt32LE(count);
+    const endings = count === 0 ? NOTHING : new Uint8Array(this.#endings.buffer, 0, count * this.#endings.bytes);
     if (this.sharedFile === undefined) return [this.#count, this.#arrays, endings];
     // Several threads have already mirrored the observations between them.
-    const mirrored = justComputed && this.env.threads > 1 ? this.env.observations.byteLength : 0;
-    writeAll(this.sharedFile, this.#arrays.subarray(mirrored), SHARED_OFFSET + mirrored);
-    writeAll(this.sharedFile, endings, SHARED_OFFSET + this.#arrays.length);
+    const arrays = justComputed && this.env.threads > 1 ? this.#afterObservations : this.#arrays;
+    const end = SHARED_OFFSET + this.#arrays.length;
+    writeAll(this.sharedFile, arrays, end - arrays.length);
+    writeAll(this.sharedFile, endings, end);
     return [this.#count];
   }
 

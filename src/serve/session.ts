@@ -51,6 +51,11 @@ export class Session {
 
   constructor(private readonly options: SessionOptions) {}
 
+  /** How many step the batch. */
+  get threads(): number {
+    return this.#open?.env.threads ?? 1;
+  }
+
   get #mirror() {
     const { sharedFile: file } = this.options;
     return file === undefined ? undefined : { file, offset: SHARED_OFFSET };

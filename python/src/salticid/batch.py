@@ -9,13 +9,17 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .connection import Connection, Request, encode
+from .connection import STEP, Connection, Request, encode
 
 World = Mapping[str, Any]
 
 ACTION_COUNT = 9
 EXTENSIONS = ("aversion", "control", "a5")
-VALID_ACTIONS = bytes(range(ACTION_COUNT))
+BYTE = np.dtype(np.uint8)
+#: Each type of integer's unsigned twin, in which a negative number reads as a large one.
+UNSIGNED = {
+    np.dtype(f"{order}{kind}{size}"): np.dtype(f"{order}u{size}") for order in "<>" for kind in "iu" for size in "1248"
+}
 LARGEST_SEED = 2**32 - 1
 MOST_THREADS = 1024
 #: Up to this many slots for each thread, a step ends sooner than a sleeper could be woken.
@@ -151,19 +155,19 @@ class Batch:
     def send(self, actions: ArrayLike) -> None:
         """Starts a step, and returns at once."""
         array = np.asarray(actions)
-        if array.shape != (self.size,) or array.dtype.kind not in "iu":
+        twin = UNSIGNED.get(array.dtype)
+        if twin is None or array.shape != (self.size,):
             raise ValueError(f"actions: expected integers of shape ({self.size},), got {array.dtype} of {array.shape}")
-        narrowed = array.astype(np.uint8)
-        payload = narrowed.tobytes()
-        # Comparing bytes is several times quicker than NumPy's reductions, on a small batch.
-        if payload.translate(None, VALID_ACTIONS) or narrowed.astype(array.dtype).tobytes() != array.tobytes():
-            slot = int(np.argmax((array < 0) | (array >= ACTION_COUNT)))
+        unsigned = array.view(twin)
+        # On a small batch, argmax is several times quicker than max.
+        if unsigned.item(unsigned.argmax()) >= ACTION_COUNT:
+            slot = int(np.argmax(unsigned >= ACTION_COUNT))
             raise ValueError(f"actions[{slot}]: expected a whole number from 0 to 8, got {array[slot]}")
-        self.connection.send(Request.STEP, payload)
+        self.connection.send(STEP, array.astype(BYTE).tobytes())
 
     def receive(self) -> int:
         """Waits for the step to end, and gives how many slots finished an episode."""
-        return int.from_bytes(self.connection.receive(), "little")
+        return self.connection.receive_results()
 
     def inspect(self, what: str, slot: int) -> Any:
         return json.loads(self.connection.call(Request.INSPECT, encode({"what": what, "slot": slot})))

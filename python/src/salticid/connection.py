@@ -17,7 +17,8 @@ RESULTS_REPLY = 129
 ERROR_REPLY = 131
 HEADER = struct.Struct("<II")
 #: A header and the count of ended slots: with shared memory, a step's whole reply.
-HEAD_BYTES = HEADER.size + 4
+HEAD = struct.Struct("<III")
+HEAD_BYTES = HEAD.size
 CLOSED = "the environment is closed, or belongs to the process that this one was forked from"
 
 
@@ -31,6 +32,10 @@ class Request(IntEnum):
     INSPECT = 7
     SNAPSHOT = 8
     BRAIN = 9
+
+
+#: Looking up a member of an enum is slow, beside a small step.
+STEP = Request.STEP.value
 
 
 def _plain(value: object) -> object:
@@ -69,9 +74,8 @@ class _Exchange:
 
     __slots__ = ("body", "body_read", "finished", "frame", "head_read", "number", "request", "written")
 
-    def __init__(self, number: int, request: int, payload: bytes) -> None:
-        self.number, self.request = number, request
-        self.frame = memoryview(HEADER.pack(request, len(payload)) + payload)
+    def __init__(self, number: int) -> None:
+        self.number, self.request, self.frame = number, 0, b""
         self.written: list[int] = []
         self.head_read: list[int] = []
         self.body: bytearray | None = None
@@ -87,7 +91,9 @@ class Connection:
         #: Where results go, when they come in the reply and not through shared memory.
         self.block = memoryview(b"")
         self._head = memoryview(bytearray(HEAD_BYTES))
-        self._exchange = _Exchange(0, Request.HELLO, b"")
+        self._exchange = _Exchange(0)
+        #: Made while the host works, so that the next request leaves sooner.
+        self._spare = self._exchange
         self._exchange.finished = True
         hello = {"protocol": PROTOCOL_VERSION, "token": token or os.environ.get("SALTICID_TOKEN", "")}
         try:
@@ -97,7 +103,8 @@ class Connection:
             raise
 
     def send(self, request: int, payload: bytes = b"") -> None:
-        if self.transport.closed:
+        transport = self.transport
+        if transport.closed:
             raise CallOrderError(CLOSED)
         last = self._exchange
         if not last.finished:
@@ -105,10 +112,40 @@ class Connection:
             if last.request == Request.STEP and request != Request.RESET:
                 raise CallOrderError("a step is under way; receive its results first, or reset")
             self._finish(last)
-        exchange = self._exchange = _Exchange(last.number + 1, request, payload)
-        self._write(exchange)
+        exchange = self._spare
+        if exchange is last:
+            exchange = self._spare = _Exchange(last.number + 1)
+        exchange.request = request
+        exchange.frame = frame = HEADER.pack(request, len(payload)) + payload
+        self._exchange = exchange
+        try:  # noqa: SIM105  (suppress is slow)
+            exchange.written.extend(map(transport.write, (frame,)))
+        except OSError:
+            pass  # `_write` meets it again.
+        if exchange.written != [len(frame)]:
+            self._write(exchange)
+        transport.doorbell[0] = exchange.number & 0xFFFFFFFF
+        self._spare = _Exchange(exchange.number + 1)
 
-    def receive(self, request: int = Request.STEP) -> bytes | bytearray:
+    def receive_results(self) -> int:
+        """Waits for a step, and gives the count of ended slots. This is `receive`, with a short cut for one read."""
+        exchange, transport = self._exchange, self.transport
+        is_sent = exchange.request == STEP and exchange.written == [len(exchange.frame)]
+        if is_sent and not (exchange.head_read or exchange.finished or transport.closed):
+            read = map(transport.read_into, (self._head,))
+            transport.wait()
+            try:
+                exchange.head_read.extend(read)
+            except OSError as error:
+                raise self._lost() from error
+            count: int
+            kind, length, count = HEAD.unpack(self._head)
+            if kind == RESULTS_REPLY and length == 4 and exchange.head_read[0] == HEAD_BYTES:
+                exchange.finished = True
+                return count
+        return int.from_bytes(self.receive(STEP), "little")
+
+    def receive(self, request: int) -> bytes | bytearray:
         """Gives the reply's payload; of results, only the count of ended slots."""
         exchange = self._exchange
         if self.transport.closed:
@@ -129,18 +166,18 @@ class Connection:
 
     def _write(self, exchange: _Exchange) -> None:
         try:
-            _move(self.transport.write, exchange.frame, exchange.written, len(exchange.frame))
+            _move(self.transport.write, memoryview(exchange.frame), exchange.written, len(exchange.frame))
         except OSError:
             # The host has stopped listening. Reading finds out why: it has left a refusal, or it has died.
             exchange.written.append(len(exchange.frame))
-        self.transport.announce(exchange.number)
 
     def _finish(self, exchange: _Exchange) -> tuple[int, bytes | bytearray]:
         """Carries the exchange on from wherever it stopped, and gives the reply's type and payload."""
         transport, head = self.transport, self._head
         if sum(exchange.written) < len(exchange.frame):
             self._write(exchange)
-        transport.wait()
+        if not exchange.head_read:
+            transport.wait()
         payload: bytes | bytearray
         try:
             _move(transport.read_into, head, exchange.head_read, HEADER.size)

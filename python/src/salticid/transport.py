@@ -6,7 +6,6 @@ import mmap
 import os
 import select
 import socket
-import struct
 import subprocess
 import sys
 import tempfile
@@ -19,23 +18,26 @@ from urllib.parse import urlsplit
 from .errors import HostError
 from .host import host_command
 
-DOORBELL = struct.Struct("<I")
 SHARED_OFFSET = 64
 MFD_CLOEXEC = 1
 #: About a quarter of a millisecond. Falling asleep and being woken costs more than a small step.
 EAGER_LOOKS = range(600)
+#: Watching in vain is tried again after at most this many waits.
+LONGEST_BACKOFF = 255
 
 
 class Transport:
     """A stream each way. Subclasses open them."""
 
     #: Each moves some bytes and gives their number. Both must be built-in methods; `connection._move` says why.
-    write: Callable[[memoryview], int | None]
+    write: Callable[[bytes | memoryview], int | None]
     read_into: Callable[[memoryview], int | None]
     closed = False
+    #: One number: how many frames have been written, which the host may be watching.
+    doorbell: list[int] | memoryview
 
-    def announce(self, frames_sent: int) -> None:
-        """Called once a frame is written."""
+    def __init__(self) -> None:
+        self.doorbell = [0]
 
     def wait(self) -> None:
         """May watch for a reply for a moment, before a read that would sleep."""
@@ -52,6 +54,7 @@ class Transport:
 
 class SocketTransport(Transport):
     def __init__(self, address: str) -> None:
+        super().__init__()
         try:
             parts = urlsplit(address if "//" in address else f"//{address}")
             host, port = parts.hostname, parts.port
@@ -103,6 +106,7 @@ class ChildTransport(Transport):
     """The child ends when its input does, so it cannot outlive this process."""
 
     def __init__(self, shared_memory: bool, command: list[str] | None = None) -> None:
+        super().__init__()
         self._shared = _nameless_file() if shared_memory and os.name == "posix" else None
         self._log = _nameless_file()
         descriptors = [self._shared.fileno()] if self._shared else []
@@ -119,30 +123,35 @@ class ChildTransport(Transport):
         reader, writer = cast(RawIOBase, self.process.stdout), cast(RawIOBase, self.process.stdin)
         self.write, self.read_into = writer.write, reader.readinto
         self._stop = weakref.finalize(self, _stop, self.process, os.getpid(), self._shared, self._log)
-        self._doorbell: mmap.mmap | None = None
         self._reader = reader
         self._poll: select.poll | None = None
+        self._backoff = self._waits_to_skip = 0
         _open_transports.add(self)
 
-    def announce(self, frames_sent: int) -> None:
-        if self._doorbell is not None:
-            DOORBELL.pack_into(self._doorbell, 0, frames_sent & 0xFFFFFFFF)
-
     def wait(self) -> None:
-        if self._poll is not None:
+        if self._waits_to_skip:
+            self._waits_to_skip -= 1
+        elif self._poll is not None:
             look = self._poll.poll
-            for _ in EAGER_LOOKS:
+            for earlier_looks in EAGER_LOOKS:
                 if look(0):
+                    # A reply that was already there does not show that the host can run while this thread watches.
+                    if earlier_looks:
+                        self._backoff = 0
                     return
+            # The host is slow, or is waiting for this very core.
+            self._waits_to_skip = self._backoff
+            self._backoff = min(2 * self._backoff + 1, LONGEST_BACKOFF)
 
     def map_block(self, size: int, eager: bool) -> memoryview:
         if self._shared is None:
             return super().map_block(size, eager)
-        self._doorbell = mmap.mmap(self._shared.fileno(), SHARED_OFFSET + size)
+        shared = memoryview(mmap.mmap(self._shared.fileno(), SHARED_OFFSET + size))
+        self.doorbell = shared[:4].cast("I")
         if eager:
             self._poll = select.poll()
             self._poll.register(self._reader, select.POLLIN)
-        return memoryview(self._doorbell)[SHARED_OFFSET:]
+        return shared[SHARED_OFFSET:]
 
     def lost(self) -> HostError:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -155,7 +164,7 @@ class ChildTransport(Transport):
 
     def close(self) -> None:
         super().close()
-        self._doorbell = None
+        self.doorbell = [0]
         self._stop()
 
 

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .base import METADATA, Observation, Spiders, check_options
 from .batch import check_flag
+from .endings import Endings, Infos
 
-Infos = dict[str, Any]
+DOUBLE = np.dtype(np.float64)
 Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Infos]
 
 
@@ -47,6 +48,7 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
         self.action_names = spiders.action_names
         self.component_names = spiders.component_names
         self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._endings = Endings(self.num_envs, self._same_step)
         self._was_ended = self._batch.terminated | self._batch.truncated
 
     def __len__(self) -> int:
@@ -85,38 +87,21 @@ class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
 
     def recv(self) -> Step:
         """Waits for the step that `send` started."""
-        batch = self._batch
-        ended = batch.receive()
+        batch, endings = self._batch, self._endings
+        if endings.is_filled:
+            # While the host steps, this thread has nothing else to do.
+            endings = self._endings = Endings(self.num_envs, self._same_step)
+        count = batch.receive()
         terminated, truncated = batch.terminated.copy(), batch.truncated.copy()
-        infos = self._infos(terminated | truncated, ended) if ended or batch.reward_components is not None else {}
-        observations = self._spiders.observation(batch.observations, self.copy)
-        return observations, batch.rewards.astype(np.float64), terminated, truncated, infos
-
-    def _infos(self, ended: NDArray[np.bool_], count: int) -> Infos:
-        """Laid out as `SyncVectorEnv` lays out the single environment's, with CleanRL's `episode` in `final_info`."""
-        batch = self._batch
-        infos: Infos = {}
-        of_ended: Infos = {} if self._same_step else infos
+        infos = endings.fill(self._spiders, count) if count else {}
         if batch.reward_components is not None:
+            ended = terminated | truncated
             self._add_components(infos, ~(ended if self._same_step else self._was_ended))
+            if count and self._same_step:
+                self._add_components(infos["final_info"], ended.copy())
             self._was_ended = ended
-        if count == 0:
-            return infos
-
-        slots = batch.ended_slots[:count].astype(np.intp)
-        returns, lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
-        returns[slots], lengths[slots] = batch.ended_returns[:count], batch.ended_lengths[:count]
-        of_ended["episode_return"], of_ended["_episode_return"] = returns, ended.copy()
-        of_ended["episode_length"], of_ended["_episode_length"] = lengths, ended.copy()
-        if self._same_step:
-            self._add_components(of_ended, ended.copy())
-            # Not at the top level, where Gymnasium's RecordEpisodeStatistics puts its own.
-            episode = {"r": returns.copy(), "_r": ended.copy(), "l": lengths.copy(), "_l": ended.copy()}
-            of_ended.update(episode=episode, _episode=ended.copy())
-            finals = np.empty(self.num_envs, object)
-            finals[slots] = np.fromiter(self._spiders.each_observation(batch.ended_observations[:count]), object, count)
-            infos.update(final_obs=finals, _final_obs=ended.copy(), final_info=of_ended, _final_info=ended.copy())
-        return infos
+        observations = self._spiders.observation(batch.observations, self.copy)
+        return observations, batch.rewards.astype(DOUBLE), terminated, truncated, infos
 
     def _add_components(self, infos: Infos, slots: NDArray[np.bool_]) -> None:
         if self._batch.reward_components is not None and slots.any():
