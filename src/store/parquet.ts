@@ -3,7 +3,7 @@
 import { type AsyncBuffer, type FileMetaData, parquetRead } from "hyparquet";
 import { quote } from "../errors.js";
 
-const TYPES = {
+export const TYPES = {
   text: { type: "BYTE_ARRAY", converted_type: "UTF8" },
   unsigned: { type: "INT32", converted_type: "UINT_32" },
   whole: { type: "INT32" },

@@ -4,26 +4,29 @@
 // holds the final observation alone.
 
 import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
-import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { extensionsIn, withExtensions } from "../../config/extensions.js";
 import { Cell, Slot } from "../../engine/generated/layout.js";
 import { registry, signalsWith } from "../../registry/index.js";
 import type { Lane } from "../../rollout/policy.js";
+import type { Rollout } from "../../rollout/rollout.js";
 import type { Episodes } from "../../rollout/rows.js";
 import type { EpisodeRunner } from "../../rollout/runner.js";
 import { damagedFile } from "../../store/files.js";
-import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
+import { requireSameColumns, type TableColumn } from "../../store/parquet.js";
+import { encodeRowGroups } from "../../store/parquet-stream.js";
 import type { Chunk } from "../chunk.js";
 import { type Plan, runnerOf } from "../plan/plan.js";
 
 /** Rows held at once, however long an episode is. */
 const GROUP_ROWS = 16_384;
+/** Between one signal's column and the next. Were it a power of two, a row's values would evict each other from the cache. */
+const COLUMN_STRIDE = GROUP_ROWS + 16;
 
 class Group {
   count = 0;
   readonly condition = new Array<string>(GROUP_ROWS);
-  readonly seed = new Array<number>(GROUP_ROWS);
-  readonly episode = new Array<number>(GROUP_ROWS);
+  readonly seed = new Uint32Array(GROUP_ROWS);
+  readonly episode = new Uint32Array(GROUP_ROWS);
   readonly step = new Int32Array(GROUP_ROWS);
   readonly x = new Int32Array(GROUP_ROWS);
   readonly y = new Int32Array(GROUP_ROWS);
@@ -31,27 +34,55 @@ class Group {
   readonly reward = new Array<number | null>(GROUP_ROWS);
   readonly terminated = new Array<boolean | null>(GROUP_ROWS);
   readonly truncated = new Array<boolean | null>(GROUP_ROWS);
-  /** Row by row. */
+  /** Column by column. */
   readonly signals: Float32Array;
 
   constructor(readonly names: string[]) {
-    this.signals = new Float32Array(GROUP_ROWS * names.length);
+    this.signals = new Float32Array(COLUMN_STRIDE * names.length);
   }
 
-  /** Empties the group. */
+  /** Adds rows from a rollout of one lane. Gives true if the group is full, and false if the rollout has ended. */
+  fill(rollout: Rollout, condition: string): boolean {
+    const { observations, actions, rewards, terminated, truncated } = rollout.arena.arrays;
+    // Each step leaves room for a final observation.
+    while (this.count < GROUP_ROWS - 1) {
+      const lane = rollout.lanes[0];
+      if (!lane) return false;
+      const row = lane.row < 0 ? -1 : this.#add(lane, condition, observations);
+      rollout.step();
+      if (row < 0) continue;
+      this.action[row] = actions[0] as number;
+      this.reward[row] = rewards[0] as number;
+      this.terminated[row] = terminated[0] === 1;
+      this.truncated[row] = truncated[0] === 1;
+      if (!lane.ended) continue;
+      const last = this.#add(lane, condition, observations);
+      this.action[last] = this.reward[last] = this.terminated[last] = this.truncated[last] = null;
+    }
+    return true;
+  }
+
+  #add({ seed, episode, steps, slot: { heap, address } }: Lane, condition: string, observation: Float32Array): number {
+    const row = this.count++;
+    const cell = heap.read(address, Slot.cell);
+    this.x[row] = heap.read(cell, Cell.x);
+    this.y[row] = heap.read(cell, Cell.y);
+    this.condition[row] = condition;
+    this.seed[row] = seed;
+    this.episode[row] = episode;
+    this.step[row] = steps;
+    const { signals } = this;
+    const [width, stride] = [this.names.length, COLUMN_STRIDE];
+    for (let column = 0, at = row; column < width; column++, at += stride) signals[at] = observation[column] as number;
+    return row;
+  }
+
+  /** Empties the group. The signals are lent, until a row is added. */
   take(): TableColumn[] {
     const { count, signals, names } = this;
-    const columns = names.map(() => new Float32Array(count));
-    // A few rows at a time stay in the cache while all their columns are picked out.
-    for (let first = 0; first < count; first += 64) {
-      columns.forEach((values, column) => {
-        for (let row = first; row < first + 64 && row < count; row++)
-          values[row] = signals[row * names.length + column] as number;
-      });
-    }
     this.count = 0;
     const own = (
-      name: Exclude<keyof Group, "count" | "take" | "signals" | "names">,
+      name: Exclude<keyof Group, "count" | "fill" | "take" | "signals" | "names">,
       type: TableColumn["type"],
       optional = false,
     ): TableColumn => ({
@@ -65,7 +96,13 @@ class Group {
       own("seed", "unsigned"),
       own("episode", "unsigned"),
       own("step", "whole"),
-      ...names.map((name, column): TableColumn => ({ name, type: "single", data: columns[column] as Float32Array })),
+      ...names.map(
+        (name, column): TableColumn => ({
+          name,
+          type: "single",
+          data: signals.subarray(column * COLUMN_STRIDE, column * COLUMN_STRIDE + count),
+        }),
+      ),
       own("action", "whole", true),
       own("reward", "single", true),
       own("terminated", "flag", true),
@@ -89,56 +126,17 @@ export class Recorder {
   }
 
   /** A Parquet file, piece by piece. Each piece is overwritten by the next. */
-  *encode(episodes: Episodes, recordings: Chunk["recordings"]): Generator<Uint8Array> {
-    const writer = new ByteWriter(2 ** 23);
-    const kvMetadata = [{ key: "salticid.fingerprint", value: registry.fingerprint }];
-    const parquet = new ParquetWriter({ writer, schema: schemaOf(this.#group.take()), statistics: false, kvMetadata });
-    const drain = () => {
-      const bytes = writer.getBytes();
-      writer.index = 0;
-      return bytes;
-    };
-    for (const columns of this.groupsOf(episodes, recordings)) {
-      const columnData = columns.map(({ name, data, type }) => ({
-        name,
-        data,
-        ...(type === "single" && { encoding: "PLAIN" as const }),
-      }));
-      parquet.write({ columnData, rowGroupSize: GROUP_ROWS });
-      yield drain();
-    }
-    parquet.finish();
-    yield drain();
+  encode(episodes: Episodes, recordings: Chunk["recordings"]): Generator<Uint8Array> {
+    const metadata = [{ key: "salticid.fingerprint", value: registry.fingerprint }];
+    return encodeRowGroups(this.#group.take(), this.groupsOf(episodes, recordings), metadata);
   }
 
+  /** Each group is overwritten by the next. */
   *groupsOf(episodes: Episodes, recordings: Chunk["recordings"]): Generator<TableColumn[]> {
     const group = this.#group;
     for (const [index, { name }] of this.plan.conditions.entries()) {
       const rollout = this.#runner.start(index, episodes, { recording: recordings[index], mostLanes: 1 });
-      const { arrays } = rollout.arena;
-      /** Adds the lane's observation, with nothing after it so far. */
-      const add = ({ seed, episode, steps, slot: { heap, address } }: Lane) => {
-        const row = group.count++;
-        const cell = heap.read(address, Slot.cell);
-        group.x[row] = heap.read(cell, Cell.x);
-        group.y[row] = heap.read(cell, Cell.y);
-        [group.condition[row], group.seed[row], group.episode[row], group.step[row]] = [name, seed, episode, steps];
-        group.signals.set(arrays.observations.subarray(0, group.names.length), row * group.names.length);
-        group.action[row] = group.reward[row] = group.terminated[row] = group.truncated[row] = null;
-        return row;
-      };
-      for (let [lane] = rollout.lanes; lane; [lane] = rollout.lanes) {
-        const row = lane.row < 0 ? -1 : add(lane);
-        rollout.step();
-        if (row < 0) continue;
-        group.action[row] = arrays.actions[0] as number;
-        group.reward[row] = arrays.rewards[0] as number;
-        group.terminated[row] = arrays.terminated[0] === 1;
-        group.truncated[row] = arrays.truncated[0] === 1;
-        if (group.count === GROUP_ROWS) yield group.take();
-        if (lane.ended) add(lane);
-        if (group.count === GROUP_ROWS) yield group.take();
-      }
+      while (group.fill(rollout, name)) yield group.take();
     }
     if (group.count > 0) yield group.take();
   }
