@@ -21,38 +21,42 @@ async function trained(recipe = {}, options = {}) {
   return out;
 }
 
-test.each(["modular_full", "true_monolithic_matched", "modular_recurrent", "fixed_arbitration_baseline"])(
-  "the gradient of %s is that of its loss, in every layer",
-  async (variant) => {
-    // Clipping has corners, where differences are no guide to gradients.
-    const ppo = { envs: 48, horizon: 16, minibatch: 768, clip: 10 };
-    const { buffer, recipe, architecture } = await loadRun({ variant, ppo, brain: { multipliers: [0.5, 1] } });
-    const { heap, kernel } = buffer.arena;
-    prepareRound(buffer, recipe, 0);
-    kernel.rollOut(buffer.address, 0);
-    heap.fill(buffer.address, Trainer, { advantageMean: 0, advantageScale: 1 });
-    buffer.order.set([...buffer.order.keys()]);
-    const loss = () =>
-      buffer.learners.reduce((sum, learner, index) => {
-        kernel.learn(buffer.address, index);
-        return sum + heap.read(learner, Learner.loss);
-      }, 0);
-    loss();
-    kernel.adamStep(buffer.address, 0, 1);
-    const [gradient, weights] = [buffer.gradient.slice(), buffer.weights.slice()];
+test.each([
+  ["modular_full", null],
+  ["true_monolithic_matched", null],
+  ["modular_recurrent", null],
+  ["fixed_arbitration_baseline", null],
+  ["modular_recurrent", "gru"],
+  ["true_monolithic_matched", "lstm"],
+])("the gradient of %s with memory %s is that of its loss, in every layer", async (variant, memory) => {
+  // Clipping has corners, where differences are no guide to gradients.
+  const ppo = { envs: 48, horizon: 16, minibatch: 768, clip: 10, critic_memory: memory };
+  const { buffer, recipe, architecture } = await loadRun({ variant, ppo, brain: { multipliers: [0.5, 1], memory } });
+  const { heap, kernel } = buffer.arena;
+  prepareRound(buffer, recipe, 0);
+  kernel.rollOut(buffer.address, 0);
+  heap.fill(buffer.address, Trainer, { advantageMean: 0, advantageScale: 1 });
+  buffer.order.set([...buffer.order.keys()]);
+  const loss = () =>
+    buffer.learners.reduce((sum, learner, index) => {
+      kernel.learn(buffer.address, index);
+      return sum + heap.read(learner, Learner.loss);
+    }, 0);
+  loss();
+  kernel.adamStep(buffer.address, 0, 1);
+  const [gradient, weights] = [buffer.gradient.slice(), buffer.weights.slice()];
 
-    for (const { name, first, end } of blocksOf(trainedModules(architecture, recipe.ppo.critic))) {
-      const length = Math.hypot(...gradient.subarray(first, end));
-      const lossAlong = (distance) => {
-        buffer.weights.set(
-          weights.map((w, at) => (at >= first && at < end ? w + (distance * gradient[at]) / length : w)),
-        );
-        return loss();
-      };
-      expect((lossAlong(0.004) - lossAlong(-0.004)) / 0.008 / length, name).toBeCloseTo(1, 1);
-    }
-  },
-);
+  for (const { name, first, end } of blocksOf(trainedModules(architecture, recipe.ppo.critic, memory))) {
+    const length = Math.hypot(...gradient.subarray(first, end));
+    const lossAlong = (distance) => {
+      buffer.weights.set(
+        weights.map((w, at) => (at >= first && at < end ? w + (distance * gradient[at]) / length : w)),
+      );
+      return loss();
+    };
+    expect((lossAlong(0.004) - lossAlong(-0.004)) / 0.008 / length, name).toBeCloseTo(1, 1);
+  }
+});
 
 test("every variant trains, and matched monoliths have about as many weights as A4", async () => {
   const sizes = {};

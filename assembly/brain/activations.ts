@@ -55,9 +55,51 @@ export function whereChosen(choices: v128, choice: i32, values: v128): v128 {
   return v128.and(f32x4.eq(choices, all(f32(choice))), values);
 }
 
+/** @inline */
+export function plus(sum: v128, a: v128, b: v128): v128 {
+  return f32x4.add(sum, f32x4.mul(a, b));
+}
+
+/** @inline */
+export function oneMinus(values: v128): v128 {
+  return f32x4.sub(all(1), values);
+}
+
+/** Four vectors of four floats. Each stride is the bytes from one vector to the next. @inline */
+export function transposeFour(to: usize, toStride: usize, from: usize, fromStride: usize): void {
+  transposeFrom(to, toStride, from, from + fromStride, from + 2 * fromStride, from + 3 * fromStride);
+}
+
+/** @inline */
+export function transposeFrom(
+  to: usize,
+  stride: usize,
+  first: usize,
+  second: usize,
+  third: usize,
+  fourth: usize,
+): void {
+  const a = v128.load(first);
+  const b = v128.load(second);
+  const c = v128.load(third);
+  const d = v128.load(fourth);
+  const lowAb = f32x4.shuffle(a, b, 0, 4, 1, 5);
+  const lowCd = f32x4.shuffle(c, d, 0, 4, 1, 5);
+  const highAb = f32x4.shuffle(a, b, 2, 6, 3, 7);
+  const highCd = f32x4.shuffle(c, d, 2, 6, 3, 7);
+  v128.store(to, f32x4.shuffle(lowAb, lowCd, 0, 1, 4, 5));
+  v128.store(to + stride, f32x4.shuffle(lowAb, lowCd, 2, 3, 6, 7));
+  v128.store(to + 2 * stride, f32x4.shuffle(highAb, highCd, 0, 1, 4, 5));
+  v128.store(to + 3 * stride, f32x4.shuffle(highAb, highCd, 2, 3, 6, 7));
+}
+
+/** Within what `powerOfTwo` takes. @inline */
+function exponentOf(values: v128, factor: f32): v128 {
+  return limited(f32x4.mul(values, all(factor)), -60, 60);
+}
+
 /** 2ˣ, to about two parts in ten million: the whole part goes into the exponent, and the rest through a series. @inline */
-function powerOfTwo(exponents: v128): v128 {
-  const x = limited(exponents, -60, 60);
+function powerOfTwo(x: v128): v128 {
   // Adding 1.5 × 2²³ rounds to a whole number, and leaves that in the low bits.
   const shifted = f32x4.add(x, all(12582912));
   const rest = f32x4.sub(x, f32x4.sub(shifted, all(12582912)));
@@ -72,11 +114,27 @@ function powerOfTwo(exponents: v128): v128 {
 
 /** @inline */
 export function exp(values: v128): v128 {
-  return powerOfTwo(f32x4.mul(values, all(Mathf.LOG2E)));
+  return powerOfTwo(exponentOf(values, Mathf.LOG2E));
+}
+
+/** From e²ˣ. @inline */
+function tanhOfGrown(grown: v128): v128 {
+  return f32x4.div(f32x4.sub(grown, all(1)), f32x4.add(grown, all(1)));
 }
 
 /** @inline */
 export function tanh(values: v128): v128 {
-  const grown = powerOfTwo(f32x4.mul(values, all(2 * Mathf.LOG2E)));
-  return f32x4.div(f32x4.sub(grown, all(1)), f32x4.add(grown, all(1)));
+  return tanhOfGrown(powerOfTwo(exponentOf(values, 2 * Mathf.LOG2E)));
+}
+
+/** In three passes: a processor overlaps many short chains of arithmetic better than a few long ones. */
+export function tanhInPlace(first: usize, end: usize): void {
+  for (let at = first; at < end; at += 16) v128.store(at, exponentOf(v128.load(at), 2 * Mathf.LOG2E));
+  for (let at = first; at < end; at += 16) v128.store(at, powerOfTwo(v128.load(at)));
+  for (let at = first; at < end; at += 16) v128.store(at, tanhOfGrown(v128.load(at)));
+}
+
+/** From its output. @inline */
+export function tanhSlope(output: v128): v128 {
+  return oneMinus(f32x4.mul(output, output));
 }

@@ -3,7 +3,7 @@
 import { addressOf, Values } from "../support/arrays";
 import { all } from "../support/vectors";
 import { Signal } from "../world/percept";
-import { Lanes, tanh, whereChosen } from "./activations";
+import { Lanes, oneMinus, tanh, whereChosen } from "./activations";
 import { Brain, Cue, EVIDENCE_PER_VALENCE, Proposer, VALENCE_COUNT, Valence } from "./brain";
 
 /** Fills in the cues and the scores. Exploration's evidence is partly the other three's weakness. */
@@ -23,11 +23,6 @@ export function weighEvidence(brain: Brain, lanes: Lanes): void {
   lanes.set(cues, Cue.calm, oneMinus(f32x4.pmax(threat, needs)));
   lanes.set(cues, Cue.safety, oneMinus(threat));
   score(brain, lanes, Valence.exploration);
-}
-
-/** @inline */
-function oneMinus(values: v128): v128 {
-  return f32x4.sub(all(1), values);
 }
 
 function score(brain: Brain, lanes: Lanes, valence: Valence): v128 {

@@ -3,7 +3,7 @@
 import { Lesion } from "../policy/lesion";
 import { Records, Values } from "../support/arrays";
 import { Row } from "./activations";
-import { Mlp } from "./layer";
+import { Network } from "./layer";
 
 /** Ties between valences go in this order. */
 export enum Valence {
@@ -29,7 +29,7 @@ export enum Cue {
 
 @unmanaged
 export class Proposer {
-  network: Mlp;
+  network: Network;
   reflex: i32;
   reflexStrength: f32;
   /** By valence. */
@@ -39,9 +39,6 @@ export class Proposer {
   switchSignal: Row;
   switchRival: Row;
   switchFactor: f32;
-  /** For a recurrent proposer: its first layer's outputs of the step before. */
-  previous: Row;
-  previousCount: i32;
   /** The reflex's action, or −1. */
   response: Row;
   /** 0 where dropout has silenced it, and otherwise 1. */
@@ -49,6 +46,16 @@ export class Proposer {
   gate: Row;
   /** Nine rows: its logits and reflex, through its gate. */
   gated: Row;
+}
+
+/** Rows that a layer leaves for the next step: `next` becomes `state`, which is zero at an episode's start. */
+@unmanaged
+export class Recurrence {
+  state: Row;
+  next: Row;
+  rows: i32;
+  /** True for a GRU or an LSTM. */
+  passesGradient: bool;
 }
 
 @unmanaged
@@ -60,6 +67,11 @@ export class Brain {
   innerSignalCount: i32;
   proposers: Records<Proposer>;
   proposerCount: i32;
+  /** In training, the critic's too. */
+  recurrences: Records<Recurrence>;
+  recurrenceCount: i32;
+  /** Whether, as a policy, it draws its choices instead of taking the best. */
+  samples: bool;
   /** Multiplies every reflex's strength. At 0 they are not even worked out, unless `needsResponses`. */
   reflexScale: f32;
   needsResponses: bool;
@@ -71,12 +83,12 @@ export class Brain {
   evidence: Values<Row>;
   evidenceWeights: Values<f32>;
   /** Gives the valences' logits, then a number for each proposer's multiplier. Without layers, the sums decide. */
-  arbiter: Mlp;
+  arbiter: Network;
   /** A multiplier is middle + reach × tanh(its number). */
   multiplierMiddle: f32;
   multiplierReach: f32;
-  actionCenter: Mlp;
-  motorCortex: Mlp;
+  actionCenter: Network;
+  motorCortex: Network;
 
   ones: Row;
   cues: Row;
@@ -87,6 +99,6 @@ export class Brain {
   intentOneHot: Row;
   logits: Row;
   action: Row;
-  /** In training, two rows of uniform draws: for the valence and for the action. */
+  /** Two rows of uniform draws: for the valence and for the action. */
   draws: Row;
 }

@@ -1,21 +1,27 @@
 // One decision: propose, arbitrate, gate, correct, and correct again.
 
+import { Batch } from "../batch";
 import { addressOf } from "../support/arrays";
+import { Stream } from "../support/random";
 import { all } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
 import { Percept, SIGNAL_COUNT } from "../world/percept";
 import { Slot } from "../world/slot";
-import { Activations, Lanes, ROW_BYTES, whereChosen } from "./activations";
+import { Activations, Lanes, ROW_BYTES, transposeFrom, whereChosen } from "./activations";
 import { gateOf, overrule, weighEvidence } from "./arbitration";
 import { Brain, Proposer, VALENCE_COUNT, Valence } from "./brain";
 import { largest, sampled } from "./choice";
-import { Mlp, runMlp } from "./layer";
+import { Network } from "./layer";
+import { runNetwork } from "./network";
+import { forget } from "./recurrence";
 import { Reflex, respond } from "./reflexes";
 
 /** How the valence, the intent and the action are chosen. */
 export enum Choosing {
   best,
   /** The valence and the action are sampled. */
+  sampling,
+  /** Likewise, but in training, where nothing steers. */
   exploring,
   /** They are left as they were when this step was played. */
   recalling,
@@ -23,27 +29,45 @@ export enum Choosing {
 
 const FOOD_STEERING: f32 = 3;
 
-/** Puts one slot's observation into its lane. */
+/** Readies a slot's lane, but for the base signals, which `gatherSignals` then brings for all lanes. */
 export function perceive(brain: Brain, activations: Activations, lane: i32, row: Percept, slot: Slot): void {
-  const isFirstStep = slot.steps == 0;
   brain.lesion.blank(row, slot);
-  for (let signal = 0; signal < SIGNAL_COUNT; signal++)
-    activations.set(usize(signal) * ROW_BYTES, lane, row.get(signal));
   for (let signal = 0; signal < brain.innerSignalCount; signal++)
     activations.set(usize(SIGNAL_COUNT + signal) * ROW_BYTES, lane, slot.inner.signals.get(signal));
   const responds = brain.reflexScale != 0 || brain.needsResponses;
-  for (let index = 0; index < brain.proposerCount && (responds || isFirstStep); index++) {
+  for (let index = 0; index < brain.proposerCount && responds; index++) {
     const proposer = brain.proposers.at(index);
-    if (responds) activations.set(proposer.response, lane, f32(respond(proposer.reflex, row)));
-    for (let unit = 0; isFirstStep && unit < proposer.previousCount; unit++)
-      activations.set(proposer.previous + usize(unit) * ROW_BYTES, lane, 0);
+    activations.set(proposer.response, lane, f32(respond(proposer.reflex, row)));
   }
+  if (slot.steps == 0) forget(brain, activations, lane);
+}
+
+/** Four slots by four signals at a time. The last four of each overlap or repeat those before. */
+export function gatherSignals(activations: Activations, batch: Batch, firstSlot: i32, count: i32): void {
+  for (let lane = 0; lane < count; lane += 4) {
+    const a = addressOf(batch.percept(firstSlot + lane));
+    const b = addressOf(batch.percept(firstSlot + min(lane + 1, count - 1)));
+    const c = addressOf(batch.percept(firstSlot + min(lane + 2, count - 1)));
+    const d = addressOf(batch.percept(firstSlot + min(lane + 3, count - 1)));
+    const lanes = addressOf(activations.lanesFrom(lane));
+    for (let next = 0; next < SIGNAL_COUNT; next += 4) {
+      const signal = usize(min(next, SIGNAL_COUNT - 4));
+      const at = signal * 4;
+      transposeFrom(lanes + signal * ROW_BYTES, ROW_BYTES, a + at, b + at, c + at, d + at);
+    }
+  }
+}
+
+/** The draws from which one lane's valence and action are sampled. @inline */
+export function drawChoices(brain: Brain, activations: Activations, lane: i32, stream: Stream): void {
+  activations.set(brain.draws, lane, f32(stream.unit()));
+  activations.set(brain.draws + ROW_BYTES, lane, f32(stream.unit()));
 }
 
 /** `count` is a multiple of the lane group. */
 export function forward(brain: Brain, activations: Activations, count: i32, choosing: Choosing): void {
   for (let index = 0; index < brain.proposerCount; index++)
-    runMlp(brain.proposers.at(index).network, brain.weights, activations, count);
+    runNetwork(brain.proposers.at(index).network, brain.weights, activations, count);
   if (brain.hasArbitration) arbitrate(brain, activations, count, choosing);
   for (let lane = 0; lane < count; lane += 4) sumProposals(brain, activations.lanesFrom(lane));
   correct(brain, brain.actionCenter, activations, count);
@@ -58,39 +82,22 @@ export function forward(brain: Brain, activations: Activations, count: i32, choo
 
   for (let lane = 0; lane < count && choosing != Choosing.recalling; lane += 4) {
     const lanes = activations.lanesFrom(lane);
-    if (choosing == Choosing.exploring)
-      lanes.set(brain.action, 0, sampled(lanes, brain.logits, ACTION_COUNT, lanes.get(brain.draws, 1)));
-    else {
-      if (brain.steers) steerToFood(brain, lanes);
-      lanes.set(brain.action, 0, largest(lanes, brain.logits, ACTION_COUNT));
-    }
-  }
-}
-
-/** Hands each recurrent proposer's hidden units on to the next step. */
-export function carryOver(brain: Brain, activations: Activations): void {
-  for (let index = 0; index < brain.proposerCount; index++) {
-    const proposer = brain.proposers.at(index);
-    if (proposer.previousCount == 0) continue;
-    const hidden = proposer.network.layers.at(0).outputs.get(0);
-    memory.copy(
-      addressOf(activations) + proposer.previous,
-      addressOf(activations) + hidden,
-      usize(proposer.previousCount) * ROW_BYTES,
-    );
+    if (brain.steers && choosing != Choosing.exploring) steerToFood(brain, lanes);
+    if (choosing == Choosing.best) lanes.set(brain.action, 0, largest(lanes, brain.logits, ACTION_COUNT));
+    else lanes.set(brain.action, 0, sampled(lanes, brain.logits, ACTION_COUNT, lanes.get(brain.draws, 1)));
   }
 }
 
 function arbitrate(brain: Brain, activations: Activations, count: i32, choosing: Choosing): void {
   for (let lane = 0; lane < count; lane += 4) weighEvidence(brain, activations.lanesFrom(lane));
-  runMlp(brain.arbiter, brain.weights, activations, count);
+  runNetwork(brain.arbiter, brain.weights, activations, count);
   const learned = brain.arbiter.layerCount > 0;
   for (let lane = 0; lane < count && choosing != Choosing.recalling; lane += 4) {
     const lanes = activations.lanesFrom(lane);
     let valence = largest(lanes, learned ? brain.arbiter.output : brain.scores, VALENCE_COUNT);
-    if (choosing == Choosing.best && brain.steers) valence = overrule(lanes, valence);
-    if (choosing == Choosing.exploring && learned)
+    if (choosing != Choosing.best && learned)
       valence = sampled(lanes, brain.arbiter.output, VALENCE_COUNT, lanes.get(brain.draws));
+    if (brain.steers && choosing != Choosing.exploring) valence = overrule(lanes, valence);
     lanes.set(brain.valence, 0, valence);
   }
 }
@@ -118,8 +125,8 @@ function sumProposals(brain: Brain, lanes: Lanes): void {
 }
 
 /** Adds a stage's output to the logits. */
-function correct(brain: Brain, stage: Mlp, activations: Activations, count: i32): void {
-  runMlp(stage, brain.weights, activations, count);
+function correct(brain: Brain, stage: Network, activations: Activations, count: i32): void {
+  runNetwork(stage, brain.weights, activations, count);
   for (let lane = 0; lane < count && stage.layerCount > 0; lane += 4) {
     const lanes = activations.lanesFrom(lane);
     for (let action = 0; action < ACTION_COUNT; action++)

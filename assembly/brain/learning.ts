@@ -3,12 +3,13 @@
 import { addressOf } from "../support/arrays";
 import { all, limited, sumOfLanes } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
-import { exp, LaneCount, Lanes, Row } from "./activations";
+import { Activations, exp, LaneCount, Lanes, Row, tanhSlope } from "./activations";
 import { leaning, multiplierAt, tabledGate } from "./arbitration";
 import { Brain, VALENCE_COUNT } from "./brain";
 import { addPolicyGradient, largest, logProb, normaliser } from "./choice";
 import { Choosing, forward, proposal } from "./forward";
-import { backpropagate, runMlp } from "./layer";
+import { backpropagate, runNetwork } from "./network";
+import { carryBack, carryForward } from "./recurrence";
 import { jointLogProb, valenceNormaliser } from "./rollout";
 import { Learner, Trainer } from "./trainer";
 
@@ -21,29 +22,38 @@ const LONGEST_GRADIENT: f32 = 0.5;
 export function learn(trainer: Trainer, index: i32): void {
   const learner = trainer.learners.at(index);
   memory.fill(addressOf(learner.weightGradient), 0, trainer.weightCount * 4);
-  learner.loss = learner.entropy = 0;
-  for (let step = 0; step < trainer.stepsPerLearner; step++) {
-    memory.copy(
-      addressOf(learner.activations),
-      addressOf(trainer.rolloutStep(trainer.order.get(index * trainer.stepsPerLearner + step))),
-      trainer.stepBytes,
-    );
-    learnFromStep(trainer, learner);
+  learner.loss = learner.entropy = learner.divergence = learner.clipped = learner.squaredValueError = 0;
+  for (let at = index; at < trainer.sequenceCount; at += trainer.learnerCount)
+    learnFromSequence(trainer, learner, trainer.order.get(at) * trainer.sequenceLength);
+}
+
+/** Forward through every step, from the state that the first had when it was played, and then back. */
+function learnFromSequence(trainer: Trainer, learner: Learner, firstStep: i32): void {
+  const brain = trainer.brain;
+  const last = trainer.sequenceLength - 1;
+  for (let step = 0; step <= last; step++) {
+    const activations = trainer.stepOf(learner, step);
+    memory.copy(addressOf(activations), addressOf(trainer.rolloutStep(firstStep + step)), trainer.stepBytes);
+    if (step > 0) carryForward(brain, trainer.stepOf(learner, step - 1), activations, trainer.continues);
+    forward(brain, activations, LaneCount.lanes, Choosing.recalling);
+    runNetwork(trainer.critic, brain.weights, activations, LaneCount.lanes);
+  }
+  for (let step = last; step >= 0; step--) {
+    const activations = trainer.stepOf(learner, step);
+    memory.fill(addressOf(learner.gradients) + trainer.stepBytes, 0, trainer.critic.scratch - trainer.stepBytes);
+    carryBack(brain, activations, learner.gradients, trainer.continues, step == last);
+    learnFromStep(trainer, learner, activations);
   }
 }
 
-function learnFromStep(trainer: Trainer, learner: Learner): void {
+function learnFromStep(trainer: Trainer, learner: Learner, activations: Activations): void {
   const brain = trainer.brain;
-  const activations = learner.activations;
   const gradients = learner.gradients;
-  forward(brain, activations, LaneCount.lanes, Choosing.recalling);
-  runMlp(trainer.critic, brain.weights, activations, LaneCount.lanes);
-
-  memory.fill(addressOf(gradients) + trainer.stepBytes, 0, trainer.activationBytes - trainer.stepBytes);
   for (let lane = 0; lane < LaneCount.lanes; lane += 4) {
     const lanes = activations.lanesFrom(lane);
     const grad = gradients.lanesFrom(lane);
-    learner.loss += sumOfLanes(policyLoss(trainer, learner, lanes, grad)) + sumOfLanes(valueLoss(trainer, lanes, grad));
+    learner.loss +=
+      sumOfLanes(policyLoss(trainer, learner, lanes, grad)) + sumOfLanes(valueLoss(trainer, learner, lanes, grad));
     // The logits are a sum, so each of its terms has their gradient.
     if (brain.motorCortex.layerCount > 0) copyGradients(grad, brain.logits, brain.motorCortex.output);
     if (brain.actionCenter.layerCount > 0) copyGradients(grad, brain.logits, brain.actionCenter.output);
@@ -76,11 +86,16 @@ function policyLoss(trainer: Trainer, learner: Learner, lanes: Lanes, gradients:
   const brain = trainer.brain;
   const actionNorm = normaliser(lanes, brain.logits, ACTION_COUNT);
   const valenceNorm = valenceNormaliser(brain, lanes);
-  const ratio = exp(f32x4.sub(jointLogProb(brain, lanes, actionNorm, valenceNorm), lanes.get(trainer.logProb)));
+  const logRatio = f32x4.sub(jointLogProb(brain, lanes, actionNorm, valenceNorm), lanes.get(trainer.logProb));
+  const ratio = exp(logRatio);
+  const clippedRatio = limited(ratio, 1 - trainer.clip, 1 + trainer.clip);
+  // Schulman's estimate of the KL divergence, as Stable-Baselines3 reports it.
+  learner.divergence += sumOfLanes(f32x4.sub(f32x4.sub(ratio, all(1)), logRatio));
+  learner.clipped += popcnt(i32x4.bitmask(f32x4.ne(ratio, clippedRatio)));
   const centred = f32x4.sub(lanes.get(trainer.rewardThenAdvantage), all(trainer.advantageMean));
   const advantage = f32x4.mul(centred, all(trainer.advantageScale));
   const gain = f32x4.mul(ratio, advantage);
-  const clippedGain = f32x4.mul(limited(ratio, 1 - trainer.clip, 1 + trainer.clip), advantage);
+  const clippedGain = f32x4.mul(clippedRatio, advantage);
   const weight = v128.and(gain, f32x4.le(gain, clippedGain));
 
   const entropy = addPolicyGradient(
@@ -107,8 +122,9 @@ function policyLoss(trainer: Trainer, learner: Learner, lanes: Lanes, gradients:
 }
 
 /** @inline */
-function valueLoss(trainer: Trainer, lanes: Lanes, gradients: Lanes): v128 {
+function valueLoss(trainer: Trainer, learner: Learner, lanes: Lanes, gradients: Lanes): v128 {
   const error = f32x4.sub(lanes.get(trainer.critic.output), lanes.get(trainer.valueThenTarget));
+  learner.squaredValueError += sumOfLanes(f32x4.mul(error, error));
   const grad = f32x4.mul(all(trainer.valueWeight), error);
   gradients.set(trainer.critic.output, 0, grad);
   return f32x4.mul(all(0.5), f32x4.mul(grad, error));
@@ -132,7 +148,7 @@ function undoGate(trainer: Trainer, index: i32, lanes: Lanes, gradients: Lanes):
   const excess = f32x4.sub(multiplierAt(brain, lean), all(1));
   const pull = f32x4.mul(all(trainer.priorWeight), excess);
   const throughGate = v128.and(f32x4.mul(gateGradient, tabledGate(brain, proposer, lanes)), f32x4.lt(gate, all(1)));
-  const steepness = f32x4.mul(all(brain.multiplierReach), f32x4.sub(all(1), f32x4.mul(lean, lean)));
+  const steepness = f32x4.mul(all(brain.multiplierReach), tanhSlope(lean));
   gradients.set(brain.arbiter.output, VALENCE_COUNT + index, f32x4.mul(f32x4.add(throughGate, pull), steepness));
   return f32x4.mul(all(0.5), f32x4.mul(pull, excess));
 }
@@ -161,7 +177,7 @@ export function adamStep(trainer: Trainer, learningRate: f32, step: i32): f32 {
   let squares = all(0);
   for (let at: usize = 0; at < bytes; at += 16)
     squares = f32x4.add(squares, f32x4.mul(v128.load(gradient + at), v128.load(gradient + at)));
-  const samples = f32(trainer.learnerCount * trainer.stepsPerLearner * LaneCount.lanes);
+  const samples = f32(trainer.sequenceCount * trainer.sequenceLength * LaneCount.lanes);
   const length = sqrt(sumOfLanes(squares)) / samples;
 
   const scale = all(min<f32>(1, LONGEST_GRADIENT / length) / samples);

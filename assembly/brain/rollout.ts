@@ -8,8 +8,9 @@ import { ACTION_COUNT } from "../world/directions";
 import { Activations, LaneCount, Lanes, ROW_BYTES } from "./activations";
 import { Brain, VALENCE_COUNT } from "./brain";
 import { logProb, normaliser } from "./choice";
-import { Choosing, carryOver, forward, perceive } from "./forward";
-import { runMlp } from "./layer";
+import { Choosing, drawChoices, forward, gatherSignals, perceive } from "./forward";
+import { runNetwork } from "./network";
+import { carryOver } from "./recurrence";
 import { EnvGroup, Trainer } from "./trainer";
 
 /** The critic is told of no more time left than this, in ticks. */
@@ -72,15 +73,15 @@ function observe(trainer: Trainer, activations: Activations, firstSlot: i32): vo
     activations.set(trainer.clock, lane, f32(slot.clock) / f32(slot.world.cycle));
     activations.set(trainer.clock + ROW_BYTES, lane, min<f32>(1, f32(slot.world.max_ticks - slot.steps) / FORESIGHT));
   }
-  runMlp(trainer.critic, trainer.brain.weights, activations, LaneCount.lanes);
+  gatherSignals(activations, trainer.batch, firstSlot, LaneCount.lanes);
+  runNetwork(trainer.critic, trainer.brain.weights, activations, LaneCount.lanes);
 }
 
 /** Dropout always leaves one proposer. */
 function draw(trainer: Trainer, activations: Activations, stream: Stream): void {
   const brain = trainer.brain;
   for (let lane = 0; lane < LaneCount.lanes; lane++) {
-    activations.set(brain.draws, lane, f32(stream.unit()));
-    activations.set(brain.draws + ROW_BYTES, lane, f32(stream.unit()));
+    drawChoices(brain, activations, lane, stream);
     let anyKept = false;
     for (let index = 0; index < brain.proposerCount; index++) {
       const kept = trainer.dropout == 0 || stream.unit() >= trainer.dropout;
@@ -112,7 +113,7 @@ function act(trainer: Trainer, group: EnvGroup, firstSlot: i32): void {
 
 /** Generalised advantage estimation, from the last step back. */
 function estimateAdvantages(trainer: Trainer, group: EnvGroup, index: i32): void {
-  group.advantageSum = group.advantageSquares = 0;
+  group.advantageSum = group.advantageSquares = group.targetSum = group.targetSquares = 0;
   for (let lane = 0; lane < LaneCount.lanes; lane += 4) {
     let nextValue = group.activations.lanesFrom(lane).get(trainer.critic.output);
     let advantage = all(0);
@@ -123,7 +124,10 @@ function estimateAdvantages(trainer: Trainer, group: EnvGroup, index: i32): void
       const future = f32x4.add(nextValue, f32x4.mul(all(trainer.gaeLambda), advantage));
       advantage = f32x4.sub(f32x4.add(lanes.get(trainer.rewardThenAdvantage), f32x4.mul(discount, future)), value);
       lanes.set(trainer.rewardThenAdvantage, 0, advantage);
-      lanes.set(trainer.valueThenTarget, 0, f32x4.add(value, advantage));
+      const target = f32x4.add(value, advantage);
+      lanes.set(trainer.valueThenTarget, 0, target);
+      group.targetSum += sumOfLanes(target);
+      group.targetSquares += sumOfLanes(f32x4.mul(target, target));
       group.advantageSum += sumOfLanes(advantage);
       group.advantageSquares += sumOfLanes(f32x4.mul(advantage, advantage));
       nextValue = value;

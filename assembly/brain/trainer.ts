@@ -1,14 +1,15 @@
 // What training shares between threads. The host fills it in.
 //
 // A group has an environment for each lane. A rollout step is the first rows of its activations at one step: all
-// that is needed to go through that step again. Rollout steps are what is shuffled into minibatches.
+// that is needed to go through that step again. Minibatches are made of sequences of rollout steps:
+// a group's whole rollout if a gradient goes back through time, and otherwise single steps.
 
 import { Batch } from "../batch";
 import { Records, Values } from "../support/arrays";
 import { Stream } from "../support/random";
 import { Activations, Row } from "./activations";
 import { Brain } from "./brain";
-import { Mlp } from "./layer";
+import { Network } from "./layer";
 
 /** What one group met in a rollout. */
 @unmanaged
@@ -20,11 +21,15 @@ export class EnvGroup {
   totalReturn: f64;
   advantageSum: f64;
   advantageSquares: f64;
+  /** Of what the critic is to learn. */
+  targetSum: f64;
+  targetSquares: f64;
 }
 
 /** A share of every minibatch. There are as many on any machine, so sums never depend on threads. */
 @unmanaged
 export class Learner {
+  /** For each step of a sequence, one after another. */
   activations: Activations;
   /** Of the loss, with respect to each activation. */
   gradients: Activations;
@@ -32,13 +37,16 @@ export class Learner {
   /** Summed over its samples. */
   loss: f64;
   entropy: f64;
+  divergence: f64;
+  clipped: f64;
+  squaredValueError: f64;
 }
 
 @unmanaged
 export class Trainer {
   brain: Brain;
   /** Estimates the return to come. It is no part of the brain, though its weights follow the brain's. */
-  critic: Mlp;
+  critic: Network;
   weightCount: i32;
   batch: Batch;
   groups: Records<EnvGroup>;
@@ -52,9 +60,10 @@ export class Trainer {
   lastStep: i32;
   rolloutSteps: usize;
   stepBytes: usize;
-  /** The rollout steps of the minibatch under way. */
+  /** The sequences of the minibatch under way. */
   order: Values<i32>;
-  stepsPerLearner: i32;
+  sequenceCount: i32;
+  sequenceLength: i32;
 
   /** Two rows for the critic alone: the share of a day and night gone by, and the time left. */
   clock: Row;
@@ -88,6 +97,10 @@ export class Trainer {
   variance: Values<f32>;
   /** Multiplies each weight's learning rate. */
   gains: Values<f32>;
+
+  @inline stepOf(learner: Learner, step: i32): Activations {
+    return changetype<Activations>(changetype<usize>(learner.activations) + usize(step) * this.activationBytes);
+  }
 
   @inline rolloutStep(index: i32): Activations {
     return changetype<Activations>(this.rolloutSteps + usize(index) * this.stepBytes);

@@ -3,7 +3,8 @@
 import { Batch } from "../batch";
 import { Activations, LaneCount } from "../brain/activations";
 import { Brain } from "../brain/brain";
-import { Choosing, carryOver, forward, perceive } from "../brain/forward";
+import { Choosing, drawChoices, forward, gatherSignals, perceive } from "../brain/forward";
+import { carryOver } from "../brain/recurrence";
 import { Drive, InnerSignal } from "../inner/inner";
 import { strideOf } from "../support/arrays";
 import { EXTENSIONS } from "../support/features";
@@ -62,13 +63,17 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
     policy.lesion.blank(row, slot);
     if (policy.kind == PolicyKind.brain) {
       perceive(policy.brain, policy.activations, index, row, slot);
+      if (policy.brain.samples)
+        drawChoices(policy.brain, policy.activations, index, streamIn(stateOf(policy, index), slot));
       lanes = index + 1;
     } else if (policy.kind == PolicyKind.script)
-      batch.actions.set(index, u8(choose(policy.script, policy.states + usize(index) * policyStateBytes(), slot, row)));
+      batch.actions.set(index, u8(choose(policy.script, stateOf(policy, index), slot, row)));
   }
   if (lanes == 0) return;
   const group: i32 = LaneCount.laneGroup;
-  forward(policy.brain, policy.activations, ((lanes + group - 1) / group) * group, Choosing.best);
+  gatherSignals(policy.activations, batch, 0, lanes);
+  const choosing = policy.brain.samples ? Choosing.sampling : Choosing.best;
+  forward(policy.brain, policy.activations, ((lanes + group - 1) / group) * group, choosing);
   carryOver(policy.brain, policy.activations);
   for (let lane = 0; lane < lanes; lane++)
     batch.actions.set(lane, u8(policy.activations.get(policy.brain.action, lane)));
@@ -82,9 +87,19 @@ function choose(script: Script, state: usize, slot: Slot, row: Percept): Action 
     return forage(forager, row, slot, slot.inner.signals.get(InnerSignal.predator_aversion), OWN_CHOICE);
   if (EXTENSIONS && script == Script.driven) return forage(forager, row, slot, 0, driveIn(slot.inner.signals));
   if (script == Script.stay) return Action.STAY;
+  return streamIn(state, slot).index(ACTION_COUNT);
+}
+
+/** @inline */
+function stateOf(policy: Policy, index: i32): usize {
+  return policy.states + usize(index) * policyStateBytes();
+}
+
+/** For a policy whose state is its episode's stream of draws. @inline */
+function streamIn(state: usize, slot: Slot): Stream {
   const stream = changetype<Stream>(state);
   if (slot.steps == 0) seedPolicyStream(stream, slot);
-  return stream.index(ACTION_COUNT);
+  return stream;
 }
 
 export function seedPolicyStream(stream: Stream, slot: Slot): void {

@@ -5,15 +5,27 @@ import { extensionsBehind } from "../config/extensions.js";
 import { resolveLesion } from "../config/lesions.js";
 import { LIMITS } from "../config/limits.js";
 import { choice, flag, keysOf, list, real, section, text, whole } from "../config/parsing.js";
-import { Activation, Reflex, Valence } from "../engine/generated/layout.js";
+import { Activation, LayerKind, Reflex, Valence } from "../engine/generated/layout.js";
 import { beneath, ConfigError } from "../errors.js";
 import { registry } from "../registry/index.js";
 
 export const VALENCES = keysOf(Valence);
 export const ACTION_COUNT = registry.actions.length;
 
+/** How many gates each kind of cell has. */
+export const GATES = { gru: 3, lstm: 4 } as const;
+export type Cell = keyof typeof GATES;
+export const isCell = (kind: string | undefined): kind is Cell => kind !== undefined && kind in GATES;
+
 const layers = list(
-  section({ units: whole(1, LIMITS.layerUnits), activation: choice(keysOf(Activation)) }),
+  section({
+    /** Dense, if it is left out. */
+    kind: choice(keysOf(LayerKind).filter((kind) => kind !== "dense")).optional(),
+    units: whole(1, LIMITS.layerUnits),
+    activation: choice(keysOf(Activation)).default("linear"),
+    /** A layer norm's. */
+    eps: real(1e-30, 1e6).optional(),
+  }),
   1,
   LIMITS.layers,
   "layers",
@@ -123,11 +135,19 @@ const namesReadBy = ({ proposers, lesion }: Architecture): string[] => [
 
 export const extensionsOf = (architecture: Architecture) => extensionsBehind(namesReadBy(architecture));
 
-/** A layer's place among the weights: a row for each output, of a weight for each input and then the bias. */
+/** Whether a gradient goes back through time in any of them. */
+export const hasCells = (modules: readonly Module[]) =>
+  modules.some(({ layers }) => layers.some(({ kind }) => isCell(kind)));
+
+/** A matrix's place among the weights: a row for each output, of a weight for each input and then the bias. */
 export interface Block {
-  /** Such as "sleep_center.0". */
+  /** Its layer's, such as "sleep_center.0". */
   name: string;
   module: string;
+  kind: Layers[number]["kind"];
+  /** PyTorch's, for the two matrices of a cell: on its inputs, and on its state. */
+  suffix: "" | "_ih" | "_hh";
+  /** Each output of a layer norm has one. */
   inputs: number;
   outputs: number;
   first: number;
@@ -137,21 +157,42 @@ export interface Block {
 export function blocksOf(modules: readonly Module[]): Block[] {
   let end = 0;
   return modules.flatMap(({ name, inputCount, layers }) =>
-    layers.map(({ units }, index) => {
+    layers.flatMap(({ kind, units }, index) => {
+      const block = (suffix: Block["suffix"], inputs: number, outputs: number): Block => {
+        const first = end;
+        end += outputs * (inputs + 1);
+        return { name: `${name}.${index}`, module: name, kind, suffix, inputs, outputs, first, end };
+      };
       const inputs = layers[index - 1]?.units ?? inputCount;
-      const first = end;
-      end += units * (inputs + 1);
-      return { name: `${name}.${index}`, module: name, inputs, outputs: units, first, end };
+      if (isCell(kind)) return [block("_ih", inputs, GATES[kind] * units), block("_hh", units, GATES[kind] * units)];
+      return block("", kind === "layer_norm" ? 1 : inputs, units);
     }),
   );
 }
 
 export const countWeights = (modules: readonly Module[]) => blocksOf(modules).at(-1)?.end ?? 0;
 
+function checkLayers({ name, inputCount, layers }: Module): void {
+  for (const [index, { kind, units, activation, eps }] of layers.entries()) {
+    const refuse = (key: string, problem: string) => new ConfigError([name, "layers", index, key], problem);
+    const inputs = layers[index - 1]?.units ?? inputCount;
+    if (kind === "layer_norm" && units !== inputs)
+      throw refuse("units", `expected ${inputs}, as many as this layer norm has inputs, got ${units}`);
+    if (kind !== "layer_norm" && eps !== undefined)
+      throw refuse("eps", `expected none but in a layer norm, got ${eps}`);
+    if (isCell(kind) && activation !== "linear")
+      throw refuse("activation", `expected linear after a ${kind} layer, got ${activation}`);
+  }
+}
+
 /** What the schema cannot see: that the parts fit together. */
 export function checkArchitecture(architecture: Architecture): void {
   beneath(["lesion"], () => resolveLesion(architecture.lesion));
   const modules = modulesOf(architecture);
+  modules.forEach(checkLayers);
+  for (const { name, recurrent, layers } of architecture.proposers)
+    if (recurrent && layers[0]?.kind)
+      throw new ConfigError([name, "recurrent"], `expected a dense first layer, got a ${layers[0].kind} layer`);
   for (const [index, { name, layers }] of modules.entries()) {
     if (modules.findIndex((other) => other.name === name) < index)
       throw new ConfigError([name], "expected each module once, got this one twice");

@@ -12,6 +12,7 @@ import {
   type Architecture,
   architectureSchema,
   countWeights,
+  GATES,
   type Layers,
   modulesOf,
   VALENCES,
@@ -68,6 +69,10 @@ export const DESIGN_KEYS = {
   candidate: choice(keysOf(CANDIDATES)).nullable().default(null).describe("One more proposer, which makes A4 into A5"),
   drop: proposerNames.describe("Proposers to leave out"),
   recurrent: proposerNames.describe("Proposers that also read their own hidden units of the step before"),
+  memory: choice(keysOf(GATES))
+    .nullable()
+    .default(null)
+    .describe("`gru` or `lstm`, as the hidden layer of the `recurrent` proposers, or of all if none is named"),
   interfaces: section(Object.fromEntries(A4.map((name) => [name, whole(1, 4).optional()])))
     .default({})
     .describe("For any of A4's proposers, the level of its interface, from 1 to 4"),
@@ -128,8 +133,11 @@ export const VARIANTS: Record<string, DesignConfig> = {
 
 export const isMonolith = ({ rung }: Design) => !(rung in RUNGS);
 
-const oneHiddenLayer = (units: number, outputs: number): Layers => [
-  { units: Math.max(1, Math.round(units)), activation: "tanh" },
+export const hiddenLayer = (units: number, cell: Design["memory"]): Layers[number] =>
+  cell ? { kind: cell, units, activation: "linear" } : { units, activation: "tanh" };
+
+const oneHiddenLayer = (units: number, outputs: number, cell: Design["memory"] = null): Layers => [
+  hiddenLayer(Math.max(1, Math.round(units)), cell),
   { units: outputs, activation: "clipped" },
 ];
 
@@ -143,14 +151,16 @@ function modularProposers(design: Design): unknown[] {
   const own = RUNGS[design.rung] ?? [];
   const kept = own.filter((name) => !design.drop.includes(name));
   if (kept.length === 0) throw new ConfigError(["drop"], "expected at least one proposer to be left, got none");
+  const isNamed = (name: string | null) => design.recurrent.some((named) => named === name);
+  const cellOf = (name: string | null) => (design.recurrent.length === 0 || isNamed(name) ? design.memory : null);
   const proposers = kept.map((name): object => {
     const { units, ...inborn } = PROPOSERS[name];
     const { inputs, share } = interfaceAt(name, design.interfaces[name] ?? 4);
-    const layers = oneHiddenLayer(Math.ceil(units * share) * design.capacity, ACTION_COUNT);
-    return { name, inputs, layers, recurrent: design.recurrent.includes(name), ...inborn };
+    const layers = oneHiddenLayer(Math.ceil(units * share) * design.capacity, ACTION_COUNT, cellOf(name));
+    return { name, inputs, layers, recurrent: isNamed(name) && !design.memory, ...inborn };
   });
   const { candidate: name } = design;
-  const layers = oneHiddenLayer(CANDIDATE_UNITS * design.capacity, ACTION_COUNT);
+  const layers = oneHiddenLayer(CANDIDATE_UNITS * design.capacity, ACTION_COUNT, cellOf(name));
   return name ? [...proposers, { name, inputs: [name], layers, ...INHERITANCE[name] }] : proposers;
 }
 
@@ -181,9 +191,15 @@ export function architectureOf(design: Design): Architecture {
   if (design.candidate) throw new ConfigError(["candidate"], `expected a modular rung beside it, got ${design.rung}`);
 
   const withUnits = (units: number) =>
-    assemble(design, [{ name: "monolith", inputs: keysOf(PROPOSERS), layers: oneHiddenLayer(units, ACTION_COUNT) }]);
+    assemble(design, [
+      { name: "monolith", inputs: keysOf(PROPOSERS), layers: oneHiddenLayer(units, ACTION_COUNT, design.memory) },
+    ]);
   if (!design.size_matched) return withUnits(MONOLITH_UNITS * design.capacity);
   const sizeOf = (architecture: Architecture) => countWeights(modulesOf(architecture));
-  const [one, two] = [sizeOf(withUnits(1)), sizeOf(withUnits(2))];
-  return withUnits(1 + (sizeOf(architectureOf({ ...design, rung: "A4" })) - one) / (two - one));
+  const wanted = sizeOf(architectureOf({ ...design, rung: "A4" }));
+  // A cell's weights grow with the square of its units, so this is the root of a parabola through three sizes.
+  const [one = 0, two = 0, three = 0] = [1, 2, 3].map((units) => sizeOf(withUnits(units)));
+  const bend = (three - 2 * two + one) / 2;
+  const slope = two - one - bend;
+  return withUnits(1 + (2 * (wanted - one)) / (slope + Math.sqrt(slope ** 2 + 4 * bend * (wanted - one))));
 }

@@ -20,7 +20,8 @@ import {
 import { decodeTensors, encodeTensors, type Tensor } from "./safetensors.js";
 
 const FORMAT = "salticid brain";
-const VERSION = "1";
+/** The second added layers that are not dense. A brain without any is still written as the first. */
+const VERSIONS = ["1", "2"];
 
 const worldSchema = z.record(z.string(), z.unknown());
 
@@ -49,23 +50,26 @@ export interface Brain {
 const hashOfWeights = (weights: Float32Array) => bytesToHex(sha256(new Uint8Array(weights.slice().buffer)));
 
 /** Each of a block's two tensors: its name, its shape, and where its nth number lies among the weights. */
-function tensorsOf({ name, inputs, outputs, first }: Block): [string, number[], (n: number) => number][] {
+function tensorsOf({ name, kind, suffix, inputs, outputs, first }: Block): [string, number[], (n: number) => number][] {
   return [
-    [`${name}.weight`, [outputs, inputs], (n) => first + n + Math.floor(n / inputs)],
-    [`${name}.bias`, [outputs], (n) => first + n * (inputs + 1) + inputs],
+    [
+      `${name}.weight${suffix}`,
+      kind === "layer_norm" ? [outputs] : [outputs, inputs],
+      (n) => first + n + Math.floor(n / inputs),
+    ],
+    [`${name}.bias${suffix}`, [outputs], (n) => first + n * (inputs + 1) + inputs],
   ];
 }
 
 export function encodeBrain({ architecture, weights, history, world }: Brain): Uint8Array {
-  const tensors = blocksOf(modulesOf(architecture))
-    .flatMap(tensorsOf)
-    .map(([name, shape, place]): [string, Tensor] => {
-      const length = shape.reduce((count, side) => count * side);
-      return [name, { shape, values: Float32Array.from({ length }, (_, n) => weights[place(n)] as number) }];
-    });
+  const blocks = blocksOf(modulesOf(architecture));
+  const tensors = blocks.flatMap(tensorsOf).map(([name, shape, place]): [string, Tensor] => {
+    const length = shape.reduce((count, side) => count * side);
+    return [name, { shape, values: Float32Array.from({ length }, (_, n) => weights[place(n)] as number) }];
+  });
   const metadata = {
     format: FORMAT,
-    version: VERSION,
+    version: blocks.some(({ kind }) => kind) ? "2" : "1",
     architecture: JSON.stringify(architecture),
     history: JSON.stringify(history),
     ...(world && { world: JSON.stringify(world) }),
@@ -100,8 +104,8 @@ export function decodeBrain(bytes: Uint8Array, name: string): Brain {
   try {
     const { metadata, tensors } = decodeTensors(bytes);
     if (metadata.format !== FORMAT) throw new Error("it has no architecture; write it with salticid.export_policy");
-    if (metadata.version !== VERSION) {
-      const versions = `format version ${quote(metadata.version)}, and this salticid reads version ${VERSION}`;
+    if (!VERSIONS.includes(metadata.version ?? "")) {
+      const versions = `format version ${quote(metadata.version)}, and this salticid reads up to version ${VERSIONS.at(-1)}`;
       throw new SalticidError("INCOMPATIBLE", `${name} has ${versions}; upgrade salticid`);
     }
     const read = <T extends z.ZodType>(key: string, schema: T) =>

@@ -13,7 +13,7 @@ const networkSchema = section({
   /** The world that it was trained in. */
   world: z.unknown().optional(),
   layers: z.unknown(),
-  /** Float32 in base64: layer by layer and output by output, a weight for each input and then the bias. */
+  /** Float32 in base64: block by block (see `blocksOf`), each output's weights and then its bias. */
   weights: z.string(),
 });
 

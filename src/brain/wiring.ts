@@ -10,19 +10,40 @@ import {
   contextOf,
   EVIDENCE_ENTRIES,
   extensionsOf,
+  GATES,
+  isCell,
   type Layers,
+  modulesOf,
   VALENCES,
 } from "./architecture.js";
 
 export const LANES = layout.LaneCount.lanes;
 export const ROW_BYTES = 4 * LANES;
-/** The kernel's tiles of three rows may read this far past a layer's last. */
-const SPARE_ROWS = 2;
+/** The kernel's tiles may reach this far past a layer's last row, or past its last weight. */
+const SPARE = 3;
+/** PyTorch's. */
+const LAYER_NORM_EPSILON = 1e-5;
+/** From this many inputs and outputs, it pays to list each lane's own inputs that are not zero. */
+const FEWEST_BY_LANE = { inputs: 64, outputs: 32 };
+
+type LayerFields = { [Name in keyof typeof layout.Layer]?: number };
+type Recurrence = { state: number; next: number; rows: number; passesGradient: boolean };
+
+/** The rows that a layer keeps from one step to the next. */
+const stateRowsOf = ({ kind, units }: Layers[number]) => (kind === "lstm" ? 2 * units : isCell(kind) ? units : 0);
 
 const run = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index * ROW_BYTES);
 
 export const rowsOfSignals = (names: readonly string[]) =>
   registry.columnsOf(names).map((column) => column * ROW_BYTES);
+
+/** A network for training alone, whose weights follow the brain's. */
+export interface Critic {
+  layers: Layers;
+  /** Rows of a rollout step to set aside. It reads the base signals, and then the first `reads` of these. */
+  reservedRows: number;
+  reads: number;
+}
 
 export class Wiring {
   /** The address of the kernel's Brain record. */
@@ -34,13 +55,22 @@ export class Wiring {
   readonly rows;
   readonly proposerRows;
   readonly evidenceRows: number[];
+  /** In the order of their networks. */
+  readonly recurrences: Recurrence[] = [];
+  readonly criticAddress: number;
+  readonly activationBytes: number;
+  /** The kernel keeps each matrix input by input. These are their shapes, with the biases as one more input. */
+  readonly #matrices: { inputs: number; outputs: number; first: number }[] = [];
+  readonly #networks: number[] = [];
+  #nextState: number;
+  #scratchBytes = 0;
   #end = registry.signals.length * ROW_BYTES;
   #weightCount = 0;
 
   constructor(
     readonly heap: Heap,
     readonly architecture: Architecture,
-    reservedRows = 0,
+    critic?: Critic,
   ) {
     const { proposers, arbitration, action_center, motor_cortex } = architecture;
     const innerSignalCount = extensionsOf(architecture).length > 0 ? registry.extensions.signals.length : 0;
@@ -50,7 +80,9 @@ export class Wiring {
       return { previous: this.#take(previousCount), previousCount, response: this.#take(), kept: this.#take() };
     });
     const choices = { valence: this.#take(), intent: this.#take(), action: this.#take() };
-    this.reservedRow = this.#take(reservedRows);
+    this.reservedRow = this.#take(critic?.reservedRows ?? 0);
+    const allLayers = [...modulesOf(architecture).flatMap(({ layers }) => layers), ...(critic?.layers ?? [])];
+    this.#nextState = this.#take(allLayers.reduce((sum, layer) => sum + stateRowsOf(layer), 0));
     this.stepBytes = this.#end;
     const rows = {
       ...choices,
@@ -66,10 +98,13 @@ export class Wiring {
 
     const records = heap.allocate(proposers.length * layout.Proposer.$bytes);
     proposers.forEach(({ inputs, layers, reflex, reflex_strength, gates, other_gates: other }, index) => {
-      const own = this.proposerRows[index] as (typeof this.proposerRows)[number];
+      const { previous, previousCount, ...own } = this.proposerRows[index] as (typeof this.proposerRows)[number];
+      // A network's first rows are its first layer's outputs.
+      if (previousCount > 0)
+        this.recurrences.push({ state: previous, next: this.#end, rows: previousCount, passesGradient: false });
       heap.fill(records + index * layout.Proposer.$bytes, layout.Proposer, {
         ...own,
-        network: this.addNetwork([...rowsOfSignals(inputs), ...run(own.previous, own.previousCount)], layers),
+        network: this.#addNetwork([...rowsOfSignals(inputs), ...run(previous, previousCount)], layers),
         reflex: layout.Reflex[reflex],
         reflexStrength: reflex_strength,
         gates: heap.store(Float32Array.from(gates)),
@@ -100,58 +135,124 @@ export class Wiring {
       needsResponses: arbitration?.steers ?? false,
       evidence: heap.store(Uint32Array.from(evidence)),
       evidenceWeights: heap.store(Float32Array.from(EVIDENCE_ENTRIES, ([, weight]) => weight)),
-      arbiter: this.addNetwork(evidence, arbitration?.layers),
+      arbiter: this.#addNetwork(evidence, arbitration?.layers),
       multiplierMiddle: (least + most) / 2,
       multiplierReach: (most - least) / 2,
-      actionCenter: this.addNetwork(
+      actionCenter: this.#addNetwork(
         [...gated, ...rowsOfSignals(contextOf("action_center"))],
         action_center,
         gated.length,
       ),
-      motorCortex: this.addNetwork([...intent, ...rowsOfSignals(contextOf("motor_cortex"))], motor_cortex),
+      motorCortex: this.#addNetwork([...intent, ...rowsOfSignals(contextOf("motor_cortex"))], motor_cortex),
     });
-  }
+    const criticInputs = [...rowsOfSignals(registry.signals), ...run(this.reservedRow, critic?.reads ?? 0)];
+    this.criticAddress = this.#addNetwork(criticInputs, critic?.layers);
 
-  get activationBytes(): number {
-    return this.#end + SPARE_ROWS * ROW_BYTES;
+    const recurrences = heap.createAll(layout.Recurrence, this.recurrences);
+    heap.fill(this.address, layout.Brain, { recurrences, recurrenceCount: this.recurrences.length });
+    const scratch = this.#take(Math.ceil(this.#scratchBytes / ROW_BYTES));
+    for (const network of this.#networks) heap.write(network, layout.Network.scratch, scratch);
+    this.activationBytes = this.#end;
   }
 
   /** Its weights follow those of the networks before it. The first `learned` inputs come from other networks. */
-  addNetwork(inputRows: readonly number[], given: Layers | null | undefined, learned = 0): number {
-    const { heap } = this;
-    const layers = given ?? [];
-    const records = heap.allocate(layers.length * layout.Layer.$bytes);
+  #addNetwork(inputRows: readonly number[], given: Layers | null | undefined, learned = 0): number {
     let inputs = inputRows;
-    layers.forEach(({ units, activation }, index) => {
-      const outputs = run(this.#take(units), units);
-      heap.fill(records + index * layout.Layer.$bytes, layout.Layer, {
-        inputs: heap.store(Uint32Array.from([...inputs, this.rows.ones])),
-        inputCount: inputs.length + 1,
-        learnedInputs: index === 0 ? learned : inputs.length,
-        outputs: heap.store(Uint32Array.from(outputs)),
-        outputCount: units,
-        firstWeight: this.#weightCount,
-        activation: layout.Activation[activation],
-      });
-      this.#weightCount += units * (inputs.length + 1);
-      inputs = outputs;
+    const records = (given ?? []).flatMap((layer, index) => {
+      const isSparse = index === 0 || given?.[index - 1]?.activation === "relu";
+      const own = this.#addLayer(layer, inputs, index === 0 ? learned : inputs.length, isSparse);
+      inputs = run(own.at(-1)?.output ?? 0, layer.units);
+      return own;
     });
-    return heap.create(layout.Mlp, { layers: records, layerCount: layers.length, output: inputs[0] ?? 0 });
+    const layers = this.heap.createAll(layout.Layer, records);
+    const network = this.heap.create(layout.Network, { layers, layerCount: records.length, output: inputs[0] ?? 0 });
+    this.#networks.push(network);
+    return network;
   }
 
-  /** Copies weights in for all the networks. The view that it gives is padded to whole vectors. */
+  /** `isSparse` says that many of its inputs will be zero. */
+  #addLayer(layer: Layers[number], inputs: readonly number[], learned: number, isSparse: boolean): LayerFields[] {
+    const { kind = "dense", units, activation, eps = LAYER_NORM_EPSILON } = layer;
+    const common = { kind: layout.LayerKind[kind], activation: layout.Activation[activation], outputCount: units };
+    if (kind === "layer_norm") {
+      const own = { inputs: this.#storeTerms(inputs, 0), output: this.#take(units), epsilon: eps };
+      return [{ ...common, ...own, firstWeight: this.#addMatrix(2, units) }];
+    }
+    if (!isCell(kind)) return [{ ...this.#addDense(inputs, units, learned, isSparse), ...common }];
+
+    const [state, rows] = [this.#nextState, stateRowsOf(layer)];
+    this.#nextState += rows * ROW_BYTES;
+    const onInputs = this.#addDense(inputs, GATES[kind] * units, learned, isSparse);
+    const onState = this.#addDense(run(state, units), GATES[kind] * units, units, false);
+    const output = this.#take(rows);
+    this.recurrences.push({ state, next: output, rows, passesGradient: true });
+    return [onInputs, onState, { ...common, output, state, fromInputs: onInputs.output, fromState: onState.output }];
+  }
+
+  #addDense(inputs: readonly number[], units: number, learnedInputs: number, isSparse: boolean) {
+    const inputCount = inputs.length + 1;
+    const output = this.#take(units + SPARE);
+    const isLarge = inputCount >= FEWEST_BY_LANE.inputs && units >= FEWEST_BY_LANE.outputs;
+    // A transpose of the outputs, and lists of terms for four lanes or of lanes for one input.
+    const scratchBytes = (units + SPARE) * ROW_BYTES + Math.max(4 * inputCount, LANES) * layout.Term.$bytes;
+    this.#scratchBytes = Math.max(this.#scratchBytes, scratchBytes);
+    return {
+      skipping: layout.Skipping[isSparse ? (isLarge ? "byLane" : "byGroup") : "none"],
+      inputs: this.#storeTerms([...inputs, this.rows.ones], units),
+      inputCount,
+      learnedInputs,
+      outputs: this.#storeTerms(run(output, units), 1),
+      output,
+      outputCount: units,
+      firstWeight: this.#addMatrix(inputCount, units),
+    };
+  }
+
+  /** Each row's weights start `stride` floats after the last's. */
+  #storeTerms(rows: readonly number[], stride: number): number {
+    const terms = rows.map((row, index) => ({ row, weights: 4 * stride * index }));
+    return this.heap.createAll(layout.Term, terms);
+  }
+
+  #addMatrix(inputs: number, outputs: number): number {
+    const first = this.#weightCount;
+    this.#matrices.push({ inputs, outputs, first });
+    this.#weightCount += inputs * outputs;
+    return first;
+  }
+
+  /** Zeros, one for each weight of all the networks, padded to whole vectors and with room for tiles to spill. */
+  newWeights(): Float32Array {
+    const length = Math.ceil(this.#weightCount / 4) * 4;
+    return this.heap.array(Float32Array, length + SPARE).subarray(0, length);
+  }
+
+  /** A copy of a number for each weight, from the order of `blocksOf` into the kernel's or back. */
+  reorder(values: Float32Array, into: "kernel" | "blocks"): Float32Array {
+    const result = values.slice();
+    for (const { inputs, outputs, first } of this.#matrices) {
+      const [rows, columns] = into === "kernel" ? [outputs, inputs] : [inputs, outputs];
+      for (let row = 0; row < rows; row++)
+        for (let column = 0; column < columns; column++)
+          result[first + column * rows + row] = values[first + row * columns + column] as number;
+    }
+    return result;
+  }
+
+  /** Copies weights in for all the networks, and gives the kernel's own. */
   adopt(weights: Float32Array): Float32Array {
-    const own = this.heap.array(Float32Array, Math.ceil(this.#weightCount / 4) * 4);
-    own.set(weights);
+    const own = this.newWeights();
+    own.set(this.reorder(weights, "kernel"));
     this.heap.write(this.address, layout.Brain.weights, own.byteOffset);
     return own;
   }
 
-  /** Call it once every network has been added. */
-  newActivations(): Float32Array {
-    const activations = this.heap.array(Float32Array, this.activationBytes / 4);
-    for (const row of [this.rows.ones, ...this.proposerRows.map(({ kept }) => kept)])
-      activations.fill(1, row / 4, row / 4 + LANES);
+  /** For that many steps, one after another. */
+  newActivations(steps = 1): Float32Array {
+    const activations = this.heap.array(Float32Array, (steps * this.activationBytes) / 4);
+    for (let first = 0; first < activations.length; first += this.activationBytes / 4)
+      for (const row of [this.rows.ones, ...this.proposerRows.map(({ kept }) => kept)])
+        activations.fill(1, first + row / 4, first + row / 4 + LANES);
     return activations;
   }
 

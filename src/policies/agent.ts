@@ -24,6 +24,8 @@ export interface Agent {
   lesion: readonly AnySignalName[];
   /** Multiplies the strength of a brain's reflexes. */
   reflexes: number;
+  /** Present if a brain draws its choices from its probabilities. */
+  sample?: true | undefined;
   /** Those of a user's code, with every default filled in. */
   params?: Params | undefined;
 }
@@ -34,17 +36,20 @@ const scripts = new Map<string, Policy>(SCRIPTED.map((name) => [name, scriptedPo
 const loaded = new WeakMap<Uint8Array, Map<string, Policy>>();
 
 /** Agents that act alike get the same object, so that a runner installs it once. */
-export function policyOf({ policy: name, model, reflexes, params }: Omit<Agent, "lesion">, models: Models): Policy {
+export function policyOf(
+  { policy: name, model, reflexes, sample, params }: Omit<Agent, "lesion">,
+  models: Models,
+): Policy {
   const bytes = models[model ?? ""];
   if (!bytes) return scripts.get(name) as Policy;
   const known = loaded.get(bytes) ?? new Map<string, Policy>();
-  const key = JSON.stringify([reflexes, params]);
+  const key = JSON.stringify([reflexes, sample, params]);
   const load = () =>
     isCode(bytes)
       ? codePolicy(bytes, name, params)
       : isSpiking(bytes)
         ? spikingPolicy(bytes)
-        : networkPolicy(bytes, name, reflexes);
+        : networkPolicy(bytes, name, reflexes, sample);
   const policy = known.get(key) ?? load();
   loaded.set(bytes, known.set(key, policy));
   return policy;

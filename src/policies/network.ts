@@ -10,8 +10,8 @@ import type { Policy } from "../rollout/policy.js";
 /** Running this much of a model takes about as long as a step of the world. */
 export const MODEL_BYTES_PER_TICK = 16_000;
 
-/** `name` is what messages call it, and `reflexes` multiplies their strength. */
-export function networkPolicy(bytes: Uint8Array, name: string, reflexes: number): Policy {
+/** `name` is what messages call it, `reflexes` multiplies their strength, and `samples` has it draw its choices. */
+export function networkPolicy(bytes: Uint8Array, name: string, reflexes: number, samples = false): Policy {
   const { architecture, weights } = decodeBrain(bytes, name);
   return {
     extensions: extensionsOf(architecture),
@@ -21,7 +21,7 @@ export function networkPolicy(bytes: Uint8Array, name: string, reflexes: number)
     install({ heap }) {
       const wiring = new Wiring(heap, architecture);
       wiring.adopt(weights);
-      heap.write(wiring.address, Brain.reflexScale, reflexes);
+      heap.fill(wiring.address, Brain, { reflexScale: reflexes, samples });
       const activations = wiring.newActivations();
       return {
         kernel: { kind: PolicyKind.brain, brain: wiring.address, activations: activations.byteOffset },

@@ -37,6 +37,11 @@ const pointSchema = z.object({
   practice_survival: z.number().nullable(),
   practice_return: z.number().nullable(),
   entropy: z.number().nullable(),
+  /** Means over the rounds since the last point. The first release kept none of these four. */
+  kl: z.number().nullable().optional(),
+  clip_fraction: z.number().nullable().optional(),
+  value_loss: z.number().nullable().optional(),
+  explained_variance: z.number().nullable().optional(),
 });
 
 export type CurvePoint = z.output<typeof pointSchema>;
@@ -78,5 +83,5 @@ export function readCheckpoint(folder: string): Checkpoint {
 export const filesOf = ({ latest, best, curve }: Checkpoint): Record<string, Uint8Array | string> => ({
   [LATEST_BRAIN]: latest,
   [BEST_BRAIN]: best,
-  [CURVE_FILE]: stringify(curve, { header: true }),
+  [CURVE_FILE]: stringify(curve, { header: true, columns: Object.keys(curve.at(-1) ?? {}) }),
 });

@@ -28,7 +28,8 @@ const isOffset = (signal = "") => /_d[xy]$/.test(signal) && !/heading|last_move/
 
 export function gainsOf(modules: readonly Module[]): Float32Array {
   const gains = new Float32Array(countWeights(modules)).fill(1);
-  for (const { name, inputs, first, end } of blocksOf(modules)) {
+  for (const { name, suffix, inputs, first, end } of blocksOf(modules)) {
+    if (suffix === "_hh") continue;
     const signals = modules.find((module) => name === `${module.name}.0`)?.signals ?? [];
     for (let at = first; at < end; at++) if (isOffset(signals[(at - first) % (inputs + 1)])) gains[at] = OFFSET_GAIN;
   }
@@ -85,7 +86,7 @@ export function graft(
     const describe = (blocks: Block[], { proposers }: Brain["architecture"]) => {
       const sizes =
         blocksIn(blocks)
-          .map(({ inputs, outputs }) => `${inputs}→${outputs}`)
+          .map(({ kind, inputs, outputs }) => `${inputs}→${outputs}${kind ? ` (${kind})` : ""}`)
           .join(", ") || "missing";
       const inputs = proposers.find((proposer) => proposer.name === name)?.inputs;
       return inputs ? `${sizes} on ${inputs.join(", ")}` : sizes;

@@ -9,11 +9,16 @@ export const LEARN = 1;
 export interface SharedTrainer {
   trainer: number;
   groups: number;
+  learners: number;
 }
 
 export const performer =
-  (kernel: Kernel, { trainer, groups }: SharedTrainer) =>
+  (kernel: Kernel, { trainer, groups, learners }: SharedTrainer) =>
   (job: number, slice: number): void => {
-    if (job === LEARN) kernel.learn(trainer, slice);
-    else for (let group = slice; group < groups; group += LEARNERS) kernel.rollOut(trainer, group);
+    if (job === ROLL_OUT) for (let group = slice; group < groups; group += LEARNERS) kernel.rollOut(trainer, group);
+    else {
+      // Fewer learners than slices are spread evenly over them, so that they fall to different threads.
+      const learner = Math.ceil((slice * learners) / LEARNERS);
+      if (learner * LEARNERS < (slice + 1) * learners) kernel.learn(trainer, learner);
+    }
   };

@@ -4,6 +4,7 @@ import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { isMonolith } from "../brain/design.js";
 import { LANES } from "../brain/wiring.js";
+import { keysOf } from "../config/parsing.js";
 import { Brain, EnvGroup, Learner, Trainer } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { SalticidError } from "../errors.js";
@@ -25,6 +26,13 @@ export interface Practice {
   totalReturn: number;
   /** Per step, in nats. */
   entropy: number;
+  /** Over every minibatch: how far the policy had moved from the one that played, in nats. */
+  kl: number;
+  clipFraction: number;
+  /** The critic's mean squared error, in the reward's own units. */
+  valueLoss: number;
+  /** The share of the returns' variance that the critic foresaw, while playing. */
+  explainedVariance: number;
 }
 
 function shuffled(count: number, seed: number): Int32Array {
@@ -70,6 +78,7 @@ export function playRound(
   const { heap, kernel } = buffer.arena;
   const { ppo } = recipe;
   const overGroups = (field: Field) => buffer.groups.reduce((sum, { address }) => sum + heap.read(address, field), 0);
+  const overLearners = (field: Field) => buffer.learners.reduce((sum, learner) => sum + heap.read(learner, field), 0);
   prepareRound(buffer, recipe, round);
   curriculumReward?.beginRound();
   for (let step = 0; curriculumReward && step <= ppo.horizon; step++) {
@@ -81,16 +90,21 @@ export function playRound(
 
   const samples = buffer.stepCount * LANES;
   const advantageMean = overGroups(EnvGroup.advantageSum) / samples;
-  const spread = Math.sqrt(Math.max(0, overGroups(EnvGroup.advantageSquares) / samples - advantageMean ** 2));
+  const varianceOf = (sum: Field, squares: Field) =>
+    Math.max(0, overGroups(squares) / samples - (overGroups(sum) / samples) ** 2);
+  const spread = Math.sqrt(varianceOf(EnvGroup.advantageSum, EnvGroup.advantageSquares));
+  const targetVariance = varianceOf(EnvGroup.targetSum, EnvGroup.targetSquares);
   heap.fill(buffer.address, Trainer, { advantageMean, advantageScale: 1 / (spread + 1e-6) });
 
   const learningRate = ppo.learning_rate * (1 - round / roundsOf(recipe));
-  const minibatches = buffer.stepCount / buffer.order.length;
+  const minibatches = buffer.sequenceCount / buffer.order.length;
+  const sums = { divergence: 0, clipped: 0, squaredValueError: 0 };
   for (let pass = round * ppo.epochs; pass < (round + 1) * ppo.epochs; pass++) {
-    const order = shuffled(buffer.stepCount, Math.imul(recipe.seed, 0x9e3779b1) + pass);
+    const order = shuffled(buffer.sequenceCount, Math.imul(recipe.seed, 0x9e3779b1) + pass);
     for (let minibatch = 0; minibatch < minibatches; minibatch++) {
       buffer.order.set(order.subarray(minibatch * buffer.order.length, (minibatch + 1) * buffer.order.length));
       perform(LEARN);
+      for (const key of keysOf(sums)) sums[key] += overLearners(Learner[key]);
       if (!Number.isFinite(kernel.adamStep(buffer.address, learningRate, pass * minibatches + minibatch + 1)))
         throw new SalticidError(
           "BAD_CONFIG",
@@ -102,6 +116,11 @@ export function playRound(
     episodes: overGroups(EnvGroup.episodes),
     survivors: overGroups(EnvGroup.survivors),
     totalReturn: overGroups(EnvGroup.totalReturn),
-    entropy: buffer.learners.reduce((sum, learner) => sum + heap.read(learner, Learner.entropy), 0) / ppo.minibatch,
+    entropy: overLearners(Learner.entropy) / ppo.minibatch,
+    kl: sums.divergence / (samples * ppo.epochs),
+    clipFraction: sums.clipped / (samples * ppo.epochs),
+    valueLoss: sums.squaredValueError / (samples * ppo.epochs) / REWARD_SCALE ** 2,
+    // An advantage is what the critic's estimate fell short by.
+    explainedVariance: targetVariance > 0 ? 1 - spread ** 2 / targetVariance : 0,
   };
 }

@@ -1,14 +1,14 @@
 // What to train, where, and how: as users write it, and resolved.
 
 import * as z from "zod";
-import { checkArchitecture, extensionsOf } from "../brain/architecture.js";
+import { checkArchitecture, extensionsOf, GATES } from "../brain/architecture.js";
 import { architectureOf, type Design, type DesignConfig, designSchema, VARIANTS } from "../brain/design.js";
 import { LANES } from "../brain/wiring.js";
 import { withExtensions } from "../config/extensions.js";
 import { LIMITS } from "../config/limits.js";
 import { seedsOfPool } from "../config/map-pool.js";
 import { changesIn, withChanges } from "../config/overrides.js";
-import { choice, isRecord, list, parse, real, section, text, whole } from "../config/parsing.js";
+import { choice, isRecord, keysOf, list, parse, real, section, text, whole } from "../config/parsing.js";
 import type { Range } from "../config/seeds.js";
 import type { World, WorldConfig } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
@@ -29,7 +29,7 @@ export const PPO_KEYS = {
   horizon: whole(1, 4096).default(32).describe("Steps of each environment in a round"),
   minibatch: whole(1, 2 ** 24)
     .default(3072)
-    .describe(`A multiple of ${LANES * LEARNERS} that divides a round`),
+    .describe(`A multiple of ${LANES * LEARNERS} that divides a round; with memory, of ${LANES} × \`horizon\` instead`),
   epochs: whole(1, 100).default(2).describe("Passes over each round"),
   learning_rate: real(0, 1).default(0.005).describe("Adam's; it falls to 0 by the end"),
   discount: real(0, 1).default(0.98).describe("Of later rewards, for each step"),
@@ -41,6 +41,7 @@ export const PPO_KEYS = {
   entropy: real(0, 10).default(0.04).describe("The bonus's weight; it falls to 0 by the end"),
   reflex_fade: real(0.001, 1e9).default(0.2).describe("The share of training by which reflexes have faded out"),
   critic: list(whole(1, LIMITS.layerUnits), 0, 8, "widths").default([48, 24]).describe("The critic's hidden widths"),
+  critic_memory: choice(keysOf(GATES)).nullable().default(null).describe("`gru` or `lstm`, as its first hidden layer"),
 };
 
 export const RECIPE_KEYS = {
@@ -107,14 +108,16 @@ export function practiceWorlds({ worlds, curriculum }: Recipe): World[] {
   ]).flat();
 }
 
-function checkShape({ envs, horizon, minibatch }: Recipe["ppo"]): void {
+function checkShape({ envs, horizon, minibatch, critic, critic_memory }: Recipe["ppo"], { memory }: Design): void {
   if (envs % LANES !== 0) throw new ConfigError(["envs"], `expected a multiple of ${LANES}, got ${envs}`);
-  if (minibatch % (LANES * LEARNERS) !== 0 || (envs * horizon) % minibatch !== 0) {
+  if (critic_memory && critic.length === 0)
+    throw new ConfigError(["critic"], `expected a width for the critic's ${critic_memory} layer, got none`);
+  const remembers = memory ?? critic_memory;
+  const unit = LANES * (remembers ? horizon : LEARNERS);
+  if (minibatch % unit !== 0 || (envs * horizon) % minibatch !== 0) {
+    const multiple = remembers ? `${unit} (whole rollouts of ${LANES} environments)` : unit;
     const round = `the ${envs * horizon} steps of a round (envs × horizon)`;
-    throw new ConfigError(
-      ["minibatch"],
-      `expected a multiple of ${LANES * LEARNERS} that divides ${round}, got ${minibatch}`,
-    );
+    throw new ConfigError(["minibatch"], `expected a multiple of ${multiple} that divides ${round}, got ${minibatch}`);
   }
 }
 
@@ -142,12 +145,12 @@ function designOf(variant: string, changes: unknown): Design {
 
 export function resolveRecipe(config: unknown, { resolveWorld, loader }: Lookups): Recipe {
   const { brain: changes = {}, world, curriculum, init, ...given } = parse(recipeSchema, config);
-  beneath(["ppo"], () => checkShape(given.ppo));
   const brain = beneath(["brain"], () => {
     const design = designOf(given.variant, changes);
     checkArchitecture(architectureOf(design));
     return design;
   });
+  beneath(["ppo"], () => checkShape(given.ppo, brain));
   const model = init && beneath(["init", "file"], () => loader.find(init.file).model);
   if (model === null) throw new ConfigError(["init", "file"], `expected a brain, got the script ${init?.file}`);
   const equip = (own: World) => withExtensions(own, extensionsOf(architectureOf(brain)));

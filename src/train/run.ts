@@ -44,7 +44,11 @@ export class TrainingRun {
     readonly architecture: Architecture = architectureOf(recipe.brain),
   ) {
     const { brain, ppo, init } = recipe;
-    const weights = initWeights(trainedModules(architecture, ppo.critic), recipe.seed, brain.prior_strength);
+    const weights = initWeights(
+      trainedModules(architecture, ppo.critic, ppo.critic_memory),
+      recipe.seed,
+      brain.prior_strength,
+    );
     if (init) {
       const donor = decodeBrain(models[init.model] as Uint8Array, "init.file");
       beneath(["init"], () => graft({ architecture, weights }, donor, init.modules ?? undefined));
@@ -94,6 +98,10 @@ export class TrainingRun {
       practice_survival: mean("survivors", total("episodes")),
       practice_return: mean("totalReturn", total("episodes")),
       entropy: mean("entropy", practice.length),
+      kl: mean("kl", practice.length),
+      clip_fraction: mean("clipFraction", practice.length),
+      value_loss: mean("valueLoss", practice.length),
+      explained_variance: mean("explainedVariance", practice.length),
     });
     if (bestPointOf(curve) === curve.at(-1)) this.#best = latest;
     const state = { carried: buffer.carried.map(bytesOf), environments: writeSnapshot(buffer.arena) };
@@ -111,10 +119,11 @@ export class TrainingRun {
   }
 
   #restore({ rounds, curve, best, carried, environments }: Checkpoint): void {
-    this.buffer.carried.map(bytesOf).forEach((own, index) => {
-      if (carried[index]?.length !== own.length)
+    this.buffer.carried = this.buffer.carried.map((own, index) => {
+      if (carried[index]?.length !== own.byteLength)
         throw new SalticidError("BAD_FILE", "the checkpoint does not fit its own recipe");
-      own.set(carried[index]);
+      bytesOf(own).set(carried[index]);
+      return own;
     });
     loadSnapshot(this.buffer.arena, readSnapshot(environments));
     [this.rounds, this.curve, this.#best] = [rounds, curve, best];
@@ -148,7 +157,9 @@ export class TrainingRun {
     };
     return encodeBrain({
       architecture,
-      weights: this.buffer.weights.slice(0, countWeights(modulesOf(architecture))),
+      weights: this.buffer.wiring
+        .reorder(this.buffer.weights, "blocks")
+        .slice(0, countWeights(modulesOf(architecture))),
       history,
     });
   }

@@ -89,8 +89,8 @@ export async function runTraining(
     const run = reached ? fresh.resume(reached) : fresh;
     await keep(folder, reached ?? run.checkpoint());
     const resumed_steps = run.steps;
-    const { arena, address, groups } = run.buffer;
-    const shared: SharedTrainer = { trainer: address, groups: groups.length };
+    const { arena, address, groups, learners } = run.buffer;
+    const shared: SharedTrainer = { trainer: address, groups: groups.length, learners: learners.length };
     const workers = run.finished ? undefined : await startWorkers(arena, { threads, slices: LEARNERS }, JOBS, shared);
     try {
       while (workers && !run.finished) {

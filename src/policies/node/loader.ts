@@ -9,7 +9,7 @@ import { type Brain, decodeBrain } from "../../brain/file.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
-import { expecting, list, parse, real, section, spelling, text } from "../../config/parsing.js";
+import { expecting, flag, list, parse, real, section, spelling, text } from "../../config/parsing.js";
 import { beneath, ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
 import { isGraph } from "../../spiking/graph.js";
 import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
@@ -46,6 +46,8 @@ export interface AgentConfig {
   policy?: string;
   /** Multiplies the strength of a brain's reflexes; 0 by default. */
   reflexes?: number;
+  /** Whether a brain draws its actions from its probabilities, instead of taking the best. */
+  sample?: boolean;
   /** Values for the parameters of a policy module. */
   params?: Params;
   /** Senses or signals to blank before the policy reads them. */
@@ -55,6 +57,7 @@ export interface AgentConfig {
 export const AGENT_KEYS = {
   policy: text().default("forager").describe("Who acts: a policy's name or file"),
   reflexes: real(0, 100).default(0).describe("Multiplies the strength of a brain's reflexes"),
+  sample: flag().default(false).describe("Whether a brain draws its actions, instead of taking the best"),
   params: z
     .record(z.string(), z.unknown(), expecting("names, each with a value"))
     .nullish()
@@ -121,12 +124,12 @@ export class PolicyLoader {
 
   /** `onUntaken` hears of a parameter that the policy does not have, and by default throws. */
   resolve(config: unknown, onUntaken = refuse): Agent {
-    const { policy, reflexes, params, lesion } = parse(agentSchema, config);
+    const { policy, reflexes, sample, params, lesion } = parse(agentSchema, config);
     const named = beneath(["policy"], () => this.find(policy));
     const bytes = this.models[named.model ?? ""];
     const defaults = bytes && isCode(bytes) ? decodeCode(bytes).params : undefined;
     const filled = fillParams(named.policy, defaults ?? {}, params ?? {}, onUntaken);
-    const found = { ...named, reflexes, ...(defaults && { params: filled }) };
+    const found = { ...named, reflexes, ...(sample && { sample }), ...(defaults && { params: filled }) };
     const { extensions } = policyOf(found, this.models);
     return { ...found, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)) };
   }

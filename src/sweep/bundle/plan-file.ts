@@ -66,6 +66,7 @@ const fileSchema = z.object({
           policy: z.string(),
           model: z.hash("sha256").nullable(),
           reflexes: real(0, 100),
+          sample: z.literal(true).optional(),
           params: z.record(z.string(), z.unknown()).optional(),
           lesion: z.array(z.string()),
           control: position.nullable(),
@@ -92,7 +93,7 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
   const conditions = plan.conditions.map(
-    ({ name, labels, policy, model, reflexes, params, lesion, control, world }) => {
+    ({ name, labels, policy, model, reflexes, sample, params, lesion, control, world }) => {
       const text = JSON.stringify(world.map);
       if (!maps.has(text)) maps.set(text, maps.size);
       return {
@@ -101,6 +102,7 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }
         policy,
         model,
         reflexes,
+        sample,
         params,
         lesion,
         control,

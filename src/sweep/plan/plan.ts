@@ -120,6 +120,7 @@ export function resolvePlan(
     ...baseWorldOf(given),
     policy: given.policy,
     reflexes: given.reflexes,
+    sample: given.sample,
     params: given.params,
     lesion: given.lesion,
   };
@@ -136,14 +137,14 @@ export function resolvePlan(
   const conditions = cells.map((cell, index): Condition => {
     const labels = levelsOf(cell).map(({ label }) => label);
     const changed = withChanges(base, changes[index] ?? []);
-    const { policy, reflexes, params, lesion, ...world } = changed as Record<string, unknown>;
+    const { policy, reflexes, sample, params, lesion, ...world } = changed as Record<string, unknown>;
     const control = axes.reduce((at, { levels }, axis) => at * levels.length + (controls[axis] ?? cell[axis] ?? 0), 0);
     try {
       const isOwn = (key: string) =>
         changes[index]?.some(
           ({ keys, origin }) => origin[0] === "conditions" && keys[0] === "params" && keys[1] === key,
         );
-      const agent = loader.resolve({ policy, reflexes, params, lesion }, (key, error) => {
+      const agent = loader.resolve({ policy, reflexes, sample, params, lesion }, (key, error) => {
         if (isOwn(key)) throw error;
         if (!untaken.has(key)) untaken.set(key, () => blameChanges(changes[index] ?? [], nameOf(axes, labels), error));
       });

@@ -19,7 +19,7 @@ export interface PlanConfig extends WorldConfig, AgentConfig {
   occupancy?: boolean;
   /** The world that every condition starts from. Its keys may also stand at the top level. */
   world?: WorldConfig;
-  /** For any world keys, `policy`, `params`, `reflexes` and `lesion`: the values to cross. */
+  /** For any world keys, `policy`, `params`, `reflexes`, `sample` and `lesion`: the values to cross. */
   grid?: Record<string, unknown>;
   /** For each name, the keys that it changes. Only a Map keeps names that are numbers in order. */
   conditions?: Record<string, Record<string, unknown> | null> | Map<string | number, Record<string, unknown> | null>;
