@@ -127,11 +127,26 @@ export function tanh(values: v128): v128 {
   return tanhOfGrown(powerOfTwo(exponentOf(values, 2 * Mathf.LOG2E)));
 }
 
-/** In three passes: a processor overlaps many short chains of arithmetic better than a few long ones. */
+/**
+ * In three passes, since a processor overlaps many short chains of arithmetic better than a few long ones.
+ * V8 lifts constants out of a loop only if its test comes last.
+ */
 export function tanhInPlace(first: usize, end: usize): void {
-  for (let at = first; at < end; at += 16) v128.store(at, exponentOf(v128.load(at), 2 * Mathf.LOG2E));
-  for (let at = first; at < end; at += 16) v128.store(at, powerOfTwo(v128.load(at)));
-  for (let at = first; at < end; at += 16) v128.store(at, tanhOfGrown(v128.load(at)));
+  let at = first;
+  do {
+    v128.store(at, exponentOf(v128.load(at), 2 * Mathf.LOG2E));
+    at += 16;
+  } while (at != end);
+  at = first;
+  do {
+    v128.store(at, powerOfTwo(v128.load(at)));
+    at += 16;
+  } while (at != end);
+  at = first;
+  do {
+    v128.store(at, tanhOfGrown(v128.load(at)));
+    at += 16;
+  } while (at != end);
 }
 
 /** From its output. @inline */
