@@ -38,6 +38,7 @@ export {
 export { buildGrid, buildOffsets } from "./tables/grid";
 export { buildCones, buildLines } from "./tables/lines";
 export { buildMotions } from "./tables/motions";
+export { buildPatrolCells } from "./tables/patrols";
 export { buildPlaces, buildRests } from "./tables/places";
 export { buildDetectionRanges } from "./tables/profiles";
 export {
@@ -47,7 +48,6 @@ export {
   countPredatorStarts,
   findStart,
   listFoodCells,
-  listPatrolCells,
 } from "./tables/spawns";
 export { buildVantages, buildViews } from "./tables/views";
 export { directionOf, xOf, yOf } from "./world/directions";

@@ -88,9 +88,10 @@ export class Stream {
 function highProduct(value: u64): u64 {
   const low = value & LOW_HALF;
   const high = value >> 32;
-  const middle = high * (MULTIPLIER_LOW & LOW_HALF) + ((low * (MULTIPLIER_LOW & LOW_HALF)) >> 32);
-  const carried = low * (MULTIPLIER_LOW >> 32) + (middle & LOW_HALF);
-  return high * (MULTIPLIER_LOW >> 32) + (middle >> 32) + (carried >> 32);
+  // The multiplier's two halves add up to less than 2³², so this sum cannot overflow.
+  const middle =
+    high * (MULTIPLIER_LOW & LOW_HALF) + low * (MULTIPLIER_LOW >> 32) + ((low * (MULTIPLIER_LOW & LOW_HALF)) >> 32);
+  return high * (MULTIPLIER_LOW >> 32) + (middle >> 32);
 }
 
 // SeedSequence hashes each word with the next term of a geometric series. The terms never depend

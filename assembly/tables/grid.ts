@@ -20,7 +20,7 @@ export function buildGrid(world: World, terrain: Values<u8>, spawn: Values<u8>):
     cell.index = u16(index);
     cell.terrain = u8(kind);
     cell.ground = u8(kind <= Terrain.narrow ? kind : Terrain.open);
-    cell.role = u8(kind >= Terrain.entrance && kind <= Terrain.deep ? kind - Terrain.entrance + 1 : 0);
+    cell.sheltered = kind >= Terrain.entrance && kind <= Terrain.deep;
     cell.spawn = spawn.get(index);
     if (cell.spawn & Spawn.food) cell.foodIndex = u16(foodCells++);
     if (kind == Terrain.entrance) cell.entranceIndex = u16(entrances++);

@@ -1,4 +1,4 @@
-// Where the spider, food and predators can start, and where predators patrol.
+// Where the spider, food and predators can start.
 
 import { newValues, Values } from "../support/arrays";
 import { BitSet, newBitSet, wordsFor } from "../support/bits";
@@ -67,49 +67,6 @@ export function buildPredatorStarts(world: World, predatorCellsOnly: bool): BitS
     if (suits && world.distance(world.start, cell) >= startingGap(world)) starts.add(index);
   }
   return starts;
-}
-
-/**
- * The predator cells that can ever be picked as the farthest from something, in cell order.
- *
- * The farthest free cell by Manhattan distance is the last one toward some corner. Predators hold
- * at most one cell each, so it lies on the outermost diagonals that have one cell more than there
- * are predators. Open ground may be preferred, so it is counted apart from the rest.
- */
-export function listPatrolCells(world: World): CellList {
-  const diagonals = world.width + world.height - 1;
-  const counts = newValues<i32>(8 * diagonals);
-  for (let index = 0; index < world.cellCount; index++) {
-    const cell = world.cellByIndex(index);
-    for (let corner = 0; corner < 4 && (cell.spawn & Spawn.predator) != 0; corner++) {
-      const counted = countsFor(counts, diagonals, cell, corner);
-      const diagonal = distanceToCorner(world, cell, corner);
-      counted.set(diagonal, counted.get(diagonal) + 1);
-    }
-  }
-  const list = newCellList(world.cellCount);
-  for (let index = 0; index < world.cellCount; index++) {
-    const cell = world.cellByIndex(index);
-    for (let corner = 0; corner < 4 && (cell.spawn & Spawn.predator) != 0; corner++) {
-      const counted = countsFor(counts, diagonals, cell, corner);
-      let furtherOut = 0;
-      for (let diagonal = distanceToCorner(world, cell, corner) - 1; diagonal >= 0; diagonal--) {
-        furtherOut += counted.get(diagonal);
-      }
-      if (furtherOut > world.predator_count) continue;
-      list.push(cell);
-      break;
-    }
-  }
-  return list;
-}
-
-function countsFor(counts: Values<i32>, diagonals: i32, cell: Cell, corner: i32): Values<i32> {
-  return counts.from((2 * corner + i32(cell.ground == Terrain.open)) * diagonals);
-}
-
-function distanceToCorner(world: World, cell: Cell, corner: i32): i32 {
-  return (corner & 1 ? world.width - 1 - cell.x : i32(cell.x)) + (corner & 2 ? world.height - 1 - cell.y : i32(cell.y));
 }
 
 /** The most predators that can start on this map: one to each cell that is far enough from the spider. */

@@ -1,11 +1,12 @@
 // Placing food.
 
-import { addressOf, Values } from "../support/arrays";
-import { when } from "../support/numbers";
+import { addressOf } from "../support/arrays";
 import { StreamName } from "../support/random";
-import { Cell, NO_CELL, Spawn } from "./grid";
+import { Cell, NO_CELL } from "./grid";
 import { hasRespawnCells, Slot } from "./slot";
 import { surveyFood } from "./survey";
+import { TakenCells } from "./taken";
+import { scratchTaken } from "./workspace";
 import { World } from "./world";
 
 /** Running sums are trusted while the free cells keep this share of the weight; less is lost in rounding. */
@@ -19,7 +20,7 @@ export function replaceEatenFood(slot: Slot, world: World): void {
   while (food.get(index) != slot.cell) index++;
   for (; index < last; index++) food.set(index, food.get(index + 1));
   const named = hasRespawnCells(slot) ? pickRespawnCell(slot, world, last) : NO_CELL;
-  food.set(last, named != NO_CELL ? named : pickFoodCell(slot, world, last));
+  food.set(last, named != NO_CELL ? named : pickFoodCell(slot, world, last, listTaken(slot, world, last)));
   surveyFood(slot, world);
 }
 
@@ -46,10 +47,30 @@ function pickRespawnCell(slot: Slot, world: World, placed: i32): Cell {
   return list.cells.get(index);
 }
 
+/** Places every food of a new episode. */
+export function placeFood(slot: Slot, world: World): void {
+  const taken = listTaken(slot, world, 0);
+  for (let index = 0; index < world.food_count; index++) {
+    const cell = pickFoodCell(slot, world, index, taken);
+    slot.food.set(index, cell);
+    taken.add(cell, weightOf(slot, world, cell));
+  }
+}
+
+/** The food cells under the spider and under the first `placed` foods. */
+function listTaken(slot: Slot, world: World, placed: i32): TakenCells {
+  const taken = scratchTaken();
+  taken.clear(world.foodCells.count);
+  taken.add(slot.cell, weightOf(slot, world, slot.cell));
+  for (let index = 0; index < placed; index++)
+    taken.add(slot.food.get(index), weightOf(slot, world, slot.food.get(index)));
+  return taken;
+}
+
 /** A free food cell, likelier the nearer it is to the entrance nearest the spider. */
-export function pickFoodCell(slot: Slot, world: World, placed: i32): Cell {
+function pickFoodCell(slot: Slot, world: World, placed: i32, taken: TakenCells): Cell {
   const draw = slot.stream(StreamName.spawn).unit();
-  const found = addressOf(world.foodWeightSums) != 0 ? searchFoodCells(slot, world, placed, draw) : NO_CELL;
+  const found = addressOf(world.foodWeightSums) != 0 ? searchFoodCells(slot, world, taken, draw) : NO_CELL;
   return found != NO_CELL ? found : scanFoodCells(slot, world, placed, draw);
 }
 
@@ -79,46 +100,33 @@ function scanFoodCells(slot: Slot, world: World, placed: i32, draw: f64): Cell {
 }
 
 /**
- * The cell that the scan would find, by bisecting running sums that count taken cells too. The
- * draw is raised by the chances of the taken cells it passes, until it passes no more of them.
- * Gives no cell where rounding could make a difference.
+ * The cell that the scan would find, from running sums that count taken cells too. One bisection
+ * finds the two taken cells that it lies between, and another the cell. Gives no cell where
+ * rounding could make a difference.
+ * @inline
  */
-function searchFoodCells(slot: Slot, world: World, placed: i32, draw: f64): Cell {
+function searchFoodCells(slot: Slot, world: World, taken: TakenCells, draw: f64): Cell {
   const count = world.foodCells.count;
   const sums = world.foodWeightSums.from(i32(slot.cell.nearestEntrance.entranceIndex) * count);
-  const freeWeight = sums.get(count - 1) - takenUpTo(slot, world, placed, count, 1, 0);
+  const freeWeight = sums.get(count - 1) - taken.at(taken.count).weight;
   if (freeWeight < LEAST_FREE_SHARE * sums.get(count - 1)) return NO_CELL;
   const perWeight = (1 - world.spawn_uniform_mix) / freeWeight;
-  const perCell =
-    world.spawn_uniform_mix > 0 ? world.spawn_uniform_mix / (count - takenUpTo(slot, world, placed, count, 0, 1)) : 0;
+  const perCell = world.spawn_uniform_mix > 0 ? world.spawn_uniform_mix / (count - taken.count) : 0;
 
-  let passed = 0.0;
-  while (true) {
-    const index = bisect(sums, count, perWeight, perCell, draw + passed);
-    const nowPassed = takenUpTo(slot, world, placed, index, perWeight, perCell);
-    if (nowPassed <= passed)
-      return isTaken(slot, placed, world.foodCells.cells.get(index)) ? NO_CELL : world.foodCells.cells.get(index);
-    passed = nowPassed;
+  let passed = 0;
+  for (let span = taken.count + 1; span > 1; span -= span >> 1) {
+    const middle = passed + (span >> 1);
+    const entry = taken.at(middle);
+    const position = i32(entry.position);
+    const chance = perWeight * (sums.get(position) - entry.weight) + perCell * (position + 1 - middle);
+    passed = select(middle, passed, chance <= draw);
   }
-}
-
-/** The first index whose running sum of chances exceeds `limit`, or else the last. @inline */
-function bisect(sums: Values<f64>, count: i32, perWeight: f64, perCell: f64, limit: f64): i32 {
-  let first = 0;
-  for (let span = count; span > 1; span -= span >> 1) {
+  const limit = draw + perWeight * taken.at(passed).weight + perCell * passed;
+  const end = i32(taken.at(passed + 1).position);
+  let first = i32(taken.at(passed).position) + 1;
+  for (let span = end - first; span > 1; span -= span >> 1) {
     const middle = first + (span >> 1);
     first = select(middle, first, perWeight * sums.get(middle - 1) + perCell * middle <= limit);
   }
-  return first;
-}
-
-/** The summed chances of the taken food cells, up to and including the one at `last`. */
-function takenUpTo(slot: Slot, world: World, placed: i32, last: i32, perWeight: f64, perCell: f64): f64 {
-  let sum = 0.0;
-  for (let index = 0; index <= placed; index++) {
-    const cell = select(slot.food.get(index), slot.cell, index < placed);
-    const counts = (cell.spawn & Spawn.food & u8(i32(cell.foodIndex) <= last)) != 0;
-    sum += when(counts, perWeight * weightOf(slot, world, cell) + perCell);
-  }
-  return sum;
+  return first < end ? world.foodCells.cells.get(first) : NO_CELL;
 }

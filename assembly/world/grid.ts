@@ -51,12 +51,8 @@ export class Cell {
   nearestEntrance: Cell;
   /** Where a predator would search for a spider last seen here. */
   probe: Cell;
-  role: u8;
+  sheltered: bool;
   private padding: u32;
-
-  @inline get sheltered(): bool {
-    return this.role != 0;
-  }
 
   @inline shifted(shift: i32): Cell {
     return changetype<Cell>(changetype<usize>(this) + shift);

@@ -1,13 +1,18 @@
 // How predators choose where to step and where to patrol.
 
+import { Values } from "../support/arrays";
 import { nthBit } from "../support/bits";
 import { NOISE } from "../support/features";
 import { Stream, StreamName } from "../support/random";
-import { Cell, NO_CELL, Terrain } from "./grid";
+import { FARTHEST } from "../tables/derived";
+import { PatrolGroup } from "../tables/patrols";
+import { Cell, NO_CELL } from "./grid";
 import { Predator, Slot } from "./slot";
-import { Surroundings, World } from "./world";
+import { scratchCells } from "./workspace";
+import { World } from "./world";
 
-const HELD = i32.MAX_VALUE;
+/** The key of a cell that cannot be picked: all ones. */
+const BARRED: i16 = -1;
 
 /** The predator stream, at its true position. */
 export function predatorStream(slot: Slot): Stream {
@@ -49,33 +54,43 @@ export function stepToward(slot: Slot, world: World, predator: Predator, goal: C
   predator.cell = cell.shifted(world.neighbours.get(nthBit(best, pickAmong(slot, world, popcnt(best)))));
 }
 
-/** Least is best. A patrol puts open ground before distance, and a retreat after it. @inline */
-function patrolKey(slot: Slot, world: World, around: Surroundings, cell: Cell, roughness: i32): i32 {
-  let key = roughness * i32(cell.ground != Terrain.open) - 2 * i32(around.to(cell).distance);
+/** Eight cells' keys, of which the least is best. `roughness` is what it costs not to be open ground. @inline */
+function patrolKeys(slot: Slot, world: World, group: PatrolGroup, from: Cell, roughness: v128): v128 {
+  const across = i16x8.abs(i16x8.sub(group.x, i16x8.splat(from.x)));
+  const distances = i16x8.add(across, i16x8.abs(i16x8.sub(group.y, i16x8.splat(from.y))));
+  let barred = group.missing;
   let index = 0;
-  do key = select(HELD, key, slot.predators.at(index).cell == cell);
+  do barred = v128.or(barred, i16x8.eq(group.index, i16x8.splat(slot.predators.at(index).cell.index)));
   while (world.hasPredator(++index));
-  return key;
+  const nearness = i16x8.sub(i16x8.splat(i16(FARTHEST)), distances);
+  return v128.or(i16x8.add(i16x8.shl(nearness, 1), v128.and(group.rough, roughness)), barred);
 }
 
-/** A free predator cell far from the spider or, if it is set, from `retreatFrom`. */
+/**
+ * A free predator cell far from the spider or, if it is set, from `retreatFrom`.
+ * A patrol puts open ground before distance, and a retreat after it.
+ */
 export function pickPatrolCell(slot: Slot, world: World, retreatFrom: Cell): Cell {
-  const around = world.around(retreatFrom == NO_CELL ? slot.cell : retreatFrom);
-  const roughness = retreatFrom == NO_CELL ? 1 << 16 : 1;
-  const candidates = world.patrolCells;
-  let first = NO_CELL;
-  let bestKey = HELD - 1;
+  const from = retreatFrom == NO_CELL ? slot.cell : retreatFrom;
+  const roughness = i16x8.splat(i16(retreatFrom == NO_CELL ? 4 * FARTHEST : 1));
+  const groups = world.patrolCells.groups;
+  const count = world.patrolCells.groupCount;
+  let best = i16x8.splat(BARRED - 1);
+  for (let at = 0; at < count; at++) best = i16x8.min_u(best, patrolKeys(slot, world, groups.at(at), from, roughness));
+  best = i16x8.min_u(best, i64x2.shuffle(best, best, 1, 0));
+  best = i16x8.min_u(best, i32x4.shuffle(best, best, 1, 0, 3, 2));
+  best = i16x8.min_u(best, i16x8.shuffle(best, best, 1, 0, 3, 2, 5, 4, 7, 6));
+
+  const tied = changetype<Values<u8>>(scratchCells());
   let ties = 0;
-  for (let index = 0; index < candidates.count; index++) {
-    const cell = candidates.cells.get(index);
-    const key = patrolKey(slot, world, around, cell, roughness);
-    first = select(cell, first, key < bestKey);
-    ties = select(1, ties + i32(key == bestKey), key < bestKey);
-    bestKey = min(bestKey, key);
+  for (let at = 0; at < count; at++) {
+    const lanes = i16x8.bitmask(i16x8.eq(best, patrolKeys(slot, world, groups.at(at), from, roughness)));
+    tied.set(at, u8(lanes));
+    ties += popcnt(lanes);
   }
+  if (ties == 0) return NO_CELL;
   let skipped = pickAmong(slot, world, ties);
-  if (skipped == 0) return first;
-  let index = 0;
-  while (patrolKey(slot, world, around, candidates.cells.get(index), roughness) != bestKey || skipped-- > 0) index++;
-  return candidates.cells.get(index);
+  let at = 0;
+  while (skipped >= popcnt<i32>(tied.get(at))) skipped -= popcnt<i32>(tied.get(at++));
+  return groups.at(at).cells.get(nthBit(tied.get(at), skipped));
 }

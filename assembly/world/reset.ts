@@ -8,7 +8,7 @@ import { signOf } from "../support/numbers";
 import { entropyPool, StreamName } from "../support/random";
 import { startingGap } from "../tables/spawns";
 import { directionOf, NO_DIRECTION } from "./directions";
-import { pickFoodCell } from "./food";
+import { placeFood } from "./food";
 import { Cell, CellList } from "./grid";
 import { forgetAll, remember } from "./memory";
 import { Percept } from "./percept";
@@ -53,7 +53,7 @@ function spawn(slot: Slot, world: World): void {
   clear(slot);
   seedStreams(slot, world);
   placeSpider(slot, world);
-  for (let index = 0; index < world.food_count; index++) slot.food.set(index, pickFoodCell(slot, world, index));
+  placeFood(slot, world);
   placePredators(slot, world);
   deriveState(slot, world);
   remember(slot, world);

@@ -4,12 +4,12 @@
 import { addressOf } from "../support/arrays";
 import { least, most } from "../support/numbers";
 import { View } from "../tables/views";
-import { NO_DIRECTION, signalsOf } from "./directions";
-import { Cell } from "./grid";
+import { signalsOf } from "./directions";
 import { Percept, Signal } from "./percept";
-import { FOOD_SMELL, Memory, Mode, PREDATOR_SMELL, Slot, Target, Trace } from "./slot";
+import { senseMemories, senseTraces } from "./recall";
+import { FOOD_SMELL, Mode, PREDATOR_SMELL, Slot } from "./slot";
 import { sensedScent, sensedSmell } from "./smell";
-import { Surroundings, World } from "./world";
+import { World } from "./world";
 
 const THIRDS = memory.data<f32>([0, 1.0 / 3, 2.0 / 3, 1]);
 /** The signals of no dominant predator, a visual one and an olfactory one. */
@@ -23,7 +23,8 @@ export function sense(slot: Slot, world: World, percept: Percept): void {
   percept.setThree(Signal.food_smell_strength, addressOf(sensedSmell(slot, world, FOOD_SMELL)));
   percept.setThree(Signal.predator_smell_strength, addressOf(sensedSmell(slot, world, PREDATOR_SMELL)));
   senseThreats(slot, world, percept);
-  senseRecall(slot, world, percept);
+  senseMemories(slot, world, percept);
+  senseTraces(slot, world, percept);
   senseBody(slot, world, percept);
   sensePlace(slot, world, percept);
 }
@@ -60,57 +61,6 @@ function senseThreats(slot: Slot, world: World, percept: Percept): void {
   const mode = slot.watchedPredator.mode;
   const salient = (mode == Mode.CHASE || mode == Mode.INVESTIGATE) && slot.predatorView.noticed;
   percept.set(Signal.predator_motion_salience, salient ? f32(world.predator_motion_bonus) : 0);
-}
-
-/** @inline */
-function senseRecall(slot: Slot, world: World, percept: Percept): void {
-  const here = slot.cell;
-  const around = world.around(here);
-  const now = slot.tick;
-  senseMemory(percept, Signal.food_memory_dx, slot.memory(Target.food), world.food_ttl, around, here, now);
-  senseMemory(percept, Signal.shelter_memory_dx, slot.memory(Target.shelter), world.shelter_ttl, around, here, now);
-  senseMemory(percept, Signal.predator_memory_dx, slot.memory(Target.predator), world.predator_ttl, around, here, now);
-  senseMemory(percept, Signal.escape_memory_dx, slot.memory(Target.escape), world.escape_ttl, around, here, now);
-
-  const food = slot.trace(Target.food);
-  const shelter = slot.trace(Target.shelter);
-  const predator = slot.trace(Target.predator);
-  senseTrace(percept, Signal.food_trace_dx, Signal.food_trace_strength, food, world, around, here, now);
-  senseTrace(percept, Signal.shelter_trace_dx, Signal.shelter_trace_strength, shelter, world, around, here, now);
-  senseTrace(percept, Signal.predator_trace_dx, Signal.predator_trace_strength, predator, world, around, here, now);
-}
-
-/** Writes dx, dy and age. An empty memory points at the spider's own cell. @inline */
-function senseMemory(
-  percept: Percept,
-  dx: Signal,
-  memory: Memory,
-  ttl: u32,
-  around: Surroundings,
-  here: Cell,
-  now: i32,
-): void {
-  const age = u32(now - memory.writtenAt);
-  percept.setTwo(dx, around.to(select(memory.cell, here, age <= ttl)).signals);
-  percept.set(dx + 2, f32(i32(min(age, ttl))) / f32(i32(ttl)));
-}
-
-/** The heading's two signals follow the strength. @inline */
-function senseTrace(
-  percept: Percept,
-  dx: Signal,
-  strength: Signal,
-  trace: Trace,
-  world: World,
-  around: Surroundings,
-  here: Cell,
-  now: i32,
-): void {
-  const left = trace.certainty * world.traceFading.get(min(u32(now - trace.writtenAt), world.traceLife));
-  const alive = reinterpret<i32>(left) != 0;
-  percept.setTwo(dx, around.to(select(trace.cell, here, alive)).signals);
-  percept.set(strength, left);
-  percept.setTwo(strength + 1, signalsOf(select(trace.heading, NO_DIRECTION, alive)));
 }
 
 /** @inline */

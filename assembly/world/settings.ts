@@ -19,9 +19,10 @@ export class Settings {
   gust_period: i32;
   gust_depth: f64;
 
+  /** In the order of `Target`, to be read as one vector. */
   food_ttl: u32;
-  predator_ttl: u32;
   shelter_ttl: u32;
+  predator_ttl: u32;
   escape_ttl: u32;
 
   action_cost_stay: f64;

@@ -45,8 +45,11 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   const comingClock = select(0, slot.clock + 1, slot.clock + 1 == world.cycle);
   const comingNight = i32(comingClock >= world.day_length);
   slot.clock = comingClock;
-  slot.vantage = world.vantage(slot.cell, comingNight);
-  surveyFood(slot, world);
+  const vantage = world.vantage(slot.cell, comingNight);
+  if (vantage != slot.vantage) {
+    slot.vantage = vantage;
+    surveyFood(slot, world);
+  }
 
   // 3. Costs.
   const place = world.place(slot.cell, slot.night);

@@ -3,11 +3,13 @@
 import { Records, strideOf } from "../support/arrays";
 import { BitSet } from "../support/bits";
 import { View } from "../tables/views";
+import { TAKEN_BYTES, TakenCells } from "./taken";
 
 const MOST_PREDATORS: usize = 16;
 const MOST_CELLS = 256 * 256;
 
-const GLANCES_AT: usize = MOST_CELLS / 8;
+const TAKEN_AT: usize = MOST_CELLS / 8;
+const GLANCES_AT: usize = TAKEN_AT + TAKEN_BYTES;
 
 let workspace: usize = 0;
 
@@ -22,6 +24,11 @@ export function useWorkspace(address: usize): void {
 /** @inline */
 export function scratchCells(): BitSet {
   return changetype<BitSet>(workspace);
+}
+
+/** @inline */
+export function scratchTaken(): TakenCells {
+  return changetype<TakenCells>(workspace + TAKEN_AT);
 }
 
 /** Room for a noisy view of each predator. @inline */

@@ -3,6 +3,7 @@ import { Records, Values } from "../support/arrays";
 import { BitSet } from "../support/bits";
 import { EXTENSIONS, SEVERAL_PREDATORS } from "../support/features";
 import { Motion } from "../tables/motions";
+import { PatrolCells } from "../tables/patrols";
 import { Place, Rest } from "../tables/places";
 import { Profile } from "../tables/profiles";
 import { Vantage, View } from "../tables/views";
@@ -48,7 +49,7 @@ export class World extends Settings {
   foodCells: CellList;
   lairs: BitSet;
   predatorGround: BitSet;
-  patrolCells: CellList;
+  patrolCells: PatrolCells;
   /** The record of the zero offset, in the middle of its table. */
   offsets: usize;
   /** Shifts to the four neighbours. */

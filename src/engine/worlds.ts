@@ -171,7 +171,7 @@ export class WorldInstaller {
     table("foodWeightSums", [grid], kernel.buildFoodWeightSums);
     table("lairs", [grid], () => kernel.buildPredatorStarts(world, 1));
     table("predatorGround", [grid], () => kernel.buildPredatorStarts(world, 0));
-    table("patrolCells", [grid, config.predators.length], kernel.listPatrolCells);
+    table("patrolCells", [grid, config.predators.length], kernel.buildPatrolCells);
 
     heap.fill(world, layout.World, {
       foodScent: this.#scent(config.food_smell_range),
