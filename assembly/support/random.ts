@@ -38,15 +38,20 @@ export class Stream {
 
   /** Uniform in [0, 1). */
   @inline unit(): f64 {
-    return f64(i64(this.next() >> 11)) * TWO_TO_MINUS_53;
+        return this.whole53() * TWO_TO_MINUS_53;
+  }
+
+  @inline private whole53(): f64 {
+    return f64(i64(this.next() >> 11));
   }
 
   @inline between(low: f64, high: f64): f64 {
     return low + (high - low) * this.unit();
   }
 
+    /** `between(-amplitude, amplitude)`. Scaling by a power of two is exact, so it need not wait for the draw. */
   @inline jitter(amplitude: f64): f64 {
-    return this.between(-amplitude, amplitude);
+    return this.whole53() * (amplitude * (2 * TWO_TO_MINUS_53)) - amplitude;
   }
 
   /** Uniform in 0 to count − 1, by Lemire's method. */

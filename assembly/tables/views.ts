@@ -4,7 +4,7 @@
 // ground viewed. So of several targets, the least key is the one that a look settles on.
 
 import { addressOf, newRecords, Records, Values } from "../support/arrays";
-import { clamp, most, near } from "../support/numbers";
+import { clamp, either, most, near, when } from "../support/numbers";
 import { DIRECTION_SLOTS } from "../world/directions";
 import { Cell, CellList, GROUND_KINDS, newCellList, rankOf, Terrain } from "../world/grid";
 import { World } from "../world/world";
@@ -47,16 +47,16 @@ export class View {
   /** Visible or occluded. */
   noticed: bool;
 
-  /** Sets the certainty and visibility, and what follows from them. */
-  @inline judge(certainty: f64, visible: bool): void {
-    const noticed = i32(visible) | i32(this.occluded);
+  /** Sets the certainty and visibility, and what follows from them. Reading `this` could wait for memory. */
+  @inline judge(certainty: f64, visible: bool, occluded: bool, nearness: f64): void {
+    const noticed = either(visible, occluded);
     this.certainty = certainty;
     this.certaintySignal = f32(certainty);
     this.visible = visible;
     this.visibleSignal = f32(i32(visible));
-    this.noticed = noticed != 0;
-    this.evidence = most(certainty, this.occludedSignal);
-    this.score = clamp(0.6 * certainty + 0.25 * this.nearness + 0.15 * f64(noticed));
+    this.noticed = noticed;
+    this.evidence = most(certainty, when(occluded, 1));
+    this.score = clamp(0.6 * certainty + 0.25 * nearness + when(noticed, 0.15));
   }
 }
 
@@ -149,7 +149,7 @@ function fillViews(world: World, views: Records<View>, night: bool, fromNarrow: 
         view.nearness = near(distance, radius);
         view.occluded = occluded;
         view.occludedSignal = occluded ? 1 : 0;
-        view.judge(certainty, !occluded && certainty >= world.visibility_binary_threshold);
+        view.judge(certainty, !occluded && certainty >= world.visibility_binary_threshold, occluded, view.nearness);
         if (!view.visible) continue;
         view.dx = f32(f64(dx) / (world.width - 1));
         view.dy = f32(f64(dy) / (world.height - 1));

@@ -7,13 +7,13 @@
 import { NOISE } from "../support/features";
 import { clamp } from "../support/numbers";
 import { StreamName } from "../support/random";
-import { limited } from "../support/vectors";
+import { all, limited } from "../support/vectors";
 import { Percept, Signal } from "./percept";
 import { sense, senseNow } from "./sense";
 import { KeptPercept, Slot } from "./slot";
 import { World } from "./world";
 
-/** The directions that wander, in the order of their draws, and the signal that says whether each is there. */
+/** The directions that wander, in the order of their draws. */
 const DIRECTIONS = memory.data<u8>([
   u8(Signal.food_dx),
   u8(Signal.shelter_dx),
@@ -23,16 +23,6 @@ const DIRECTIONS = memory.data<u8>([
   u8(Signal.food_trace_dx),
   u8(Signal.shelter_trace_dx),
   u8(Signal.predator_trace_dx),
-]);
-const PRESENCES = memory.data<u8>([
-  u8(Signal.food_visible),
-  u8(Signal.shelter_visible),
-  u8(Signal.predator_visible),
-  u8(Signal.food_smell_strength),
-  u8(Signal.predator_smell_strength),
-  u8(Signal.food_trace_strength),
-  u8(Signal.shelter_trace_strength),
-  u8(Signal.predator_trace_strength),
 ]);
 
 /** Fills the row that the step under way will return. Needs a delay of at least one tick. @inline */
@@ -74,14 +64,29 @@ function blur(slot: Slot, world: World, row: Percept, staleness: i32, food: f64,
   if (amplitude <= 0) return;
   const stream = slot.stream(StreamName.delay);
   // Which directions are present is hard to predict, so one loop goes through them in place of eight branches.
-  let present = 0;
-  for (let at = 7; at >= 0; at--) present = (present << 1) | i32(row.get(load<u8>(PRESENCES + at)) > 0);
-  for (; present != 0; present &= present - 1) {
+  for (let present = presentDirections(row); present != 0; present &= present - 1) {
     const dx = row.address(load<u8>(DIRECTIONS + ctz(present)));
     const first = stream.jitter(amplitude);
     const moved = f64x2.add(f64x2.promote_low_f32x4(v128.load64_zero(dx)), f64x2(first, stream.jitter(amplitude)));
     v128.store64_lane(dx, limited(f32x4.demote_f64x2_zero(moved), -1, 1), 0);
   }
+}
+
+/** A bit for each of DIRECTIONS. @inline */
+function presentDirections(row: Percept): i32 {
+  const first = f32x4(
+    row.get(Signal.food_visible),
+    row.get(Signal.shelter_visible),
+    row.get(Signal.predator_visible),
+    row.get(Signal.food_smell_strength),
+  );
+  const last = f32x4(
+    row.get(Signal.predator_smell_strength),
+    row.get(Signal.food_trace_strength),
+    row.get(Signal.shelter_trace_strength),
+    row.get(Signal.predator_trace_strength),
+  );
+  return i16x8.bitmask(i16x8.narrow_i32x4_s(f32x4.gt(first, all(0)), f32x4.gt(last, all(0))));
 }
 
 /** `view` is the first of a view's signals: visible, certainty, occluded, dx, dy. @inline */

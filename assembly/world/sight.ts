@@ -99,12 +99,12 @@ function disturb(slot: Slot, world: World, view: View, noisy: View): View {
 
   noisy.occludedSignal = view.occludedSignal;
   noisy.shift = view.shift;
-  noisy.nearness = view.nearness;
+  
   noisy.distance = view.distance;
   noisy.hasCell = true;
   noisy.occluded = view.occluded;
   const visible = both(view.visible, certainty >= world.visibility_binary_threshold);
-  noisy.judge(certainty, visible);
+  noisy.judge(certainty, visible, view.occluded, view.nearness);
   const spread = world.visual_direction_jitter;
   noisy.dx = visible && view.dx != 0 ? f32(clampSigned(view.dx + stream.jitter(spread))) : 0;
   noisy.dy = visible && view.dy != 0 ? f32(clampSigned(view.dy + stream.jitter(spread))) : 0;

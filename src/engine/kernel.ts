@@ -6,7 +6,7 @@ import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
 /** The targets of asconfig.json. All but the last are the world, built from one source, and give the same results. */
-export const BUILDS = ["lone", "quiet", "lone-noisy", "noisy", "inner", "full", "spiking"] as const;
+export const BUILDS = ["lone", "quiet", "lone-noisy", "noisy", "lone-inner", "inner", "full", "spiking"] as const;
 export type Build = (typeof BUILDS)[number];
 
 export type Kernel = Exports;
@@ -18,8 +18,8 @@ export function buildFor(worlds: readonly World[], rewardComponents: boolean): B
     motor_delay + gust_depth > 0 ||
     Object.values(noise).some((section) => Object.values(section).some((value) => value > 0));
   if (rewardComponents || worlds.some(({ rules }) => rules === "biong")) return "full";
-  if (extensionsIn(worlds).length > 0) return worlds.some(isNoisy) ? "full" : "inner";
-  const areSeveral = worlds.some(({ predators }) => predators.length > 1);
+    const areSeveral = worlds.some(({ predators }) => predators.length > 1);
+  if (extensionsIn(worlds).length > 0) return worlds.some(isNoisy) ? "full" : areSeveral ? "inner" : "lone-inner";
   if (worlds.some(isNoisy)) return areSeveral ? "noisy" : "lone-noisy";
   return areSeveral ? "quiet" : "lone";
 }
