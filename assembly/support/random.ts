@@ -38,7 +38,7 @@ export class Stream {
 
   /** Uniform in [0, 1). */
   @inline unit(): f64 {
-        return this.whole53() * TWO_TO_MINUS_53;
+    return this.whole53() * TWO_TO_MINUS_53;
   }
 
   @inline private whole53(): f64 {
@@ -49,7 +49,7 @@ export class Stream {
     return low + (high - low) * this.unit();
   }
 
-    /** `between(-amplitude, amplitude)`. Scaling by a power of two is exact, so it need not wait for the draw. */
+  /** `between(-amplitude, amplitude)`. Scaling by a power of two is exact, so it need not wait for the draw. */
   @inline jitter(amplitude: f64): f64 {
     return this.whole53() * (amplitude * (2 * TWO_TO_MINUS_53)) - amplitude;
   }

@@ -99,7 +99,7 @@ function disturb(slot: Slot, world: World, view: View, noisy: View): View {
 
   noisy.occludedSignal = view.occludedSignal;
   noisy.shift = view.shift;
-  
+
   noisy.distance = view.distance;
   noisy.hasCell = true;
   noisy.occluded = view.occluded;

@@ -7,9 +7,10 @@ import { type Agent, BASELINES, scripted, subjectOf } from "../policies/agent.js
 import { USUAL_MEASURES } from "../rollout/measures.js";
 import { estimateSuite } from "../scenario/success.js";
 import { estimateDifference } from "../stats/contrast.js";
-import { type Estimate, estimateMean, orNull, SHARE } from "../stats/estimate.js";
+import { type Estimate, estimateMean, orNull } from "../stats/estimate.js";
 import { cohensD, meanOf } from "../stats/moments.js";
 import { type Adjusted, adjustByHolm } from "../stats/multiple.js";
+import { SHARE } from "../stats/scale.js";
 import { VARIANT } from "../sweep/plan/axes.js";
 import type { Plan } from "../sweep/plan/plan.js";
 import type { Summary } from "../sweep/summary.js";

@@ -1,7 +1,8 @@
 // Estimates whose unit is the training run. Values are shares, unless a range says otherwise.
 
 import { estimateContrast, estimateDifference } from "../stats/contrast.js";
-import { estimateMean, type Range, SHARE, sampleOf } from "../stats/estimate.js";
+import { estimateMean, sampleOf } from "../stats/estimate.js";
+import { type Range, SHARE } from "../stats/scale.js";
 
 export const runsOf = (values: readonly number[]) => sampleOf(values, "training run");
 

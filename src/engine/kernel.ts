@@ -18,7 +18,7 @@ export function buildFor(worlds: readonly World[], rewardComponents: boolean): B
     motor_delay + gust_depth > 0 ||
     Object.values(noise).some((section) => Object.values(section).some((value) => value > 0));
   if (rewardComponents || worlds.some(({ rules }) => rules === "biong")) return "full";
-    const areSeveral = worlds.some(({ predators }) => predators.length > 1);
+  const areSeveral = worlds.some(({ predators }) => predators.length > 1);
   if (extensionsIn(worlds).length > 0) return worlds.some(isNoisy) ? "full" : areSeveral ? "inner" : "lone-inner";
   if (worlds.some(isNoisy)) return areSeveral ? "noisy" : "lone-noisy";
   return areSeveral ? "quiet" : "lone";

@@ -2,7 +2,7 @@
 
 import { Outcome, Slot } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
-import { COUNT, type Scale, SHARE } from "../stats/estimate.js";
+import { COUNT, type Scale, SHARE } from "../stats/scale.js";
 import type { MeasureConfig } from "./measure-schema.js";
 
 export interface Measure {

@@ -1,7 +1,8 @@
 // Estimates from a scenario's episodes, one for each seed.
 
-import { type Estimate, estimateMean, type Scale, SHARE, sampleOf } from "../stats/estimate.js";
+import { type Estimate, estimateMean, sampleOf } from "../stats/estimate.js";
 import { meanOf } from "../stats/moments.js";
+import { type Scale, SHARE } from "../stats/scale.js";
 import { sumByUnit, unitMomentsOfSums } from "../stats/units.js";
 
 /** With a pool of maps, the place in it that each seed drew. */

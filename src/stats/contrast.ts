@@ -8,10 +8,10 @@ import {
   intervalOf,
   orNull,
   type Sample,
-  type Scale,
   varianceOfMean,
 } from "./estimate.js";
 import { sum } from "./moments.js";
+import type { Scale } from "./scale.js";
 import { criticalValue, twoSidedP } from "./student.js";
 
 export type Term = readonly [coefficient: number, sample: Sample];

@@ -1,6 +1,7 @@
 // The one estimator: a mean with its 95% interval, over independent units. docs/statistics.md gives the reasons.
 
 import { deviationOf, type Moments, momentsOf } from "./moments.js";
+import { type Range, type Scale, UNBOUNDED } from "./scale.js";
 import { criticalValue, twoSidedP, Z_975 } from "./student.js";
 import { type UnitMoments, unitMomentsOf } from "./units.js";
 
@@ -23,22 +24,6 @@ export interface Estimate {
 /** An estimate of a difference, with the two-sided p-value of its being zero. */
 export interface Difference extends Estimate {
   p: number | null;
-}
-
-export type Range = readonly [least: number, most: number];
-
-export const SHARE: Range = [0, 1];
-export const COUNT: Range = [0, Number.POSITIVE_INFINITY];
-const UNBOUNDED: Range = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
-
-/** What is known of a measure before any data. */
-export interface Scale {
-  /** The values that it can take. */
-  range?: Range | undefined;
-  /** Whether it is always 0 or 1. */
-  binary?: boolean | undefined;
-  /** Whether nothing random enters it, so that all units agree by construction. */
-  exact?: boolean | undefined;
 }
 
 /** All that is kept of some values. */

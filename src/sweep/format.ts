@@ -1,7 +1,7 @@
 // Numbers and commands, as people read them.
 
 import { measureOf } from "../rollout/measures.js";
-import { type Estimate, SHARE } from "../stats/estimate.js";
+import type { Estimate } from "../stats/estimate.js";
 import {
   decimals,
   formatCount,
@@ -10,6 +10,7 @@ import {
   formatUnits,
   percents,
 } from "../stats/format.js";
+import { SHARE } from "../stats/scale.js";
 import type { ConditionSummary } from "./summary.js";
 import type { Exemplar } from "./tally.js";
 

@@ -4,7 +4,8 @@ import { loadConfig } from "../../config/node/load.js";
 import { type Change, withChanges } from "../../config/overrides.js";
 import { type HeldPolicies, lookupsIn } from "../../policies/node/loader.js";
 import type { EpisodeRunner } from "../../rollout/runner.js";
-import { type Plan, resolvePlan, runnerOf } from "./plan.js";
+import { type Plan, runnerOf } from "./plan.js";
+import { resolvePlan } from "./resolve.js";
 import type { PlanConfig } from "./schema.js";
 
 /** A plan, or the path of a YAML or JSON file that holds one. */
