@@ -1,142 +1,126 @@
-// The leaky integrate-and-fire neurons of Shiu et al.
-//
-// Between inputs a neuron follows a closed form, so any number of steps cost the same as one. Only
-// the few that could reach the threshold unaided are watched from step to step.
+// The order of a step, and the choice between the two ways of stepping. Both give the same spikes.
 
 import { addressOf, Values } from "../support/arrays";
-import { both, least, most } from "../support/numbers";
-import { Network, Neuron } from "./network";
+import { least } from "../support/numbers";
+import { beginEagerly, endEagerly, integrateAll, kickEagerly, sendEagerly } from "./eager";
+import { couldFire, integrateWatched, kickLazily, sendLazily, watchAll } from "./lazy";
+import { Draw, Network } from "./network";
+
+/** Costs, in units of one neuron's eager step: what a lazy delivery or watch costs more, and beginning and ending. */
+const LAZY_COST = 8.0;
+const SWITCHING_COST = 20.0;
+/** Activity is judged by at most this many of the last steps. */
+const RECENT_STEPS = 16;
+/** The edges of this many spikes are fetched at once. */
+const FETCHED_SPIKES = 32;
+const EDGES_IN_A_CACHE_LINE = 16;
 
 /** Plays steps up to, but not including, `end`, or until the log is full. */
 export function advance(network: Network, end: i32): void {
-  for (; network.step < end && network.hasRoom; network.step++) {
-    integrateAndFire(network);
-    deliver(network);
-    kick(network);
+  listDraws(network);
+  if (!isBusy(network, end - network.step)) {
+    for (; network.step < end && network.hasRoom; network.step++) playStep(network, false);
+    return;
   }
+  beginEagerly(network);
+  for (; network.step < end && network.hasRoom; network.step++) playStep(network, true);
+  endEagerly(network);
 }
 
-/** Integrates an open neuron through `step`, and then adds to its g. @inline */
-function catchUp(network: Network, neuron: Neuron, step: i32, input: f64 = 0): void {
-  const decay = network.decays.at(min(step - neuron.since, network.longestDecay));
-  const g = neuron.g;
-  neuron.voltage = neuron.voltage * decay.ofVoltage + g * decay.coupling;
-  neuron.g = g * decay.ofG + input;
-  neuron.since = step;
-}
-
-/** False only if it cannot. Its voltage gains at most the peak of g's effect, and never rises past g. @inline */
-function couldFire(network: Network, neuron: Neuron): bool {
-  const voltage = most(neuron.voltage, 0);
-  const g = most(neuron.g, 0);
-  const ceiling = least(voltage + g * network.peakCoupling, most(voltage, g));
-  return both(ceiling >= network.threshold, !neuron.ablated);
-}
-
-/** This is too hard to predict for a branch, so a neuron that is not watched marks a spare flag before the groups'. @inline */
-function watch(network: Network, index: i32, neuron: Neuron): void {
-  const could = couldFire(network, neuron);
-  network.watched.set(index, could);
-  network.watchedGroups.set((index >> 6) | (i32(could) - 1), true);
-}
-
-/** A bit for each of 64 flags. @inline */
-function bitsOf(flags: Values<bool>): u64 {
-  const low = sixteenBits(flags, 0) | (sixteenBits(flags, 16) << 16);
-  return low | (sixteenBits(flags, 32) << 32) | (sixteenBits(flags, 48) << 48);
+/** The two ways round differently, so this looks only at what a checkpoint holds. */
+function isBusy(network: Network, steps: i32): bool {
+  const recent = min(network.delay + 1, RECENT_STEPS);
+  let spikes: f64 = 0;
+  for (let step = max(0, network.step - recent); step < network.step; step++)
+    spikes += f64(network.volleySizes.get(step % (network.delay + 1)));
+  const neurons = f64(network.neuronCount);
+  let work = ((spikes / f64(recent)) * f64(network.firstEdges.get(network.neuronCount))) / neurons;
+  for (let at = 0; at < network.watchedCount; at++)
+    work += f64(i32(couldFire(network, network.neurons.at(network.watched.get(at)))));
+  return work * LAZY_COST * f64(steps) > neurons * (f64(steps) + SWITCHING_COST);
 }
 
 /** @inline */
-function sixteenBits(flags: Values<bool>, first: usize): u64 {
-  return u64(u32(i8x16.bitmask(i16x8.shl(v128.load(addressOf(flags) + first), 7))));
-}
-
-function integrateAndFire(network: Network): void {
-  const step = network.step;
-  const watched = network.watched;
+function playStep(network: Network, isEager: bool): void {
   network.beginVolley();
-  for (let first = 0; first << 6 < network.neuronCount; first += 64) {
-    for (let groups = bitsOf(network.watchedGroups.from(first)); groups != 0; groups &= groups - 1) {
-      const group = first + i32(ctz(groups));
-      let members = bitsOf(watched.from(group << 6));
-      network.watchedGroups.set(group, members != 0);
-      for (; members != 0; members &= members - 1) {
-        const index = (group << 6) + i32(ctz(members));
-        const neuron = network.neurons.at(index);
-        if (step < neuron.opensAt) continue;
-        catchUp(network, neuron, step);
-        if (neuron.voltage > network.threshold) fire(network, index, neuron);
-        watched.set(index, couldFire(network, neuron));
-      }
-    }
+  if (isEager) integrateAll(network);
+  else integrateWatched(network);
+  network.endVolley();
+
+  const arriving = network.arriving;
+  const count = network.arrivingCount;
+  for (let at = 0; at < count; at++) {
+    if (isEager && at % FETCHED_SPIKES == 0) fetchEdges(network, arriving.from(at), min(FETCHED_SPIKES, count - at));
+    const source = arriving.get(at);
+    if (network.neurons.at(source).silenced) continue;
+    if (isEager) sendEagerly(network, source);
+    else sendLazily(network, source);
   }
+
+  if (network.drawCount > 0) kickAtRandom(network, isEager);
+  while (network.isKickDue) kick(network, network.kickNeurons.get(network.nextKick++), isEager);
 }
 
-/** It is closed for the rest of this step, so it may as well be reset now. @inline */
-function fire(network: Network, index: i32, neuron: Neuron): void {
-  network.noteSpike(index);
-  neuron.voltage = network.reset;
-  neuron.g = 0;
-  neuron.opensAt = network.step + max(1, i32(neuron.refractory));
-  neuron.since = neuron.opensAt - 1;
-}
-
-function deliver(network: Network): void {
-  const sent = network.step - network.delay;
-  const arriving = sent >= 0 ? network.volleySize(sent) : 0;
-  const volley = network.volley(max(0, sent));
-  for (let at = 0; at < arriving; at++) if (!network.neurons.at(volley.get(at)).silenced) send(network, volley.get(at));
-}
-
-/** Input to a closed neuron is lost. */
-function send(network: Network, source: i32): void {
-  const step = network.step;
-  const neurons = network.neurons;
-  const multipliers = neurons.at(source).multipliers;
-  const first = network.firstEdges.get(source);
-  const count = network.firstEdges.get(source + 1) - first;
-  const targets = network.targets.from(first);
-  const synapses = network.synapses.from(first);
-  const synapse = network.synapse;
-  for (let edge = 0; edge < count; edge++) {
-    const index = targets.get(edge);
-    const target = neurons.at(index);
-    if (step < target.opensAt) continue;
-    let weight = f64(synapses.get(edge)) * synapse;
-    if (addressOf(multipliers) != 0) weight *= multipliers.get(edge);
-    catchUp(network, target, step, weight);
-    watch(network, index, target);
+/** WebAssembly has no prefetch. These loads wait for nothing, so their misses of the cache overlap. */
+function fetchEdges(network: Network, sources: Values<i32>, count: i32): void {
+  const targets = network.targets;
+  const synapses = network.synapses;
+  let sum = 0;
+  for (let at = 0; at < count; at++) {
+    const end = network.firstEdges.get(sources.get(at) + 1);
+    const first = network.firstEdges.get(sources.get(at)) & -EDGES_IN_A_CACHE_LINE;
+    for (let edge = first; edge < end; edge += EDGES_IN_A_CACHE_LINE) sum += targets.get(edge) + synapses.get(edge);
   }
+  network.fetched = sum;
 }
 
-function kick(network: Network): void {
-  const key = scramble(
-    scramble((u64(network.seed) << 32) | network.trial) + u64(network.earlierSteps) + u64(network.step),
-  );
-  for (let at = 0; at < network.drivenCount; at++) {
-    const chance = network.chances.get(at);
-    if (chance == 0) continue;
-    const index = network.driven.get(at);
-    const draw = scramble(key + u64(index) * GOLDEN_GAP);
-    if (f64(i64(draw >> 11)) < chance * 9007199254740992.0) kickNeuron(network, index);
-  }
-  while (network.isKickDue) kickNeuron(network, network.kickNeurons.get(network.nextKick++));
-}
-
-function kickNeuron(network: Network, index: i32): void {
-  const neuron = network.neurons.at(index);
-  if (network.step < neuron.opensAt) return;
-  catchUp(network, neuron, network.step);
-  neuron.voltage += network.kick;
-  watch(network, index, neuron);
+/** @inline */
+function kick(network: Network, index: i32, isEager: bool): void {
+  if (isEager) kickEagerly(network, index);
+  else kickLazily(network, index);
 }
 
 const GOLDEN_GAP: u64 = 0x9e3779b97f4a7c15;
 
+/** A draw kicks if its top 53 bits, as a fraction, are below the chance. */
+function listDraws(network: Network): void {
+  network.drawCount = 0;
+  for (let at = 0; at < network.drivenCount; at++) {
+    const chance = network.chances.get(at);
+    if (chance == 0) continue;
+    const draw = network.draws.at(network.drawCount++);
+    draw.neuron = network.driven.get(at);
+    draw.offset = u64(draw.neuron) * GOLDEN_GAP;
+    draw.highest = (u64(ceil(least(chance, 1) * 9007199254740992.0)) << 11) - 1;
+    draw.highestMixed = draw.highest | (u64.MAX_VALUE >> 31);
+  }
+  network.trialKey = scramble((u64(network.seed) << 32) | network.trial) + u64(network.earlierSteps);
+}
+
+/** @inline */
+function kickAtRandom(network: Network, isEager: bool): void {
+  const key = scramble(network.trialKey + u64(network.step));
+  const end = addressOf(network.draws.at(network.drawCount));
+  for (let draws = network.draws; addressOf(draws) < end; draws = draws.from(1)) {
+    const draw: Draw = draws.at(0);
+    const mixed = mix(key + draw.offset);
+    if (mixed <= draw.highestMixed && finish(mixed) <= draw.highest) kick(network, draw.neuron, isEager);
+  }
+}
+
 /** SplitMix64's output function. Draws are hashes, so paired runs share them whatever else differs. @inline */
 function scramble(value: u64): u64 {
+  return finish(mix(value));
+}
+
+/** @inline */
+function mix(value: u64): u64 {
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
-  value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
+  return (value ^ (value >> 27)) * 0x94d049bb133111eb;
+}
+
+/** It leaves the top 31 bits alone, so most draws are settled without it. @inline */
+function finish(value: u64): u64 {
   return value ^ (value >> 31);
 }
 
@@ -152,11 +136,6 @@ export function rest(network: Network): void {
     neuron.opensAt = 0;
   }
   watchAll(network);
-}
-
-/** Which neurons are watched follows from their state, so a checkpoint need not hold it. */
-export function watchAll(network: Network): void {
-  for (let index = 0; index < network.neuronCount; index++) watch(network, index, network.neurons.at(index));
 }
 
 /** Every neuron's voltage and g after the last step played. It changes nothing. */

@@ -1,5 +1,6 @@
 // Everything the host can call in the spiking kernel.
 
-export { advance, readVoltages, rest, watchAll } from "./dynamics";
+export { advance, readVoltages, rest } from "./dynamics";
+export { watchAll } from "./lazy";
 export { applyTraces, learn } from "./plasticity";
 export { advanceSimply } from "./simple";

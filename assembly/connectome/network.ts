@@ -12,12 +12,37 @@ export class Neuron {
   since: i32;
   /** The first step on which it is open again. */
   opensAt: i32;
-  /** One for each of its edges; address 0 if all are 1. */
-  multipliers: Values<f64>;
   /** In steps. */
   refractory: u16;
   ablated: bool;
   silenced: bool;
+  /** Whether it must join the watched once it could fire: it is neither among them, nor ablated. */
+  needsWatch: bool;
+}
+
+@unmanaged
+export class ClosedNeuron {
+  neuron: i32;
+  opensAt: i32;
+}
+
+/** What decides a driven neuron's kick on each step. */
+@unmanaged
+export class Draw {
+  /** Added to the step's key. */
+  offset: u64;
+  /** The highest hash that kicks, and a bound on it before its last round. */
+  highest: u64;
+  highestMixed: u64;
+  neuron: i32;
+}
+
+/** In mV. `multiplier` is read only if the edge has one. @inline */
+export function weightOf(synapses: i32, synapse: f64, isScaled: bool, multiplier: Values<f64>): f64 {
+  // The scalar conversion would wait for whatever its register last held.
+  const weight = f64x2.extract_lane(f64x2.convert_low_i32x4_s(i32x4.splat(synapses)), 0) * synapse;
+  if (isScaled) return weight * multiplier.get(0);
+  return weight;
 }
 
 /** What some number of steps without input do. */
@@ -29,6 +54,19 @@ export class Decay {
   coupling: f64;
 }
 
+/** Shell's sort. The standard library's allocates. */
+function sort(values: Values<i32>, count: i32): void {
+  let gap = 1;
+  while (gap < count / 3) gap = 3 * gap + 1;
+  for (; gap > 0; gap /= 3)
+    for (let next = gap; next < count; next++) {
+      const value = values.get(next);
+      let at = next;
+      for (; at >= gap && values.get(at - gap) > value; at -= gap) values.set(at, values.get(at - gap));
+      values.set(at, value);
+    }
+}
+
 @unmanaged
 export class Network {
   neuronCount: i32;
@@ -38,6 +76,8 @@ export class Network {
   targets: Values<i32>;
   /** Sign × count. */
   synapses: Values<i32>;
+  /** For each neuron, one for each of its edges; address 0 if all are 1. */
+  multipliers: Values<Values<f64>>;
 
   threshold: f64;
   reset: f64;
@@ -54,13 +94,23 @@ export class Network {
 
   /** The next to be played. */
   step: i32;
-  /** Whether each neuron could reach the threshold with no more input, and whether each group of 64 may have any such. */
-  watched: Values<bool>;
-  watchedGroups: Values<bool>;
+  /** In any order, every neuron that could reach the threshold with no more input, and perhaps others. */
+  watched: Values<i32>;
+  watchedCount: i32;
+  /** The neurons' state while they are stepped eagerly. */
+  voltages: Values<f64>;
+  gs: Values<f64>;
+  closed: Records<ClosedNeuron>;
+  closedCount: i32;
+  /** Never read. It keeps the compiler from dropping the loads that fill the cache. */
+  fetched: i32;
   /** In steps. The spikes of step t are volley t modulo (delay + 1), which has room for every neuron. */
   delay: i32;
   volleys: Values<i32>;
   volleySizes: Values<i32>;
+  /** This step's volley, and its spikes so far. */
+  slot: i32;
+  spikeCount: i32;
 
   /** With the neuron and the step, this decides each drawn kick. */
   seed: u32;
@@ -71,6 +121,10 @@ export class Network {
   /** Of a kick in each step. */
   chances: Values<f64>;
   drivenCount: i32;
+  /** One for each of those that has a chance. */
+  draws: Records<Draw>;
+  drawCount: i32;
+  trialKey: u64;
   /** Listed kicks, by step. In the simple model they are stimuli, and have currents. */
   kickSteps: Values<i32>;
   kickNeurons: Values<i32>;
@@ -85,25 +139,44 @@ export class Network {
   logCapacity: i32;
   logCount: i32;
 
-  @inline volley(step: i32): Values<i32> {
-    return this.volleys.from((step % (this.delay + 1)) * this.neuronCount);
-  }
-
-  @inline volleySize(step: i32): i32 {
-    return this.volleySizes.get(step % (this.delay + 1));
+  @inline volley(slot: i32): Values<i32> {
+    return this.volleys.from(slot * this.neuronCount);
   }
 
   @inline beginVolley(): void {
-    this.volleySizes.set(this.step % (this.delay + 1), 0);
+    this.slot = this.step % (this.delay + 1);
+    this.spikeCount = 0;
   }
 
-  noteSpike(index: i32): void {
-    const size = this.volleySize(this.step);
-    this.volley(this.step).set(size, index);
-    this.volleySizes.set(this.step % (this.delay + 1), size + 1);
-    this.counts.set(index, this.counts.get(index) + 1);
-    this.logSteps.set(this.logCount, this.step);
-    this.logNeurons.set(this.logCount++, index);
+  @inline noteSpike(index: i32): void {
+    this.volley(this.slot).set(this.spikeCount++, index);
+  }
+
+  /** Puts the step's spikes in order, and counts and logs them. */
+  @inline endVolley(): void {
+    const size = this.spikeCount;
+    const volley = this.volley(this.slot);
+    this.volleySizes.set(this.slot, size);
+    if (size > 1) sort(volley, size);
+    for (let at = 0; at < size; at++) {
+      const index = volley.get(at);
+      this.counts.set(index, this.counts.get(index) + 1);
+      this.logSteps.set(this.logCount, this.step);
+      this.logNeurons.set(this.logCount++, index);
+    }
+  }
+
+  /** The oldest volley, which is empty until a whole delay has passed. */
+  @inline get arrivingSlot(): i32 {
+    return this.slot == this.delay ? 0 : this.slot + 1;
+  }
+
+  @inline get arriving(): Values<i32> {
+    return this.volley(this.arrivingSlot);
+  }
+
+  @inline get arrivingCount(): i32 {
+    return this.volleySizes.get(this.arrivingSlot);
   }
 
   /** Whether the log could take a step on which every neuron spiked. */

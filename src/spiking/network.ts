@@ -54,7 +54,7 @@ export interface NetworkState {
 /** After this many time constants, what is left of any voltage is below the last bit of one at rest. */
 const FORGOTTEN_AFTER = 45;
 /** V8 only swaps in optimised code between calls. */
-const STEPS_PER_CALL = 50;
+const STEPS_PER_CALL = 125;
 const STATE_FIELDS = [layout.Neuron.voltage, layout.Neuron.g, layout.Neuron.since, layout.Neuron.opensAt];
 
 function shiuFields(heap: Heap, parameters: Parameters) {
@@ -109,6 +109,7 @@ export class Network {
   readonly #volleys: Int32Array;
   readonly #volleySizes: Int32Array;
   readonly #multipliers = new Map<number, Float64Array>();
+  readonly #multiplierAddresses: Uint32Array;
   readonly #kicks = new Map<Kicks, object>();
   #listed: Kicks | undefined;
   #voltages: Float64Array | undefined;
@@ -131,6 +132,7 @@ export class Network {
       synapses[edge] = (graph.signs[edge] as number) * (graph.counts[edge] as number);
     this.wiring = [targets, synapses];
     this.counts = wholes(length);
+    this.#multiplierAddresses = heap.array(Uint32Array, length);
     this.#chances = heap.array(Float64Array, drivable.length);
     this.#rates = new Float64Array(drivable.length);
     this.#isDriven = new Uint8Array(drivable.length);
@@ -145,8 +147,13 @@ export class Network {
       firstEdges: heap.store(graph.firstEdges),
       targets: targets.byteOffset,
       synapses: synapses.byteOffset,
-      watched: heap.allocate(length),
-      watchedGroups: heap.allocate(64 + Math.ceil(length / 64)) + 64,
+      multipliers: this.#multiplierAddresses.byteOffset,
+      // The kernel writes one past the end of this list.
+      watched: wholes(length + 1).byteOffset,
+      voltages: heap.allocate(8 * length),
+      gs: heap.allocate(8 * length),
+      closed: heap.allocate(length * layout.ClosedNeuron.$bytes),
+      draws: heap.allocate(drivable.length * layout.Draw.$bytes),
       volleys: this.#volleys.byteOffset,
       volleySizes: this.#volleySizes.byteOffset,
       driven: heap.store(drivable),
@@ -192,7 +199,7 @@ export class Network {
     const [first = 0, end = 0] = this.graph.firstEdges.subarray(source, source + 2);
     const own = this.#multipliers.get(source) ?? this.heap.array(Float64Array, end - first).fill(1);
     this.#multipliers.set(source, own);
-    this.heap.write(this.#at(source), layout.Neuron.multipliers, own.byteOffset);
+    this.#multiplierAddresses[source] = own.byteOffset;
     return own.subarray(edge - first);
   }
 
