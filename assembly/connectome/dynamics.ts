@@ -1,6 +1,6 @@
 // The order of a step, and the choice between the two ways of stepping. Both give the same spikes.
 
-import { addressOf, Values } from "../support/arrays";
+import { addressOf, strideOf, Values } from "../support/arrays";
 import { least } from "../support/numbers";
 import { beginEagerly, endEagerly, integrateAll, kickEagerly, sendEagerly } from "./eager";
 import { couldFire, integrateWatched, kickLazily, sendLazily, watchAll } from "./lazy";
@@ -18,10 +18,15 @@ const EDGES_IN_A_CACHE_LINE = 16;
 /** Plays steps up to, but not including, `end`, or until the log is full. */
 export function advance(network: Network, end: i32): void {
   listDraws(network);
-  if (!isBusy(network, end - network.step)) {
-    for (; network.step < end && network.hasRoom; network.step++) playStep(network, false);
-    return;
-  }
+  if (isBusy(network, end - network.step)) playEagerly(network, end);
+  else playLazily(network, end);
+}
+
+function playLazily(network: Network, end: i32): void {
+  for (; network.step < end && network.hasRoom; network.step++) playStep(network, false);
+}
+
+function playEagerly(network: Network, end: i32): void {
   beginEagerly(network);
   for (; network.step < end && network.hasRoom; network.step++) playStep(network, true);
   endEagerly(network);
@@ -53,12 +58,24 @@ function playStep(network: Network, isEager: bool): void {
     if (isEager && at % FETCHED_SPIKES == 0) fetchEdges(network, arriving.from(at), min(FETCHED_SPIKES, count - at));
     const source = arriving.get(at);
     if (network.neurons.at(source).silenced) continue;
-    if (isEager) sendEagerly(network, source);
-    else sendLazily(network, source);
+    if (isEager) deliverEagerly(network, source);
+    else deliverLazily(network, source);
   }
 
   if (network.drawCount > 0) kickAtRandom(network, isEager);
   while (network.isKickDue) kick(network, network.kickNeurons.get(network.nextKick++), isEager);
+}
+
+// Each of these calls is compiled on its own, so the usual one looks for no multiplier.
+
+function deliverEagerly(network: Network, source: i32): void {
+  if (network.isScaled(source)) sendEagerly(network, source, true);
+  else sendEagerly(network, source, false);
+}
+
+function deliverLazily(network: Network, source: i32): void {
+  if (network.isScaled(source)) sendLazily(network, source, true);
+  else sendLazily(network, source, false);
 }
 
 /** WebAssembly has no prefetch. These loads wait for nothing, so their misses of the cache overlap. */
@@ -91,9 +108,11 @@ function listDraws(network: Network): void {
     const draw = network.draws.at(network.drawCount++);
     draw.neuron = network.driven.get(at);
     draw.offset = u64(draw.neuron) * GOLDEN_GAP;
-    draw.highest = (u64(ceil(least(chance, 1) * 9007199254740992.0)) << 11) - 1;
-    draw.highestMixed = draw.highest | (u64.MAX_VALUE >> 31);
+    draw.limit = u64(ceil(least(chance, 1) * 9007199254740992.0));
+    draw.highestMixed = ((draw.limit << 11) - 1) | (u64.MAX_VALUE >> 31);
   }
+  // They are drawn four at a time, and these never kick.
+  memory.fill(addressOf(network.draws.at(network.drawCount)), 0, 3 * strideOf<Draw>());
   network.trialKey = scramble((u64(network.seed) << 32) | network.trial) + u64(network.earlierSteps);
 }
 
@@ -101,11 +120,22 @@ function listDraws(network: Network): void {
 function kickAtRandom(network: Network, isEager: bool): void {
   const key = scramble(network.trialKey + u64(network.step));
   const end = addressOf(network.draws.at(network.drawCount));
-  for (let draws = network.draws; addressOf(draws) < end; draws = draws.from(1)) {
-    const draw: Draw = draws.at(0);
-    const mixed = mix(key + draw.offset);
-    if (mixed <= draw.highestMixed && finish(mixed) <= draw.highest) kick(network, draw.neuron, isEager);
-  }
+  let draws = network.draws;
+  // V8 would work the key out anew in each round of a loop that is tested at its top.
+  do {
+    kickIfDrawn(network, draws.at(0), key, isEager);
+    kickIfDrawn(network, draws.at(1), key, isEager);
+    kickIfDrawn(network, draws.at(2), key, isEager);
+    kickIfDrawn(network, draws.at(3), key, isEager);
+    draws = draws.from(4);
+  } while (addressOf(draws) < end);
+}
+
+/** @inline */
+function kickIfDrawn(network: Network, draw: Draw, key: u64, isEager: bool): void {
+  const mixed = mix(key + draw.offset);
+  if (mixed > draw.highestMixed) return;
+  if (finish(mixed) >> 11 < draw.limit) kick(network, draw.neuron, isEager);
 }
 
 /** SplitMix64's output function. Draws are hashes, so paired runs share them whatever else differs. @inline */

@@ -121,18 +121,19 @@ function fireIn(network: Network, first: i32): void {
   }
 }
 
-export function sendEagerly(network: Network, source: i32): void {
+/** @inline */
+export function sendEagerly(network: Network, source: i32, isScaled: bool): void {
   const gs = network.gs;
-  const synapse = network.synapse;
+  const synapse = f64x2.splat(network.synapse);
   const targets = network.targets;
   const synapses = network.synapses;
   const first = network.firstEdges.get(source);
   const end = network.firstEdges.get(source + 1);
   const multipliers = network.multipliers.get(source);
-  const isScaled = addressOf(multipliers) != 0;
   for (let edge = first; edge < end; edge++) {
     const target = targets.get(edge);
-    gs.set(target, gs.get(target) + weightOf(synapses.get(edge), synapse, isScaled, multipliers.from(edge - first)));
+    const weight = weightOf(synapses.from(edge), synapse, isScaled, multipliers.from(edge - first));
+    gs.set(target, gs.get(target) + f64x2.extract_lane(weight, 0));
   }
 }
 

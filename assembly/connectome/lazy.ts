@@ -11,20 +11,20 @@ import { catchUp, fire, integrate } from "./neuron";
  * g × `peakCoupling` from rest, and g from a voltage of g. This is the line between the two.
  * @inline
  */
-function ceilingOf(voltage: f64, g: f64, peakCoupling: f64): f64 {
-  const above = most(voltage, 0);
-  return above + (g - above) * peakCoupling;
+function ceilingOf(state: v128, peakCoupling: f64): f64 {
+  const above = f64x2.extract_lane(f64x2.pmax(f64x2.splat(0), state), 0);
+  return above + (f64x2.extract_lane(state, 1) - above) * peakCoupling;
 }
 
 /** False only if it cannot. @inline */
 export function couldFire(network: Network, neuron: Neuron): bool {
-  const voltage = neuron.voltage;
-  return most(most(voltage, 0), ceilingOf(voltage, neuron.g, network.peakCoupling)) >= network.threshold;
+  const ceiling = ceilingOf(v128.load(addressOf(neuron)), network.peakCoupling);
+  return most(most(neuron.voltage, 0), ceiling) >= network.threshold;
 }
 
 /** @inline */
 function watch(network: Network, index: i32, neuron: Neuron): void {
-  neuron.needsWatch = false;
+  neuron.needsWatch = 0;
   network.watched.set(network.watchedCount++, index);
 }
 
@@ -37,7 +37,7 @@ export function watchAll(network: Network): void {
 /** For a neuron that is not in the list. Whether it could fire is too hard to predict for a branch. @inline */
 export function watchAnew(network: Network, index: i32, neuron: Neuron): void {
   const could = couldFire(network, neuron);
-  neuron.needsWatch = both(!could, !neuron.ablated);
+  neuron.needsWatch = u8(both(!could, !neuron.ablated));
   network.watched.set(network.watchedCount, index);
   network.watchedCount += i32(both(could, !neuron.ablated));
 }
@@ -53,50 +53,42 @@ export function integrateWatched(network: Network): void {
     const neuron = network.neurons.at(index);
     let stays = couldFire(network, neuron);
     if (both(stays, step >= neuron.opensAt)) {
-      catchUp(network, neuron, step);
-      if (neuron.voltage > network.threshold) {
+      if (f64x2.extract_lane(catchUp(network, neuron, step), 0) > network.threshold) {
         fire(network, index, neuron);
         stays = couldFire(network, neuron);
       }
     }
-    neuron.needsWatch = !stays;
+    neuron.needsWatch = u8(!stays);
     watched.set(kept, index);
     kept += i32(stays);
   }
   network.watchedCount = kept;
 }
 
-/** Input to a closed neuron is lost. */
-export function sendLazily(network: Network, source: i32): void {
-  const multipliers = network.multipliers.get(source);
-  // Each call is compiled on its own, so the usual one looks for no multiplier.
-  if (addressOf(multipliers) == 0) sendAlong(network, source, false);
-  else sendAlong(network, source, true);
-}
-
-/** @inline */
-function sendAlong(network: Network, source: i32, isScaled: bool): void {
+/** Input to a closed neuron is lost. @inline */
+export function sendLazily(network: Network, source: i32, isScaled: bool): void {
   const step = network.step;
   const neurons = network.neurons;
   const decays = network.decays;
   const longestDecay = network.longestDecay;
   const peakCoupling = network.peakCoupling;
   const threshold = network.threshold;
-  const synapse = network.synapse;
-  const targets = network.targets;
-  const synapses = network.synapses;
+  const synapse = f64x2.splat(network.synapse);
   const first = network.firstEdges.get(source);
-  const end = network.firstEdges.get(source + 1);
-  const multipliers = network.multipliers.get(source);
-  for (let edge = first; edge < end; edge++) {
-    const index = targets.get(edge);
-    const target = neurons.at(index);
-    if (step < target.opensAt) continue;
-    const weight = weightOf(synapses.get(edge), synapse, isScaled, multipliers.from(edge - first));
-    integrate(target, decays.at(min(step - target.since, longestDecay)), step, weight);
-    // One whose voltage alone is high enough is watched already.
-    if (both(ceilingOf(target.voltage, target.g, peakCoupling) >= threshold, target.needsWatch))
-      watch(network, index, target);
+  const end = addressOf(network.targets.from(network.firstEdges.get(source + 1)));
+  let targets = network.targets.from(first);
+  let synapses = network.synapses.from(first);
+  let multipliers = network.multipliers.get(source);
+  for (; addressOf(targets) < end; targets = targets.from(1)) {
+    const target = neurons.at(targets.get(0));
+    if (step >= target.opensAt) {
+      const weight = weightOf(synapses, synapse, isScaled, multipliers);
+      const state = integrate(target, decays.at(min(step - target.since, longestDecay)), step, weight);
+      // One whose voltage alone is high enough is watched already.
+      if (i32(ceilingOf(state, peakCoupling) >= threshold) & target.needsWatch) watch(network, targets.get(0), target);
+    }
+    synapses = synapses.from(1);
+    multipliers = multipliers.from(1);
   }
 }
 
@@ -104,7 +96,7 @@ function sendAlong(network: Network, source: i32, isScaled: bool): void {
 export function kickLazily(network: Network, index: i32): void {
   const neuron = network.neurons.at(index);
   if (network.step < neuron.opensAt) return;
-  catchUp(network, neuron, network.step);
-  neuron.voltage += network.kick;
+  const state = catchUp(network, neuron, network.step);
+  v128.store(addressOf(neuron), f64x2.add(state, f64x2(network.kick, 0)));
   if (neuron.needsWatch) watch(network, index, neuron);
 }

@@ -1,11 +1,11 @@
 // A spiking network, as data. The host lays all of it out.
 
-import { Records, Values } from "../support/arrays";
+import { addressOf, Records, Values } from "../support/arrays";
 
 /** Voltages are in mV. A neuron is only brought up to date when something happens to it. */
 @unmanaged
 export class Neuron {
-  /** Measured from rest. */
+  /** Measured from rest. It and g are loaded as one vector, as are their two decays. */
   voltage: f64;
   g: f64;
   /** The step through which those two have been integrated. */
@@ -16,8 +16,8 @@ export class Neuron {
   refractory: u16;
   ablated: bool;
   silenced: bool;
-  /** Whether it must join the watched once it could fire: it is neither among them, nor ablated. */
-  needsWatch: bool;
+  /** 1 if it must join the watched once it could fire: it is neither among them, nor ablated. */
+  needsWatch: u8;
 }
 
 @unmanaged
@@ -31,17 +31,17 @@ export class ClosedNeuron {
 export class Draw {
   /** Added to the step's key. */
   offset: u64;
-  /** The highest hash that kicks, and a bound on it before its last round. */
-  highest: u64;
+  /** The chance, times 2⁵³. */
+  limit: u64;
+  /** No hash that is above this before its last round kicks. */
   highestMixed: u64;
   neuron: i32;
 }
 
-/** In mV. `multiplier` is read only if the edge has one. @inline */
-export function weightOf(synapses: i32, synapse: f64, isScaled: bool, multiplier: Values<f64>): f64 {
-  // The scalar conversion would wait for whatever its register last held.
-  const weight = f64x2.extract_lane(f64x2.convert_low_i32x4_s(i32x4.splat(synapses)), 0) * synapse;
-  if (isScaled) return weight * multiplier.get(0);
+/** Of the edge at the head of two lists, in mV and in both lanes. The multiplier is read only if it has one. @inline */
+export function weightOf(synapses: Values<i32>, synapse: v128, isScaled: bool, multipliers: Values<f64>): v128 {
+  const weight = f64x2.mul(f64x2.convert_low_i32x4_s(v128.load32_splat(addressOf(synapses))), synapse);
+  if (isScaled) return f64x2.mul(weight, f64x2.splat(multipliers.get(0)));
   return weight;
 }
 
@@ -138,6 +138,10 @@ export class Network {
   logNeurons: Values<i32>;
   logCapacity: i32;
   logCount: i32;
+
+  @inline isScaled(source: i32): bool {
+    return addressOf(this.multipliers.get(source)) != 0;
+  }
 
   @inline volley(slot: i32): Values<i32> {
     return this.volleys.from(slot * this.neuronCount);

@@ -1,18 +1,24 @@
 // The leaky integrate-and-fire neuron of Shiu et al., for both ways of stepping it.
 
+import { addressOf } from "../support/arrays";
 import { Decay, Network, Neuron } from "./network";
 
-/** Integrates a neuron through `step`, by the decay for the steps since it last was. @inline */
-export function integrate(neuron: Neuron, decay: Decay, step: i32, input: f64 = 0): void {
-  const g = neuron.g;
-  neuron.voltage = neuron.voltage * decay.ofVoltage + g * decay.coupling;
-  neuron.g = g * decay.ofG + input;
+/**
+ * Integrates an open neuron through `step`, and then adds the first lane of `input` to its g.
+ * Gives its voltage and g. @inline
+ */
+export function integrate(neuron: Neuron, decay: Decay, step: i32, input: v128): v128 {
+  const before = v128.load(addressOf(neuron));
+  const gained = f64x2.mul(f64x2.splat(neuron.g), f64x2.splat(decay.coupling));
+  const after = f64x2.add(f64x2.mul(before, v128.load(addressOf(decay))), v128.shuffle<f64>(gained, input, 0, 2));
+  v128.store(addressOf(neuron), after);
   neuron.since = step;
+  return after;
 }
 
-/** For a neuron that is open. @inline */
-export function catchUp(network: Network, neuron: Neuron, step: i32): void {
-  integrate(neuron, network.decays.at(min(step - neuron.since, network.longestDecay)), step);
+/** @inline */
+export function catchUp(network: Network, neuron: Neuron, step: i32): v128 {
+  return integrate(neuron, network.decays.at(min(step - neuron.since, network.longestDecay)), step, f64x2.splat(0));
 }
 
 /** It is closed for the rest of this step, so it may as well be reset now. @inline */

@@ -1,7 +1,6 @@
 // FlyBrain's simple model: one leaky voltage, and input that lasts a single step.
 // Here a neuron's `voltage` is not measured from rest, and `g` is this step's input.
 
-import { addressOf } from "../support/arrays";
 import { Network, weightOf } from "./network";
 
 /** Needs a delay of 1. */
@@ -31,9 +30,10 @@ function send(network: Network, source: i32): void {
   const first = network.firstEdges.get(source);
   const end = sender.silenced ? first : network.firstEdges.get(source + 1);
   const multipliers = network.multipliers.get(source);
-  const isScaled = addressOf(multipliers) != 0;
+  const synapse = f64x2.splat(network.synapse);
+  const isScaled = network.isScaled(source);
   for (let edge = first; edge < end; edge++) {
-    const weight = weightOf(network.synapses.get(edge), network.synapse, isScaled, multipliers.from(edge - first));
-    network.neurons.at(network.targets.get(edge)).g += weight;
+    const weight = weightOf(network.synapses.from(edge), synapse, isScaled, multipliers.from(edge - first));
+    network.neurons.at(network.targets.get(edge)).g += f64x2.extract_lane(weight, 0);
   }
 }

@@ -40,8 +40,8 @@ export class Body {
       union([...Object.values(inputs), anatomy?.reward ?? [], anatomy?.punishment ?? []]),
     );
     this.mushroom = anatomy ? new Mushroom(this.network, anatomy, window_steps * parameters.dt_ms) : undefined;
-    this.#channels = [...CHANNELS].flatMap(([name, channel]) =>
-      inputs[name] ? { ...channel, neurons: Int32Array.from(inputs[name]), hertz: 0 } : [],
+    this.#channels = [...CHANNELS].flatMap(([name, { column, sign }]) =>
+      inputs[name] ? { column, sign, neurons: Int32Array.from(inputs[name]), hertz: 0 } : [],
     );
   }
 
@@ -68,7 +68,8 @@ export class Body {
     for (const channel of this.#channels)
       channel.hertz = USUAL_HERTZ * Math.min(1, Math.max(0, channel.sign * (row[channel.column] as number)));
     const recruited = [...((contact.ate && anatomy?.reward) || []), ...((contact.bitten && anatomy?.punishment) || [])];
-    network.drive([...this.#channels, { neurons: recruited, hertz: USUAL_HERTZ }]);
+    const dopamine = { neurons: Int32Array.from(recruited), hertz: USUAL_HERTZ };
+    network.drive(recruited.length > 0 ? [...this.#channels, dopamine] : this.#channels);
 
     for (const population of outputs) for (const neuron of population) network.counts[neuron] = 0;
     const spikes: Activity["spikes"] = { step: [], neuron: [] };

@@ -102,6 +102,8 @@ export class Network {
   readonly #chances: Float64Array;
   /** For each drivable neuron, 1 while it is driven. */
   readonly #isDriven: Uint8Array;
+  /** For each neuron, its position among the drivable. */
+  readonly #placeOf: Int32Array;
   readonly #refractorySteps: number;
   readonly #address: number;
   readonly #neurons: number;
@@ -136,6 +138,8 @@ export class Network {
     this.#chances = heap.array(Float64Array, drivable.length);
     this.#rates = new Float64Array(drivable.length);
     this.#isDriven = new Uint8Array(drivable.length);
+    this.#placeOf = new Int32Array(length);
+    for (const [at, neuron] of drivable.entries()) this.#placeOf[neuron] = at;
     this.#neurons = heap.allocate(length * layout.Neuron.$bytes);
     this.#log = { step: wholes(length + 2 ** 16), neuron: wholes(length + 2 ** 16) };
     this.#volleys = wholes((model.delay + 1) * length);
@@ -153,7 +157,7 @@ export class Network {
       voltages: heap.allocate(8 * length),
       gs: heap.allocate(8 * length),
       closed: heap.allocate(length * layout.ClosedNeuron.$bytes),
-      draws: heap.allocate(drivable.length * layout.Draw.$bytes),
+      draws: heap.allocate((drivable.length + 3) * layout.Draw.$bytes),
       volleys: this.#volleys.byteOffset,
       volleySizes: this.#volleySizes.byteOffset,
       driven: heap.store(drivable),
@@ -221,14 +225,16 @@ export class Network {
   drive(drives: readonly Drive[]): void {
     const { heap, drivable, step } = this;
     const rates = this.#rates.fill(-1);
+    const placeOf = this.#placeOf;
+    const { dt_ms } = this.parameters;
     for (const { neurons, hertz } of drives)
-      for (const neuron of neurons) {
-        const at = positionAbove(drivable, neuron) - 1;
+      for (let member = 0; member < neurons.length; member++) {
+        const at = placeOf[neurons[member] as number] as number;
         rates[at] = Math.max(0, rates[at] as number) + hertz;
       }
     for (let at = 0; at < rates.length; at++) {
       const rate = rates[at] as number;
-      this.#chances[at] = (Math.max(0, rate) * this.parameters.dt_ms) / 1000;
+      this.#chances[at] = (Math.max(0, rate) * dt_ms) / 1000;
       const driven = Number(rate >= 0);
       if (driven === this.#isDriven[at]) continue;
       this.#isDriven[at] = driven;
