@@ -116,7 +116,9 @@ export function buildGraph(
 export function encodeGraph(graph: Graph): Uint8Array {
   const { ids, firstEdges, targets, counts, signs, digest, provenance } = graph;
   const labels = Object.entries(graph.labels).map(([name, { values, codes }]) => [name, { values, codes }]);
-  const narrow = counts.every((count) => count < 2 ** 16) ? new Uint16Array(counts) : counts;
+  let bits = 0;
+  for (let edge = 0; edge < counts.length; edge++) bits |= counts[edge] as number;
+  const narrow = bits < 2 ** 16 ? new Uint16Array(counts) : counts;
   const edges = { first_edges: firstEdges, targets, counts: narrow, signs };
   const body = { digest, provenance, ids, labels: Object.fromEntries(labels), ...edges };
   return seal(FORMAT, body, targets.length * 5 + narrow.byteLength + ids.length * 64 + 2 ** 16);

@@ -1,6 +1,7 @@
 // The rows of a Parquet or Feather file.
 
 import { open } from "node:fs/promises";
+import type { ColumnData } from "hyparquet";
 import type { Cursor, RowReader, Start } from "./layout.js";
 
 /** Of Parquet, decoded at once. A row group can be the whole table, and each value becomes an object. */
@@ -27,6 +28,13 @@ function takeRows(
   }
 }
 
+/** Drops a column's earlier pages. */
+function pageWith(pages: ColumnData[], row: number): ColumnData {
+  while (pages[0] && pages[0].rowEnd <= row) pages.shift();
+  if (!pages[0] || pages[0].rowStart > row) throw new RangeError(`no page holds row ${row}`);
+  return pages[0];
+}
+
 export async function readParquet(path: string, start: Start, cursor: Cursor): Promise<void> {
   const [parquet, { compressors }] = await Promise.all([import("hyparquet"), import("hyparquet-compressors")]);
   const file = await parquet.asyncBufferFromFile(path);
@@ -46,21 +54,33 @@ export async function readParquet(path: string, start: Start, cursor: Cursor): P
     held.set(`${start} ${end}`, bytes);
     return bytes;
   };
-  const scan = await parquet.parquetScan({
-    file: { ...file, slice },
-    metadata,
-    compressors,
-    columns,
-    useOffsetIndex: false,
-  });
-  for (const group of scan.ranges) {
+  const options = { file: { ...file, slice }, metadata, compressors, columns, useOffsetIndex: false };
+  let groupStart = 0;
+  for (const group of metadata.row_groups) {
+    const groupEnd = groupStart + Number(group.num_rows);
     held.clear();
-    for (let rowStart = group.rowStart; rowStart < group.rowEnd; rowStart += SLICE_ROWS) {
-      const rowEnd = Math.min(group.rowEnd, rowStart + SLICE_ROWS);
-      const values = await Promise.all(columns.map((column) => scan.readColumn({ column, rowStart, rowEnd })));
-      const cells = values.map((own, at) => (exactBelow[at] ? markInexact(own, exactBelow[at]) : own));
-      takeRows(reading, rowEnd - rowStart, cells, cursor);
+    for (let rowStart = groupStart; rowStart < groupEnd; rowStart += SLICE_ROWS) {
+      const rowEnd = Math.min(groupEnd, rowStart + SLICE_ROWS);
+      const pages = new Map(columns.map((name): [string, ColumnData[]] => [name, []]));
+      await parquet.parquetRead({
+        ...options,
+        rowStart,
+        rowEnd,
+        onChunk: (page) => pages.get(page.columnName)?.push(page),
+      });
+      // The columns' pages end at different rows, and joining them would cost more than decoding them.
+      for (let row = rowStart; row < rowEnd; ) {
+        const current = columns.map((name) => pageWith(pages.get(name) ?? [], row));
+        const end = Math.min(rowEnd, ...current.map((page) => page.rowEnd));
+        const cells = current.map(({ columnData, rowStart: first }, at) => {
+          const own = columnData.slice(row - first, end - first);
+          return exactBelow[at] ? markInexact(own, exactBelow[at]) : own;
+        });
+        takeRows(reading, end - row, cells, cursor);
+        row = end;
+      }
     }
+    groupStart = groupEnd;
   }
 }
 

@@ -7,6 +7,7 @@ import { labelIn, RowError, textIn, wholeIn } from "./cells.js";
 import { isNumbered } from "./ids.js";
 import { columnOf, type Layout } from "./layout.js";
 import type { Roster } from "./neurons.js";
+import { Pairs } from "./pairs.js";
 import { firstRows, readTable } from "./table.js";
 
 const ENDS = [
@@ -47,71 +48,6 @@ const LAYOUT: Layout = {
 
 /** MaleCNS's own threshold. */
 export const MALE_CNS_MIN_COUNT = 5;
-
-class Pairs {
-  length = 0;
-  #list: EdgeList = Pairs.#room(2 ** 12);
-  /** Open addressing: an edge's position plus one, or zero. */
-  #table = new Int32Array(2 ** 13);
-
-  static #room(edges: number): EdgeList {
-    return {
-      pre: new Int32Array(edges),
-      post: new Int32Array(edges),
-      count: new Int32Array(edges),
-      sign: new Int8Array(edges),
-    };
-  }
-
-  add(pre: number, post: number, count: number, sign: number): void {
-    if (this.length === this.#list.pre.length) this.#grow();
-    const list = this.#list;
-    const slot = this.#slotOf(pre, post);
-    const known = (this.#table[slot] as number) - 1;
-    if (known >= 0 && list.sign[known] !== sign)
-      throw new RowError(`expected the sign ${list.sign[known]}, which an earlier row gave this pair, got ${sign}`);
-    const edge = known >= 0 ? known : this.length++;
-    const total = (list.count[edge] as number) + count;
-    if (total > LIMITS.synapses)
-      throw new RowError(`expected at most ${LIMITS.synapses} synapses in a pair, got ${total}`);
-    this.#table[slot] = edge + 1;
-    list.pre[edge] = pre;
-    list.post[edge] = post;
-    list.count[edge] = total;
-    list.sign[edge] = sign;
-  }
-
-  get list(): EdgeList {
-    const { pre, post, count, sign } = this.#list;
-    const { length } = this;
-    return {
-      pre: pre.subarray(0, length),
-      post: post.subarray(0, length),
-      count: count.subarray(0, length),
-      sign: sign.subarray(0, length),
-    };
-  }
-
-  #slotOf(pre: number, post: number): number {
-    const [table, list] = [this.#table, this.#list];
-    const hash = Math.imul(Math.imul(pre, 0x9e3779b1) ^ post, 0x85ebca6b);
-    for (let slot = hash ^ (hash >>> 15); ; slot++) {
-      slot &= table.length - 1;
-      const edge = (table[slot] as number) - 1;
-      if (edge < 0 || (list.pre[edge] === pre && list.post[edge] === post)) return slot;
-    }
-  }
-
-  #grow(): void {
-    if (this.length >= LIMITS.edges) throw new RowError(`expected at most ${LIMITS.edges} edges, got more`);
-    const larger = Pairs.#room(2 * this.length);
-    for (const key of ["pre", "post", "count", "sign"] as const) larger[key].set(this.#list[key]);
-    this.#list = larger;
-    this.#table = new Int32Array(4 * this.length);
-    for (let edge = 0; edge < this.length; edge++)
-      this.#table[this.#slotOf(larger.pre[edge] as number, larger.post[edge] as number)] = edge + 1;
-  }
-}
 
 export interface EdgeTable {
   /** By the roster's numbers. */

@@ -3,6 +3,7 @@
 import { LIMITS } from "../../config/limits.js";
 import { quote } from "../../errors.js";
 import { detached, isMissing, labelIn, RowError, textIn } from "./cells.js";
+import { remembering } from "./id-cache.js";
 import type { Cursor } from "./layout.js";
 
 const LOST_DIGITS = "a spreadsheet or a float column has lost its digits";
@@ -121,13 +122,13 @@ export class Ids {
       return this.isClosed ? -1 : this.#add(key);
     };
     return {
-      find: (cell) => {
+      find: remembering((cell) => {
         if (typeof cell === "string") return numbers.get(cell) ?? meet(cell);
         if (typeof cell !== "bigint")
           return (Number.isSafeInteger(cell) ? numbers.get(String(cell)) : undefined) ?? meet(cell);
         // Most of MaleCNS's 152 million rows are of bodies that are not listed.
         return numbers.get(String(cell)) ?? (strangers.size === SAMPLE && cell >= 0n ? -1 : meet(cell));
-      },
+      }),
       end: () => rounding.finish(),
     };
   }

@@ -146,14 +146,19 @@ export async function importConnectome(given: ImportOptions): Promise<ImportResu
   if (!existsSync(dirname(out))) throw new ConfigError(["out"], `expected a file in a folder that exists, got ${out}`);
   const graph = await assemble(options);
   const { bytes } = await writeWhole(out, encodeGraph(graph));
+  let [synapses, unsigned] = [0, 0];
+  for (let edge = 0; edge < graph.counts.length; edge++) {
+    synapses += graph.counts[edge] as number;
+    unsigned += graph.signs[edge] === 0 ? 1 : 0;
+  }
   return {
     out,
     bytes,
     digest: graph.digest,
     neurons: graph.ids.length,
     edges: graph.targets.length,
-    synapses: graph.counts.reduce((sum, count) => sum + count, 0),
-    unsigned_edges: graph.signs.reduce((sum, own) => sum + Number(own === 0), 0),
+    synapses,
+    unsigned_edges: unsigned,
     unknown_transmitters: (graph.labels.transmitter?.values ?? []).filter(
       (name) =>
         name &&

@@ -153,8 +153,9 @@ export async function readText(file: TextFile, layout: Layout, start: Start, cur
   async function* rows() {
     let isFirst = true;
     for await (const text of textOf(file)) {
-      hasQuotes ||= text.includes('"');
-      yield isFirst ? text.split("\n").slice(skipped).join("\n") : text;
+      const data = isFirst ? text.split("\n").slice(skipped).join("\n") : text;
+      hasQuotes ||= data.includes('"');
+      yield data;
       isFirst = false;
     }
   }
@@ -191,6 +192,7 @@ export async function readText(file: TextFile, layout: Layout, start: Start, cur
   };
   const text = Readable.from(rows());
   await new Promise<void>((complete, error) => {
-    Papa.parse<string[]>(text, { delimiter, newline: "\n", chunk, error, complete: () => complete() });
+    // Its fast mode splits each row with a call into V8's runtime, and is the slower.
+    Papa.parse<string[]>(text, { delimiter, newline: "\n", fastMode: false, chunk, error, complete: () => complete() });
   }).finally(() => text.destroy());
 }
