@@ -2,15 +2,18 @@
 
 import { addressOf, strideOf, Values } from "../support/arrays";
 import { least } from "../support/numbers";
-import { beginEagerly, endEagerly, integrateAll, kickEagerly, sendEagerly } from "./eager";
+import { beginEagerly, dropFaded, endEagerly, integrateAll, kickEagerly, sendEagerly } from "./eager";
 import { couldFire, integrateWatched, kickLazily, sendLazily, watchAll } from "./lazy";
 import { Draw, Network } from "./network";
 
-/** Costs, in units of one neuron's eager step: what a lazy delivery or watch costs more, and beginning and ending. */
-const LAZY_COST = 8.0;
-const SWITCHING_COST = 20.0;
+/** The way of stepping is chosen after each so many steps, wherever calls and checkpoints fall. */
+const STEPS_PER_CHOICE = 64;
+const STEPS_PER_FADING = 1024;
+/** Deliveries and watched neurons in a step, for each neuron, at which eager stepping starts, and stops, to pay. */
+const BUSY = 0.12;
+const STILL_BUSY = 0.08;
 /** Activity is judged by at most this many of the last steps. */
-const RECENT_STEPS = 16;
+const RECENT_STEPS = 8;
 /** The edges of this many spikes are fetched at once. */
 const FETCHED_SPIKES = 32;
 const EDGES_IN_A_CACHE_LINE = 16;
@@ -18,8 +21,16 @@ const EDGES_IN_A_CACHE_LINE = 16;
 /** Plays steps up to, but not including, `end`, or until the log is full. */
 export function advance(network: Network, end: i32): void {
   listDraws(network);
-  if (isBusy(network, end - network.step)) playEagerly(network, end);
-  else playLazily(network, end);
+  while (network.step < end && network.hasRoom) {
+    const clock = i32((i64(network.earlierSteps) + network.step) % STEPS_PER_FADING);
+    if (clock % STEPS_PER_CHOICE == 0) chooseWay(network);
+    const stop = min(end, network.step + STEPS_PER_CHOICE - (clock % STEPS_PER_CHOICE));
+    if (network.isEager) {
+      beginEagerly(network);
+      if (clock == 0) dropFaded(network);
+      playEagerly(network, stop);
+    } else playLazily(network, stop);
+  }
 }
 
 function playLazily(network: Network, end: i32): void {
@@ -27,22 +38,24 @@ function playLazily(network: Network, end: i32): void {
 }
 
 function playEagerly(network: Network, end: i32): void {
-  beginEagerly(network);
   for (; network.step < end && network.hasRoom; network.step++) playStep(network, true);
-  endEagerly(network);
 }
 
 /** The two ways round differently, so this looks only at what a checkpoint holds. */
-function isBusy(network: Network, steps: i32): bool {
+function chooseWay(network: Network): void {
   const recent = min(network.delay + 1, RECENT_STEPS);
   let spikes: f64 = 0;
   for (let step = max(0, network.step - recent); step < network.step; step++)
     spikes += f64(network.volleySizes.get(step % (network.delay + 1)));
   const neurons = f64(network.neuronCount);
+  const enough = neurons * (network.isEager ? STILL_BUSY : BUSY);
   let work = ((spikes / f64(recent)) * f64(network.firstEdges.get(network.neuronCount))) / neurons;
-  for (let at = 0; at < network.watchedCount; at++)
-    work += f64(i32(couldFire(network, network.neurons.at(network.watched.get(at)))));
-  return work * LAZY_COST * f64(steps) > neurons * (f64(steps) + SWITCHING_COST);
+  if (work <= enough) {
+    endEagerly(network);
+    for (let at = 0; at < network.watchedCount; at++)
+      work += f64(i32(couldFire(network, network.neurons.at(network.watched.get(at)))));
+  }
+  network.isEager = work > enough;
 }
 
 /** @inline */
@@ -158,6 +171,7 @@ function finish(value: u64): u64 {
 export function rest(network: Network): void {
   network.step = network.nextKick = 0;
   network.earlierSteps = 0;
+  network.isEager = network.isInLists = false;
   memory.fill(addressOf(network.volleySizes), 0, usize(network.delay + 1) * 4);
   for (let index = 0; index < network.neuronCount; index++) {
     const neuron = network.neurons.at(index);

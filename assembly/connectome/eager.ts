@@ -10,8 +10,11 @@ import { catchUp, fire } from "./neuron";
 
 /** The lists are padded to whole blocks of this many. */
 const BLOCK = 8;
+const FADED_MV = 1e-200;
 
 export function beginEagerly(network: Network): void {
+  if (network.isInLists) return;
+  network.isInLists = true;
   const count = network.neuronCount;
   const step = network.step;
   network.closedCount = 0;
@@ -19,31 +22,36 @@ export function beginEagerly(network: Network): void {
     const neuron = network.neurons.at(index);
     if (step < neuron.opensAt) close(network, index, neuron);
     else {
-      catchUp(network, neuron, step - 1);
+      if (neuron.since < step - 1) catchUp(network, neuron, step - 1);
       open(network, index, neuron);
     }
   }
   for (let index = count; index % BLOCK != 0; index++) network.voltages.set(index, NaN);
 }
 
+/** Brings the neurons' records up to date. Doing so at any time changes no later bit. */
 export function endEagerly(network: Network): void {
+  if (!network.isInLists) return;
+  network.isInLists = false;
   const last = network.step - 1;
   network.watchedCount = 0;
   for (let index = 0; index < network.neuronCount; index++) {
     const neuron = network.neurons.at(index);
     if (last >= neuron.opensAt) {
-      neuron.voltage = unlessFaded(network.voltages.get(index));
-      neuron.g = unlessFaded(network.gs.get(index));
+      neuron.voltage = network.voltages.get(index);
+      neuron.g = network.gs.get(index);
       neuron.since = last;
     }
     watchAnew(network, index, neuron);
   }
 }
 
-/** Subnormal numbers are slow, and a decay rounds the least of them back to itself. @inline */
-function unlessFaded(value: f64): f64 {
-  const pair = f64x2.splat(value);
-  return f64x2.extract_lane(v128.andnot(pair, f64x2.lt(f64x2.abs(pair), f64x2.splat(1e-200))), 0);
+/** Subnormal numbers are slow, and a decay rounds the least of them back to itself. */
+export function dropFaded(network: Network): void {
+  for (let index = 0; index < network.neuronCount; index++) {
+    if (abs(network.voltages.get(index)) < FADED_MV) network.voltages.set(index, 0);
+    if (abs(network.gs.get(index)) < FADED_MV) network.gs.set(index, 0);
+  }
 }
 
 /** @inline */

@@ -97,7 +97,9 @@ export class Network {
   /** In any order, every neuron that could reach the threshold with no more input, and perhaps others. */
   watched: Values<i32>;
   watchedCount: i32;
-  /** The neurons' state while they are stepped eagerly. */
+  isEager: bool;
+  /** Whether the open neurons' state is in these two lists, and not in their records. */
+  isInLists: bool;
   voltages: Values<f64>;
   gs: Values<f64>;
   closed: Records<ClosedNeuron>;

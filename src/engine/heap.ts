@@ -5,7 +5,7 @@ import { LIMITS } from "../config/limits.js";
 import { SalticidError } from "../errors.js";
 import { PAGE_BYTES } from "./memory.js";
 
-const CACHE_LINE = 64;
+export const CACHE_LINE = 64;
 
 /** A field of one of the kernel's records; see generated/layout.ts. */
 export interface Field {

@@ -2,9 +2,10 @@
 
 import { loadKernel } from "#kernels";
 import * as layout from "../engine/generated/spiking.js";
-import { Heap } from "../engine/heap.js";
+import type { Heap } from "../engine/heap.js";
 import { type Graph, positionAbove, sourceOf } from "./graph.js";
 import type { Parameters, SimpleParameters } from "./parameters.js";
+import { type SharedWiring, wiredHeap } from "./wiring.js";
 
 /** Parallel lists, sorted by step and then by neuron. */
 export interface Spikes {
@@ -49,17 +50,32 @@ export interface NetworkState {
   neurons: Float64Array;
   /** The spikes of each step that is still within the delay, by that step modulo (delay + 1). */
   volleys: number[][];
+  /** Whether every neuron is being stepped, which rounds differently from skipping the idle ones. */
+  eager: boolean;
 }
 
 /** After this many time constants, what is left of any voltage is below the last bit of one at rest. */
 const FORGOTTEN_AFTER = 45;
-/** V8 only swaps in optimised code between calls. */
-const STEPS_PER_CALL = 125;
+/** Few enough that spikes are handed on steadily. */
+const STEPS_PER_CALL = 500;
 const STATE_FIELDS = [layout.Neuron.voltage, layout.Neuron.g, layout.Neuron.since, layout.Neuron.opensAt];
+
+/** The log has room for this many spikes, beyond a step on which every neuron spikes. */
+const LOG_SPIKES = 2 ** 16;
+
+const longestDecayOf = ({ dt_ms, tau_membrane_ms, tau_synapse_ms }: Parameters) =>
+  Math.ceil((FORGOTTEN_AFTER * Math.max(tau_membrane_ms, tau_synapse_ms)) / dt_ms);
+const delayOf = ({ delay_ms, dt_ms }: Parameters) => Math.round(delay_ms / dt_ms);
+
+/** At least as much as a network allocates, apart from its edges, multipliers and listed kicks. */
+export function networkBytes({ ids }: Graph, parameters: Parameters | SimpleParameters): number {
+  const [delay, decays] = "tau_ms" in parameters ? [1, 1] : [delayOf(parameters), longestDecayOf(parameters) + 1];
+  return (ids.length + 1) * (192 + 4 * (delay + 1)) + decays * layout.Decay.$bytes + 16 * LOG_SPIKES;
+}
 
 function shiuFields(heap: Heap, parameters: Parameters) {
   const { dt_ms: dt, tau_membrane_ms: membrane, tau_synapse_ms: synapse, rest_mv } = parameters;
-  const longestDecay = Math.ceil((FORGOTTEN_AFTER * Math.max(membrane, synapse)) / dt);
+  const longestDecay = longestDecayOf(parameters);
   const decays = heap.array(Float64Array, 3 * (longestDecay + 1));
   let peakCoupling = 0;
   for (let steps = 0; steps < longestDecay; steps++) {
@@ -73,7 +89,7 @@ function shiuFields(heap: Heap, parameters: Parameters) {
     reset: parameters.reset_mv - rest_mv,
     synapse: parameters.synapse_mv,
     kick: parameters.kick_mv,
-    delay: Math.round(parameters.delay_ms / dt),
+    delay: delayOf(parameters),
     decays: decays.byteOffset,
     longestDecay,
     peakCoupling,
@@ -91,11 +107,11 @@ const simpleFields = (heap: Heap, parameters: SimpleParameters) => ({
 });
 
 export class Network {
-  readonly heap = new Heap();
+  readonly heap: Heap;
   readonly kernel: layout.Exports;
   /** Each neuron's spikes, for as long as nobody clears them. */
   readonly counts: Int32Array;
-  /** The kernel's own copy of the edges. */
+  /** The edges, as the kernel reads them. */
   readonly wiring: Int32Array[];
   /** For each drivable neuron, its rate in Hz, and so the chance of a kick in each step. */
   readonly #rates: Float64Array;
@@ -121,17 +137,16 @@ export class Network {
     readonly graph: Graph,
     readonly parameters: Parameters | SimpleParameters,
     readonly drivable: Int32Array,
+    shared?: SharedWiring,
   ) {
-    const { heap } = this;
+    const { heap, wiring } = wiredHeap(graph, shared);
+    const { firstEdges, targets, synapses } = wiring;
+    this.heap = heap;
     const { length } = graph.ids;
     const instance = new WebAssembly.Instance(loadKernel("spiking"), { env: { memory: heap.memory } });
     this.kernel = instance.exports as unknown as layout.Exports;
     const model = "tau_ms" in parameters ? simpleFields(heap, parameters) : shiuFields(heap, parameters);
     const wholes = (count: number) => heap.array(Int32Array, count);
-    const [targets, synapses] = [wholes(graph.targets.length), wholes(graph.targets.length)];
-    targets.set(graph.targets);
-    for (let edge = 0; edge < synapses.length; edge++)
-      synapses[edge] = (graph.signs[edge] as number) * (graph.counts[edge] as number);
     this.wiring = [targets, synapses];
     this.counts = wholes(length);
     this.#multiplierAddresses = heap.array(Uint32Array, length);
@@ -141,14 +156,14 @@ export class Network {
     this.#placeOf = new Int32Array(length);
     for (const [at, neuron] of drivable.entries()) this.#placeOf[neuron] = at;
     this.#neurons = heap.allocate(length * layout.Neuron.$bytes);
-    this.#log = { step: wholes(length + 2 ** 16), neuron: wholes(length + 2 ** 16) };
+    this.#log = { step: wholes(length + LOG_SPIKES), neuron: wholes(length + LOG_SPIKES) };
     this.#volleys = wholes((model.delay + 1) * length);
     this.#volleySizes = wholes(model.delay + 1);
     this.#address = heap.create(layout.Network, {
       ...model,
       neuronCount: length,
       neurons: this.#neurons,
-      firstEdges: heap.store(graph.firstEdges),
+      firstEdges: firstEdges.byteOffset,
       targets: targets.byteOffset,
       synapses: synapses.byteOffset,
       multipliers: this.#multiplierAddresses.byteOffset,
@@ -240,8 +255,9 @@ export class Network {
       this.#isDriven[at] = driven;
       const neuron = this.#at(drivable[at] as number);
       heap.write(neuron, layout.Neuron.refractory, driven ? 0 : this.#refractorySteps);
-      if (driven && heap.read(neuron, layout.Neuron.opensAt) > step)
-        heap.fill(neuron, layout.Neuron, { opensAt: step, since: step - 1 });
+      if (!driven || heap.read(neuron, layout.Neuron.opensAt) <= step) continue;
+      this.kernel.endEagerly(this.#address);
+      heap.fill(neuron, layout.Neuron, { opensAt: step, since: step - 1 });
     }
   }
 
@@ -268,6 +284,7 @@ export class Network {
   /** Lowers `step` to under two delays, so that it never overflows. No later spike changes, unless kicks are listed. */
   rewindClock(): void {
     const { heap, step } = this;
+    this.kernel.endEagerly(this.#address);
     // Undelivered spikes are filed by their step modulo this.
     const period = this.#volleySizes.length;
     const shift = Math.max(0, Math.floor(step / period) - 1) * period;
@@ -283,12 +300,14 @@ export class Network {
     const { length } = this.counts;
     this.#voltages ??= this.heap.array(Float64Array, 2 * length);
     const [voltages, gs] = [this.#voltages.subarray(0, length), this.#voltages.subarray(length)];
+    this.kernel.endEagerly(this.#address);
     this.kernel.readVoltages(this.#address, voltages.byteOffset, gs.byteOffset);
     const rest = "tau_ms" in this.parameters ? 0 : this.parameters.rest_mv;
     return { v_mv: Array.from(voltages, (voltage) => rest + voltage), g_mv: Array.from(gs) };
   }
 
   save(): NetworkState {
+    this.kernel.endEagerly(this.#address);
     const neurons: number[] = [];
     for (let neuron = 0; neuron < this.counts.length; neuron++)
       if (this.heap.read(this.#at(neuron), layout.Neuron.since) >= 0)
@@ -296,18 +315,23 @@ export class Network {
     const volleys = Array.from(this.#volleySizes, (size, at) => [
       ...this.#volleys.subarray(at * this.counts.length).subarray(0, size),
     ]);
-    return { step: this.step, neurons: Float64Array.from(neurons), volleys };
+    const eager = this.heap.read(this.#address, layout.Network.isEager) === 1;
+    return { step: this.step, neurons: Float64Array.from(neurons), volleys, eager };
   }
 
   /** Follows `rest`. */
-  load({ step, neurons, volleys }: NetworkState): void {
+  load({ step, neurons, volleys, eager }: NetworkState): void {
     const { heap } = this;
     for (let at = 0; at < neurons.length; at += 1 + STATE_FIELDS.length)
       for (const [index, field] of STATE_FIELDS.entries())
         heap.write(this.#at(neurons[at] as number), field, neurons[at + 1 + index] as number);
     for (const [at, volley] of volleys.entries()) this.#volleys.set(volley, at * this.counts.length);
     this.#volleySizes.set(volleys.map(({ length }) => length));
-    heap.fill(this.#address, layout.Network, { step, nextKick: positionAbove(this.#listed?.step ?? [], step - 1) });
+    heap.fill(this.#address, layout.Network, {
+      step,
+      isEager: eager,
+      nextKick: positionAbove(this.#listed?.step ?? [], step - 1),
+    });
     this.kernel.watchAll(this.#address);
   }
 

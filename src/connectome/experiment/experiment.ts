@@ -18,6 +18,7 @@ import {
   USUAL_HERTZ,
 } from "../../spiking/parameters.js";
 import { select, union, withRole } from "../../spiking/selector.js";
+import type { SharedWiring } from "../../spiking/wiring.js";
 import { type ExperimentRun, runsOf } from "./lesions.js";
 import { type PHASE_KEYS, shiuSchema, simpleSchema } from "./schema.js";
 
@@ -38,6 +39,8 @@ export const drivenIn = ({ drive }: Phase) => union(drive.map(({ neurons }) => n
 export interface Experiment {
   title: string;
   graph: Graph;
+  /** Of that graph, if threads share it. */
+  wiring?: SharedWiring;
   parameters: Parameters | SimpleParameters;
   /** Those that any phase drives. */
   driven: Int32Array;

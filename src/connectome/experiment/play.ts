@@ -6,6 +6,7 @@ import { runTasks } from "../../jobs/threads.js";
 import type { Experiment } from "./experiment.js";
 import { partName, type TrialPlace, trialsOf } from "./layout.js";
 import { checkSpikesInMemory, listingOf } from "./listing.js";
+import { sharedAmong } from "./sharing.js";
 import { designOf, type ExperimentResult, factsOf, originOf, Summariser } from "./summary.js";
 import type { Filing, TrialResult, TrialTask } from "./trial-task.js";
 
@@ -35,7 +36,8 @@ export async function playTrials(
   }
   const isSmall = (totalTrials * facts.steps * Math.max(1000, graph.ids.length)) / 1000 < WORTH_A_THREAD;
   const workers = isSmall || Math.min(threads, totalTrials) === 1 ? 0 : Math.min(threads, totalTrials);
-  const work = { runner: new URL("./trial-task.js", import.meta.url), setting: experiment };
+  const setting = workers > 0 ? sharedAmong(workers, experiment) : experiment;
+  const work = { runner: new URL("./trial-task.js", import.meta.url), setting };
   const summariser = new Summariser(designOf(experiment));
   const details = runs.map((): TrialResult[] => []);
   const parts: string[] = [];

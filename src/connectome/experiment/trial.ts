@@ -12,8 +12,8 @@ import type { Experiment, Phase } from "./experiment.js";
 import { type ExperimentRun, lesionIn } from "./lesions.js";
 import type { Digest } from "./tally.js";
 
-/** Version 1 also held counts of spikes, which now come from the spikes' files. */
-const FORMAT = { kind: "spiking checkpoint", version: 2 };
+/** Version 1 also held counts of spikes, which now come from the spikes' files. Version 3 added `eager`. */
+const FORMAT = { kind: "spiking checkpoint", version: 3 };
 
 const checkpointSchema = z.object({
   graph_digest: z.string(),
@@ -25,6 +25,7 @@ const checkpointSchema = z.object({
   step: z.int(),
   neurons: packed(40),
   volleys: z.array(z.array(z.int())),
+  eager: z.boolean().default(false),
   learned: packed(8),
   /** Of the spikes so far. */
   digest: z.tuple([z.int(), z.int()]),
@@ -42,8 +43,8 @@ export class Trial {
   #place = { run: 0, trial: 0, phase: 0 };
 
   constructor(readonly experiment: Experiment) {
-    const { graph, parameters, driven, learning } = experiment;
-    this.network = new Network(graph, parameters, driven);
+    const { graph, parameters, driven, learning, wiring } = experiment;
+    this.network = new Network(graph, parameters, driven, wiring);
     this.mushroom = learning
       ? new Mushroom(this.network, learning.anatomy, learning.windowSteps * parameters.dt_ms)
       : undefined;
