@@ -53,7 +53,7 @@ export async function* worlds(scratch: string, baseline: string | undefined): As
     "generated, 256×256": { map: large },
     "a pool of 100 maps": { map: { pool: "0..99" } },
     "16 predators, 256×12": { map: { pool: 0, width: 256, height: 12 }, ...lizards(16) },
-    "256 foods, 128×128": { map: medium, food_count: 256 },
+    "200 foods, 128×128": { map: medium, food_count: 200 },
     "all extensions": { extensions: { aversion: {}, control: {}, a5: {} } },
   };
   const file = join(scratch, "world.json");

@@ -155,6 +155,17 @@ test("every map, rule set and noise level gives its pinned results", async () =>
   expect(play(env, 0, 200)).toMatchInlineSnapshot(`"2bec2c7712da6169"`);
 });
 
+test("crowded food falls where it did in the first release", async () => {
+  const grid = { food_count: [30, 120], noise: ["none", "high"] };
+  const { digest } = await sweep({
+    seeds: "0..19",
+    map: { pool: "0..2", width: 24, height: 16 },
+    grid,
+    policy: "forager",
+  });
+  expect(digest).toBe("1f35fc343fa9877e0916486491de948f");
+});
+
 test("in any world, signals stay in range and components add up to the reward", () =>
   check(
     fc.asyncProperty(anyWorld, fc.nat(), async (world, seed) => {

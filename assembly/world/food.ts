@@ -60,7 +60,9 @@ export function placeFood(slot: Slot, world: World): void {
 /** The food cells under the spider and under the first `placed` foods. */
 function listTaken(slot: Slot, world: World, placed: i32): TakenCells {
   const taken = scratchTaken();
-  taken.clear(world.foodCells.count);
+  const count = world.foodCells.count;
+  const sums = world.foodWeightSums;
+  taken.clear(addressOf(sums) == 0 ? sums : sums.from(i32(slot.cell.nearestEntrance.entranceIndex) * count), count);
   taken.add(slot.cell, weightOf(slot, world, slot.cell));
   for (let index = 0; index < placed; index++)
     taken.add(slot.food.get(index), weightOf(slot, world, slot.food.get(index)));
@@ -70,7 +72,7 @@ function listTaken(slot: Slot, world: World, placed: i32): TakenCells {
 /** A free food cell, likelier the nearer it is to the entrance nearest the spider. */
 function pickFoodCell(slot: Slot, world: World, placed: i32, taken: TakenCells): Cell {
   const draw = slot.stream(StreamName.spawn).unit();
-  const found = addressOf(world.foodWeightSums) != 0 ? searchFoodCells(slot, world, taken, draw) : NO_CELL;
+  const found = addressOf(taken.sums) != 0 ? searchFoodCells(world, taken, draw) : NO_CELL;
   return found != NO_CELL ? found : scanFoodCells(slot, world, placed, draw);
 }
 
@@ -105,10 +107,10 @@ function scanFoodCells(slot: Slot, world: World, placed: i32, draw: f64): Cell {
  * rounding could make a difference.
  * @inline
  */
-function searchFoodCells(slot: Slot, world: World, taken: TakenCells, draw: f64): Cell {
+function searchFoodCells(world: World, taken: TakenCells, draw: f64): Cell {
   const count = world.foodCells.count;
-  const sums = world.foodWeightSums.from(i32(slot.cell.nearestEntrance.entranceIndex) * count);
-  const freeWeight = sums.get(count - 1) - taken.at(taken.count).weight;
+  const sums = taken.sums;
+  const freeWeight = sums.get(count - 1) - taken.at(taken.count).takenWeight;
   if (freeWeight < LEAST_FREE_SHARE * sums.get(count - 1)) return NO_CELL;
   const perWeight = (1 - world.spawn_uniform_mix) / freeWeight;
   const perCell = world.spawn_uniform_mix > 0 ? world.spawn_uniform_mix / (count - taken.count) : 0;
@@ -117,13 +119,12 @@ function searchFoodCells(slot: Slot, world: World, taken: TakenCells, draw: f64)
   for (let span = taken.count + 1; span > 1; span -= span >> 1) {
     const middle = passed + (span >> 1);
     const entry = taken.at(middle);
-    const position = i32(entry.position);
-    const chance = perWeight * (sums.get(position) - entry.weight) + perCell * (position + 1 - middle);
+    const chance = perWeight * entry.freeWeight + perCell * (entry.position + 1 - middle);
     passed = select(middle, passed, chance <= draw);
   }
-  const limit = draw + perWeight * taken.at(passed).weight + perCell * passed;
-  const end = i32(taken.at(passed + 1).position);
-  let first = i32(taken.at(passed).position) + 1;
+  const limit = draw + perWeight * taken.at(passed).takenWeight + perCell * passed;
+  const end = taken.at(passed + 1).position;
+  let first = taken.at(passed).position + 1;
   for (let span = end - first; span > 1; span -= span >> 1) {
     const middle = first + (span >> 1);
     first = select(middle, first, perWeight * sums.get(middle - 1) + perCell * middle <= limit);
