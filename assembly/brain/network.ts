@@ -78,7 +78,8 @@ export function backpropagate(
     else {
       const own = addressOf(weightGradient.from(layer.firstWeight));
       undoActivation(layer, activations, gradients);
-      if (layer.outputCount < FEWEST_SPARSE_OUTPUTS) addDenseWeightGradient(layer, own, activations, gradients);
+      if (layer.skipping == Skipping.none || layer.outputCount < FEWEST_SPARSE_OUTPUTS)
+        addDenseWeightGradient(layer, own, activations, gradients);
       else addSparseWeightGradient(layer, own, activations, gradients, addressOf(gradients) + network.scratch);
       addInputGradient(layer, addressOf(weights.from(layer.firstWeight)), gradients);
     }
@@ -89,12 +90,14 @@ function undoActivation(layer: Layer, activations: Activations, gradients: Activ
   const activation = layer.activation;
   if (activation == Activation.linear) return;
   const end = layer.output + usize(layer.outputCount) * ROW_BYTES;
-  for (let at = layer.output; at < end; at += 16) {
+  let at = layer.output;
+  do {
     const output = v128.load(addressOf(activations) + at);
     let grad = v128.load(addressOf(gradients) + at);
     if (activation == Activation.tanh) grad = f32x4.mul(grad, tanhSlope(output));
     else if (activation == Activation.relu) grad = v128.and(grad, f32x4.gt(output, all(0)));
     else grad = v128.and(grad, f32x4.lt(f32x4.abs(output), all(LOGIT_LIMIT)));
     v128.store(addressOf(gradients) + at, grad);
-  }
+    at += 16;
+  } while (at != end);
 }

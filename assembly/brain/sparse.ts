@@ -5,6 +5,9 @@ import { all } from "../support/vectors";
 import { Activations, LaneCount, plus, ROW_BYTES, transposeFour } from "./activations";
 import { Layer } from "./layer";
 
+/** Wide layers are done a part at a time, so that what is read again is still in the nearest cache. */
+const PART_BYTES: usize = 384;
+
 /** A number that is not zero, and the offset in bytes of the floats that it multiplies. */
 @unmanaged
 class Factor {
@@ -45,10 +48,14 @@ export function runSparse(layer: Layer, weights: usize, activations: Activations
       end2 = append(end2, from + 8, offset);
       end3 = append(end3, from + 12, offset);
     }
-    sumMultiples(scratch, width, false, lists, end0, weights);
-    sumMultiples(scratch + width, width, false, lists + listBytes, end1, weights);
-    sumMultiples(scratch + 2 * width, width, false, lists + 2 * listBytes, end2, weights);
-    sumMultiples(scratch + 3 * width, width, false, lists + 3 * listBytes, end3, weights);
+    for (let at: usize = 0; at < width; at += PART_BYTES) {
+      const part = min(PART_BYTES, width - at);
+      const sums = scratch + at;
+      sumMultiples(sums, part, false, lists, end0, weights + at);
+      sumMultiples(sums + width, part, false, lists + listBytes, end1, weights + at);
+      sumMultiples(sums + 2 * width, part, false, lists + 2 * listBytes, end2, weights + at);
+      sumMultiples(sums + 3 * width, part, false, lists + 3 * listBytes, end3, weights + at);
+    }
     const outputs = lanes + layer.output;
     for (let at: usize = 0; at < width; at += 16)
       transposeFour(outputs + (at >> 2) * ROW_BYTES, ROW_BYTES, scratch + at, width);
@@ -63,9 +70,22 @@ export function addSparseWeightGradient(
   gradients: Activations,
   scratch: usize,
 ): void {
-  const width = widthOf(layer);
+  for (let at: usize = 0; at < widthOf(layer); at += PART_BYTES) {
+    const outputs = addressOf(gradients) + layer.output + (at >> 2) * ROW_BYTES;
+    addPartOfGradient(layer, into + at, min(PART_BYTES, widthOf(layer) - at), activations, outputs, scratch);
+  }
+}
+
+function addPartOfGradient(
+  layer: Layer,
+  into: usize,
+  width: usize,
+  activations: Activations,
+  gradients: usize,
+  scratch: usize,
+): void {
   for (let lane = 0; lane < LaneCount.lanes; lane += 4) {
-    const outputs = addressOf(gradients.lanesFrom(lane)) + layer.output;
+    const outputs = gradients + usize(lane) * 4;
     for (let at: usize = 0; at < width; at += 16)
       transposeFour(scratch + usize(lane) * width + at, width, outputs + (at >> 2) * ROW_BYTES, ROW_BYTES);
   }

@@ -68,6 +68,9 @@ export const AGENT_KEYS = {
     .describe("Senses or signals to blank before the policy reads them"),
 };
 
+/** Stands for `sample` among the parameters that a policy does not take. No parameter is spelt with a space. */
+export const SAMPLING = "sampled actions";
+
 const agentSchema = section(AGENT_KEYS);
 
 const refuse = (_: string, error: ConfigError): void => {
@@ -127,9 +130,15 @@ export class PolicyLoader {
     const { policy, reflexes, sample, params, lesion } = parse(agentSchema, config);
     const named = beneath(["policy"], () => this.find(policy));
     const bytes = this.models[named.model ?? ""];
+    const isBrain = bytes !== undefined && !isCode(bytes) && !isSpiking(bytes);
+    if (sample && !isBrain)
+      onUntaken(
+        SAMPLING,
+        new ConfigError(["sample"], `expected a brain to sample from, got the policy ${named.policy}`),
+      );
     const defaults = bytes && isCode(bytes) ? decodeCode(bytes).params : undefined;
     const filled = fillParams(named.policy, defaults ?? {}, params ?? {}, onUntaken);
-    const found = { ...named, reflexes, ...(sample && { sample }), ...(defaults && { params: filled }) };
+    const found = { ...named, reflexes, ...(sample && isBrain && { sample }), ...(defaults && { params: filled }) };
     const { extensions } = policyOf(found, this.models);
     return { ...found, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)) };
   }

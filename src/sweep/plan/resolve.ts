@@ -11,7 +11,7 @@ import { countSeeds, parseSeeds } from "../../config/seeds.js";
 import { WORLD_KEYS } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
 import { subjectOf } from "../../policies/agent.js";
-import { AGENT_KEYS, type Lookups } from "../../policies/node/loader.js";
+import { AGENT_KEYS, type Lookups, SAMPLING } from "../../policies/node/loader.js";
 import { USUAL_MEASURES } from "../../rollout/measures.js";
 import { sizeOf } from "../../rollout/occupancy.js";
 import { type Axis, cellsOf, columnOf, controlLevels, gridAxes, nameOf, variantAxis } from "./axes.js";
@@ -119,6 +119,7 @@ export function resolvePlan(
         if (!untaken.has(key)) untaken.set(key, () => blameChanges(changes[index] ?? [], nameOf(axes, labels), error));
       });
       for (const key of Object.keys(agent.params ?? {})) takenParams.add(spelling(key));
+      if (agent.sample) takenParams.add(SAMPLING);
       const name = nameOf(axes, labels) || agent.policy;
       const own = subjectOf(
         agent,
