@@ -76,8 +76,8 @@ class _Exchange:
 
     def __init__(self, number: int) -> None:
         self.number, self.request, self.frame = number, 0, b""
-        self.written: list[int] = []
-        self.head_read: list[int] = []
+        self.written: list[Any] = []
+        self.head_read: list[Any] = []
         self.body: bytearray | None = None
         self.body_read: list[int] = []
         self.finished = False
@@ -138,11 +138,10 @@ class Connection:
                 exchange.head_read.extend(read)
             except OSError as error:
                 raise self._lost() from error
-            count: int
             kind, length, count = HEAD.unpack(self._head)
             if kind == RESULTS_REPLY and length == 4 and exchange.head_read[0] == HEAD_BYTES:
                 exchange.finished = True
-                return count
+                return int(count)
         return int.from_bytes(self.receive(STEP), "little")
 
     def receive(self, request: int) -> bytes | bytearray:
