@@ -5,15 +5,12 @@
 import { readSync, writeSync, writevSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { availableCores } from "../engine/node/cores.js";
-import { encodeFrame, FrameReader, type WireFrame } from "./protocol.js";
+import { Doorbell } from "./doorbell.js";
+import { encodeFrame, FrameReader, Request, type WireFrame } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";
 
 const [INPUT, OUTPUT] = [0, 1];
 const CHUNK_BYTES = 2 ** 16;
-/** About a tenth of a millisecond. Falling asleep and being woken costs more than a small step. */
-const DOORBELL_LOOKS = 150;
-/** Watching in vain is tried again after at most this many frames. */
-const LONGEST_BACKOFF = 255;
 const FRAMES_BETWEEN_TURNS = 4096;
 
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
@@ -58,33 +55,6 @@ function receive(chunk: Buffer): number {
   }
 }
 
-/** The number in the shared file by which the trainer says how many frames it has sent. */
-class Doorbell {
-  readonly #bell = new Uint32Array(1);
-  #backoff = 0;
-  #waitsToSkip = 0;
-
-  constructor(private readonly sharedFile: number) {}
-
-  /** Waits a moment for there to be more than `handled`. */
-  watch(handled: number): void {
-    if (this.#waitsToSkip > 0) {
-      this.#waitsToSkip--;
-      return;
-    }
-    for (let look = 0; look < DOORBELL_LOOKS; look++) {
-      if (readSync(this.sharedFile, this.#bell, 0, 4, 0) < 4 || this.#bell[0] !== handled >>> 0) {
-        // A bell that had already rung does not show that the trainer can run while this thread watches.
-        if (look > 0) this.#backoff = 0;
-        return;
-      }
-    }
-    // The trainer is slow, or is waiting for this very core.
-    this.#waitsToSkip = this.#backoff;
-    this.#backoff = Math.min(2 * this.#backoff + 1, LONGEST_BACKOFF);
-  }
-}
-
 /** Ends when the trainer closes its end, or dies. Gives false if it broke the protocol. */
 export async function servePipe(sharedFile: number | undefined): Promise<boolean> {
   const session = new Session({ sharedFile, mayReadFiles: true });
@@ -92,18 +62,29 @@ export async function servePipe(sharedFile: number | undefined): Promise<boolean
   const [doorbell, cores] = [sharedFile === undefined ? undefined : new Doorbell(sharedFile), availableCores()];
   let chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   try {
-    for (let handled = 0; ; ) {
-      const request = reader.next();
+    // A step that was taken from the shared file still comes down the pipe, and is then dropped.
+    for (let handled = 0, isAhead = false; ; ) {
+      let request = reader.next();
+      if (request && isAhead) {
+        isAhead = false;
+        continue;
+      }
+      // Without a core to spare, the trainer needs this one.
+      if (!request && !isAhead && reader.isBetweenFrames && session.threads < cores && doorbell?.watch(handled)) {
+        const payload = session.sharedActions();
+        request = payload && { type: Request.step, payload };
+        isAhead = payload !== undefined;
+      }
       if (request) {
-        const reply = session.handle(request.type, request.payload);
-        const sent = send(reply instanceof Promise ? await reply : reply);
+        const pending = session.handle(request.type, request.payload);
+        const reply = pending instanceof Promise ? await pending : pending;
+        if (request.type === Request.step) doorbell?.answer(reply);
+        const sent = send(reply);
         if (sent !== true && !(await sent)) return true;
         if (++handled % FRAMES_BETWEEN_TURNS === 0) await setImmediate();
         continue;
       }
       if (!reader.isBetweenFrames) chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-      // Without a core to spare, the trainer needs this one.
-      else if (session.threads < cores) doorbell?.watch(handled);
       const bytes = receive(chunk);
       if (bytes === 0) return true;
       if (bytes < 0) await setTimeout(1);

@@ -1,10 +1,10 @@
 // The block that a reset or a step returns, and its way to the trainer.
 
-import { ftruncateSync } from "node:fs";
+import { ftruncateSync, readSync } from "node:fs";
 import { writeAll } from "../engine/node/slices.js";
 import type { VectorEnv } from "../engine/node/vector-env.js";
 
-/** In the shared file the block starts here. The first four bytes are the trainer's doorbell. */
+/** In the shared file the block starts here. The doorbell comes first. */
 export const SHARED_OFFSET = 64;
 
 /** An ending is the episode's return (float64), its length and its slot (int32), then any final observation. */
@@ -29,6 +29,8 @@ export class Results {
   };
   /** `terminated` and `truncated`, four slots at a time. */
   readonly #flags: [Int32Array, Int32Array];
+  /** In the shared file, a trainer may put a step's actions after the block. */
+  readonly #actions: { bytes: Buffer; position: number };
   readonly #count = Buffer.alloc(4);
 
   /** With `sharedFile`, a descriptor, the block goes there and not into the reply. */
@@ -76,13 +78,23 @@ export class Results {
       floats: new Float32Array(buffer),
       bytes,
     };
+    const actionsOffset = roundUp(this.#arrays.length + buffer.byteLength, 64);
+    this.#actions = { bytes: Buffer.alloc(envs), position: SHARED_OFFSET + actionsOffset };
     this.layout = {
       arrays,
       endings_offset: this.#arrays.length,
       ending_bytes: bytes,
       shared: sharedFile !== undefined,
+      ...(sharedFile !== undefined && { actions_offset: actionsOffset }),
     };
-    if (sharedFile !== undefined) ftruncateSync(sharedFile, SHARED_OFFSET + this.#arrays.length + buffer.byteLength);
+    if (sharedFile !== undefined) ftruncateSync(sharedFile, this.#actions.position + envs);
+  }
+
+  readActions(): Buffer | undefined {
+    const { bytes, position } = this.#actions;
+    const isRead =
+      this.sharedFile !== undefined && readSync(this.sharedFile, bytes, 0, bytes.length, position) === bytes.length;
+    return isRead ? bytes : undefined;
   }
 
   /** Gives the payload of the reply. `justComputed` is true after a step or a reset. */
@@ -118,7 +130,6 @@ export class Results {
     words[word + 2] = episodeLengths[slot] as number;
     words[word + 3] = slot;
     const width = finalObservations.length / envs;
-    for (let column = 0; column < width; column++)
-      floats[word + 4 + column] = finalObservations[slot * width + column] as number;
+    floats.set(finalObservations.subarray(slot * width, (slot + 1) * width), word + 4);
   }
 }

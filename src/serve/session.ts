@@ -56,6 +56,11 @@ export class Session {
     return this.#open?.env.threads ?? 1;
   }
 
+  /** The actions that the trainer has put in the shared file, if there is a batch. */
+  sharedActions(): Buffer | undefined {
+    return this.#open?.results.readActions();
+  }
+
   get #mirror() {
     const { sharedFile: file } = this.options;
     return file === undefined ? undefined : { file, offset: SHARED_OFFSET };

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .connection import STEP, Connection, Request, encode
+from .transport import KEEPS_MEMORY_ORDER
 
 World = Mapping[str, Any]
 
@@ -111,7 +112,10 @@ class Batch:
         size = endings + self.size * stride
         if layout["shared"]:
             eager = threads < _usable_cores() and self.size <= EAGER_SLOTS * threads
-            block = self.connection.transport.map_block(size, eager)
+            transport = self.connection.transport
+            block = transport.map_block(layout["actions_offset"] + self.size, eager)
+            if eager and KEEPS_MEMORY_ORDER:
+                transport.actions = block[layout["actions_offset"] :]
         else:
             block = self.connection.block = memoryview(bytearray(size))
         for name, array in layout["arrays"].items():
@@ -119,7 +123,7 @@ class Batch:
         self.extensions: dict[str, NDArray[np.float32]] = {
             name: getattr(self, name) for name in EXTENSIONS if name in layout["arrays"]
         }
-        rows = np.frombuffer(block[endings:], np.uint8).reshape(self.size, stride)
+        rows = np.frombuffer(block[endings:size], np.uint8).reshape(self.size, stride)
         self.ended_returns = rows.view(np.float64)[:, 0]
         self.ended_lengths, self.ended_slots = rows.view(np.int32)[:, 2:4].T
         self.ended_observations = rows.view(np.float32)[:, 4 : 4 + self.observations.shape[1]]

@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 
 from .errors import CallOrderError, HostError, error_for
-from .transport import ChildTransport, SocketTransport, Transport
+from .transport import ANSWER, EARLY_STEP, FRAMES_SENT, SEE_REPLY, ChildTransport, SocketTransport, Transport
 
 PROTOCOL_VERSION = 1
 RESULTS_REPLY = 129
 ERROR_REPLY = 131
 HEADER = struct.Struct("<II")
 #: A header and the count of ended slots: with shared memory, a step's whole reply.
-HEAD = struct.Struct("<III")
-HEAD_BYTES = HEAD.size
+HEAD_BYTES = HEADER.size + 4
 CLOSED = "the environment is closed, or belongs to the process that this one was forked from"
 
 
@@ -72,7 +71,18 @@ def _move(transfer: Callable[[memoryview], int | None], buffer: memoryview, coun
 class _Exchange:
     """A request and its reply, with how much of each part has crossed."""
 
-    __slots__ = ("body", "body_read", "finished", "frame", "head_read", "number", "request", "written")
+    __slots__ = (
+        "answered",
+        "body",
+        "body_read",
+        "finished",
+        "frame",
+        "head_read",
+        "number",
+        "previous",
+        "request",
+        "written",
+    )
 
     def __init__(self, number: int) -> None:
         self.number, self.request, self.frame = number, 0, b""
@@ -81,6 +91,10 @@ class _Exchange:
         self.body: bytearray | None = None
         self.body_read: list[int] = []
         self.finished = False
+        #: The caller has the results, through the doorbell, though the reply may be unread.
+        self.answered = False
+        #: An answered exchange whose reply comes before this one's.
+        self.previous: _Exchange | None = None
 
 
 class Connection:
@@ -107,7 +121,7 @@ class Connection:
         if transport.closed:
             raise CallOrderError(CLOSED)
         last = self._exchange
-        if not last.finished:
+        if not (last.finished or last.answered):
             # Only a step's results are owed to the caller, and a reset gives even those up.
             if last.request == Request.STEP and request != Request.RESET:
                 raise CallOrderError("a step is under way; receive its results first, or reset")
@@ -117,40 +131,46 @@ class Connection:
             exchange = self._spare = _Exchange(last.number + 1)
         exchange.request = request
         exchange.frame = frame = HEADER.pack(request, len(payload)) + payload
+        exchange.previous = last
+        doorbell, number = transport.doorbell, exchange.number & 0xFFFFFFFF
+        doorbell[ANSWER] = 0
         self._exchange = exchange
+        if request == STEP and transport.actions is not None:
+            # The host can start now, and all that follows takes place while it steps.
+            transport.actions[:] = payload
+            doorbell[EARLY_STEP] = number
         try:  # noqa: SIM105  (suppress is slow)
             exchange.written.extend(map(transport.write, (frame,)))
         except OSError:
             pass  # `_write` meets it again.
         if exchange.written != [len(frame)]:
             self._write(exchange)
-        transport.doorbell[0] = exchange.number & 0xFFFFFFFF
+        doorbell[FRAMES_SENT] = number
+        self._finish_previous(exchange)
         self._spare = _Exchange(exchange.number + 1)
 
     def receive_results(self) -> int:
-        """Waits for a step, and gives the count of ended slots. This is `receive`, with a short cut for one read."""
+        """Waits for a step, and gives the count of ended slots."""
         exchange, transport = self._exchange, self.transport
-        is_sent = exchange.request == STEP and exchange.written == [len(exchange.frame)]
-        if is_sent and not (exchange.head_read or exchange.finished or transport.closed):
-            read = map(transport.read_into, (self._head,))
-            transport.wait()
-            try:
-                exchange.head_read.extend(read)
-            except OSError as error:
-                raise self._lost() from error
-            kind, length, count = HEAD.unpack(self._head)
-            if kind == RESULTS_REPLY and length == 4 and exchange.head_read[0] == HEAD_BYTES:
-                exchange.finished = True
-                return int(count)
+        # `send` lets go of the previous exchange last, so if it has, the frame is written.
+        is_sent = exchange.request == STEP and exchange.previous is None
+        if is_sent and transport.actions is not None and not (exchange.answered or exchange.finished):
+            answer: int | None = transport.wait(True)
+            if answer and answer != SEE_REPLY:
+                exchange.answered = True
+                return answer - 1
+            return int.from_bytes(self.receive(STEP, may_watch=False), "little")
         return int.from_bytes(self.receive(STEP), "little")
 
-    def receive(self, request: int) -> bytes | bytearray:
+    def receive(self, request: int, may_watch: bool = True) -> bytes | bytearray:
         """Gives the reply's payload; of results, only the count of ended slots."""
         exchange = self._exchange
         if self.transport.closed:
             raise CallOrderError(CLOSED)
-        if exchange.finished or exchange.request != request:
+        if exchange.finished or exchange.answered or exchange.request != request:
             raise CallOrderError("there is no step under way to receive")
+        if may_watch and exchange.previous is None:
+            self.transport.wait()
         kind, payload = self._finish(exchange)
         if kind == ERROR_REPLY:
             raise error_for(**json.loads(payload))
@@ -170,13 +190,21 @@ class Connection:
             # The host has stopped listening. Reading finds out why: it has left a refusal, or it has died.
             exchange.written.append(len(exchange.frame))
 
+    def _finish_previous(self, exchange: _Exchange) -> None:
+        previous = exchange.previous
+        if previous is not None and not previous.finished:
+            try:
+                _move(self.transport.read_into, self._head, previous.head_read, HEAD_BYTES)
+            except (EOFError, OSError) as error:
+                raise self._lost() from error
+        exchange.previous = None
+
     def _finish(self, exchange: _Exchange) -> tuple[int, bytes | bytearray]:
         """Carries the exchange on from wherever it stopped, and gives the reply's type and payload."""
         transport, head = self.transport, self._head
         if sum(exchange.written) < len(exchange.frame):
             self._write(exchange)
-        if not exchange.head_read:
-            transport.wait()
+        self._finish_previous(exchange)
         payload: bytes | bytearray
         try:
             _move(transport.read_into, head, exchange.head_read, HEADER.size)

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import mmap
 import os
+import platform
 import select
 import socket
 import subprocess
@@ -12,7 +13,7 @@ import tempfile
 import weakref
 from collections.abc import Callable
 from io import RawIOBase
-from typing import IO, cast
+from typing import IO, Any, cast
 from urllib.parse import urlsplit
 
 from .errors import HostError
@@ -21,7 +22,12 @@ from .host import host_command
 SHARED_OFFSET = 64
 MFD_CLOEXEC = 1
 #: About a quarter of a millisecond. Falling asleep and being woken costs more than a small step.
-EAGER_LOOKS = range(600)
+EAGER_POLLS, EAGER_LOOKS = range(600), range(5000)
+#: The words of the doorbell. An answer is 1 more than the count of ended slots, or `SEE_REPLY`.
+FRAMES_SENT, EARLY_STEP, ANSWER = range(3)
+SEE_REPLY = 255
+#: Elsewhere, what one process writes may reach another out of order, unless a system call comes between.
+KEEPS_MEMORY_ORDER = platform.machine() in ("x86_64", "amd64")
 #: Watching in vain is tried again after at most this many waits.
 LONGEST_BACKOFF = 255
 
@@ -33,14 +39,16 @@ class Transport:
     write: Callable[[bytes | memoryview], int | None]
     read_into: Callable[[memoryview], int | None]
     closed = False
-    #: One number: how many frames have been written, which the host may be watching.
+    #: For the host to watch: how many frames have been written, the last step put in `actions`, and its answer.
     doorbell: list[int] | memoryview
+    #: Where a step's actions can reach the host ahead of their frame.
+    actions: memoryview | None = None
 
     def __init__(self) -> None:
-        self.doorbell = [0]
+        self.doorbell = [0, 0, 0]
 
-    def wait(self) -> None:
-        """May watch for a reply for a moment, before a read that would sleep."""
+    def wait(self, for_answer: bool = False) -> Any:
+        """May watch for a moment for a reply, or a step's answer, before a read that would sleep. Gives what it saw."""
 
     def map_block(self, size: int, eager: bool) -> memoryview:
         raise HostError("the host offered shared memory over a transport that has none")
@@ -128,26 +136,28 @@ class ChildTransport(Transport):
         self._backoff = self._waits_to_skip = 0
         _open_transports.add(self)
 
-    def wait(self) -> None:
+    def wait(self, for_answer: bool = False) -> Any:
         if self._waits_to_skip:
             self._waits_to_skip -= 1
         elif self._poll is not None:
-            look = self._poll.poll
-            for earlier_looks in EAGER_LOOKS:
-                if look(0):
-                    # A reply that was already there does not show that the host can run while this thread watches.
+            look: Callable[[int], Any] = self.doorbell.__getitem__ if for_answer else self._poll.poll
+            argument = ANSWER if for_answer else 0
+            for earlier_looks in EAGER_LOOKS if for_answer else EAGER_POLLS:
+                if seen := look(argument):
+                    # What was already there does not show that the host can run while this thread watches.
                     if earlier_looks:
                         self._backoff = 0
-                    return
+                    return seen
             # The host is slow, or is waiting for this very core.
             self._waits_to_skip = self._backoff
             self._backoff = min(2 * self._backoff + 1, LONGEST_BACKOFF)
+        return None
 
     def map_block(self, size: int, eager: bool) -> memoryview:
         if self._shared is None:
             return super().map_block(size, eager)
         shared = memoryview(mmap.mmap(self._shared.fileno(), SHARED_OFFSET + size))
-        self.doorbell = shared[:4].cast("I")
+        self.doorbell = shared[:12].cast("I")
         if eager:
             self._poll = select.poll()
             self._poll.register(self._reader, select.POLLIN)
@@ -164,7 +174,8 @@ class ChildTransport(Transport):
 
     def close(self) -> None:
         super().close()
-        self.doorbell = [0]
+        self.actions = None
+        self.doorbell = [0, 0, 0]
         self._stop()
 
 
