@@ -21,7 +21,7 @@ def expect_same_play(path, step):
         state, each = None, []
         for row in rows:
             with torch.no_grad():
-                logits, state = step(torch.tensor(row, dtype=torch.float32)[None], state)
+                logits, *_, state = step(torch.tensor(row, dtype=torch.float32)[None], state)
             each.append(logits.numpy().ravel())
         return np.array(each)
 
@@ -106,6 +106,17 @@ def test_a_forward_that_must_be_given_zeros(tmp_path):
     agent = NeedsZeros()
     export_policy(agent, tmp_path / "brain.safetensors")
     expect_same_play(tmp_path / "brain.safetensors", lambda x, state: agent(x, state or torch.zeros(2, 1, 9)))
+
+
+def test_a_forward_keeps_the_default_of_an_argument_that_is_no_state(tmp_path):
+    class Plain(nn.Sequential):
+        def forward(self, observations, squash=True):
+            hidden = self[0](observations)
+            return self[1](hidden.tanh() if squash else hidden)
+
+    network = Plain(nn.Linear(75, 8), nn.Linear(8, 9))
+    export_policy(network, tmp_path / "brain.safetensors")
+    expect_same_play(tmp_path / "brain.safetensors", lambda x, _: (network(x), None))
 
 
 def test_a_sequential_behind_a_normalisation(tmp_path):

@@ -163,7 +163,7 @@ def _zero_states(model: nn.Module) -> Iterator[Any]:
         (part,) = parts
         depth = [part.num_layers] if isinstance(part, nn.RNNBase) else []
         for batch in ([1], []):
-            zeros = next(part.parameters()).new_zeros((*depth, *batch, part.hidden_size))
+            zeros = torch.zeros(*depth, *batch, part.hidden_size, dtype=next(part.parameters()).dtype)
             yield (zeros, zeros.clone()) if isinstance(part, nn.LSTM | nn.LSTMCell) else zeros
 
 
@@ -189,7 +189,8 @@ def _require_carried(route: Route, earlier: Route | None) -> None:
 
 
 def _play(model: nn.Module, shape: tuple[int, ...], state: Any) -> Sequence[Layer]:
-    takes_state = len(inspect.signature(model.forward).parameters) > 1
+    second = list(inspect.signature(model.forward).parameters.values())[1:2]
+    needs_state = any(each.default is each.empty and each.kind is each.POSITIONAL_OR_KEYWORD for each in second)
     tracer, generator = Tracer(), torch.Generator().manual_seed(0)
     earlier: Route | None = None
     counters: list[Any] | None = None
@@ -197,7 +198,8 @@ def _play(model: nn.Module, shape: tuple[int, ...], state: Any) -> Sequence[Laye
         observation = torch.randn(shape, generator=generator, dtype=next(model.parameters()).dtype)
         tracer.begin_step(observation)
         with torch.no_grad(), tracer:
-            result = model(observation, state) if takes_state else model(observation)
+            gives_state = needs_state or (second and state is not None)
+            result = model(observation, state) if gives_state else model(observation)
         logits, state = (result[0], result[-1]) if isinstance(result, list | tuple) else (result, None)
         route = tracer.route_of(logits)
         if route is None:
@@ -212,14 +214,19 @@ def _play(model: nn.Module, shape: tuple[int, ...], state: Any) -> Sequence[Laye
     return earlier.layers if earlier else ()
 
 
+def _copy_of(model: nn.Module) -> nn.Module:
+    # PyTorch will not copy a result that is still part of a graph, and a module may have kept one.
+    kept = _tensors([vars(part) for part in model.modules()])
+    return copy.deepcopy(model, {id(each): each.detach().clone() for each in kept if not each.is_leaf}).cpu().eval()
+
+
 def traced_layers(model: nn.Module) -> list[Layer]:
     """Nothing says what shapes `forward` takes, so the likely ones are tried, each on a copy of the module."""
     widths = dict.fromkeys(parameter.shape[-1] for parameter in model.parameters() if parameter.dim())
-    model = copy.deepcopy(model).cpu().eval()
     failures: list[Exception] = []
     for width, batch, state in itertools.product(widths, [(1,), (1, 1), ()], _zero_states(model)):
         try:
-            return list(_play(copy.deepcopy(model), (*batch, width), copy.deepcopy(state)))
+            return list(_play(_copy_of(model), (*batch, width), copy.deepcopy(state)))
         except Exception as error:
             failures.append(error)
     for failure in failures:
