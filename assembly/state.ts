@@ -82,6 +82,7 @@ export function adoptSlots(batch: Batch, count: i32): void {
     const world = enterWorld(slot);
     for (let n = 0; n < world.predator_count; n++) slot.predators.at(n).profile = world.profiles.at(n);
     deriveState(slot, world);
+    slot.skippedDraws = 0;
     if (!hasVisualNoise(world)) takeLooks(slot, world);
     slot.perceptKept = world.delay > 0;
   }
