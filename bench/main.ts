@@ -1,4 +1,4 @@
-// npm run bench -- [--only SECTION] [--baseline PROGRAM]
+// npm run bench -- [--only SECTION] [--baseline PROGRAM] [--release FOLDER]
 // Prints CSV. Nothing else should be running. Two sections need `chromium` and `redis-server`.
 
 import { mkdtempSync, rmSync } from "node:fs";
@@ -7,15 +7,19 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { stringify } from "csv-stringify/sync";
 import { browser, library, queue } from "./features.js";
+import { againstRelease } from "./releases.js";
 import { batches, worlds } from "./steps.js";
 import { memory, ownCode, startUp, sweeps } from "./sweeps.js";
 
-const { values } = parseArgs({ options: { only: { type: "string", multiple: true }, baseline: { type: "string" } } });
+const { values } = parseArgs({
+  options: { only: { type: "string", multiple: true }, baseline: { type: "string" }, release: { type: "string" } },
+});
 const scratch = mkdtempSync(join(tmpdir(), "salticid-bench-"));
 const sections = {
   worlds: worlds(scratch, values.baseline),
   batches: batches(values.baseline),
   sweeps: sweeps(scratch, values.baseline),
+  release: againstRelease(scratch, values.release),
   "own-code": ownCode(scratch),
   library: library(scratch),
   browser: browser(),
