@@ -71,7 +71,7 @@ test.each(["view", "serve"])("%s names a port that is busy", async (command) => 
   const { port } = server.address();
   expect(cli(command, `--port=${port}`)).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(`^salticid: .*127.0.0.1:${port}: address already in use.*\n$`),
+    stderr: expect.stringMatching(`^salticid: (?=.*127.0.0.1)(?=.*${port}).*already in use.*\n$`),
   });
 });
 

@@ -156,7 +156,7 @@ describe("a brain as a policy", () => {
     const policy = fileWith("odds.safetensors", encodeNetwork(network));
     const counts = odds.map(() => 0);
     for (let seed = 0; seed < 12; seed++)
-      for await (const { action } of replay({ policy, sample: true, predators: [] }, { seed }))
+      for await (const { action } of replay({ policy, sample: true }, { seed }))
         if (action) counts[registry.actions.indexOf(action)]++;
     const total = counts.reduce((sum, count) => sum + count);
     expect(counts.map((count) => count / total)).toEqual(odds.map((odd) => expect.closeTo(odd / 8, 1)));
@@ -171,7 +171,7 @@ describe("a brain as a policy", () => {
   });
 
   test.each([
-    [{ kind: "layer_norm", units: 5 }, /layers.0.units: expected 75/],
+    [{ kind: "layer_norm", units: 5 }, /layers\[0\].units: expected 75/],
     [{ kind: "gru", units: 5, activation: "relu" }, /expected linear after a gru/],
     [{ units: 5, eps: 0.1 }, /eps: expected none/],
   ])("the layer %j is refused", (layer, message) => {

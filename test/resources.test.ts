@@ -5,7 +5,7 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sweep } from "salticid";
 import { describe, expect, test } from "vitest";
-import { cpuQuota } from "../dist/engine/node/cores.js";
+import { cpuQuota } from "../dist/system/cores.js";
 import { fileWith, MAIN, open, scratch } from "./support";
 
 const script = (body) => ["--input-type=module", "-e", `import { sweep, VectorEnv } from "salticid"; ${body}`];

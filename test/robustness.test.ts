@@ -6,6 +6,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import {
   estimate,
+  findEpisodes,
   importConnectome,
   limits,
   runExperiment,
@@ -211,6 +212,10 @@ describe("limits", () => {
     synapticSteps: experiment((steps) => ({ parameters: { dt_ms: 1, delay_ms: steps, refractory_ms: steps } })),
     trials: experiment((trials) => ({ trials })),
     neurons: experiment((neurons) => ({ neurons })),
+    measures: (count) =>
+      loadPlan({
+        measures: Object.fromEntries(Array.from({ length: count }, (_, at) => [`m${at}`, { max: "hunger" }])),
+      }),
   };
 
   /** Reaching these takes gigabytes or minutes, so only going past them is tried. */
@@ -226,6 +231,13 @@ describe("limits", () => {
       truncateSync(policy, bytes);
       return loadPlan({ policy });
     },
+    listed: (limit) => findEpisodes("test/samples/bundle-v2", { where: "survived", limit }),
+    occupancyCells: (cells) =>
+      loadPlan({
+        occupancy: true,
+        map: { pool: 0, width: 256, height: 256 },
+        grid: { max_ticks: `1..${Math.ceil(cells / 256 ** 2)}` },
+      }),
     scenarioEpisodes: (episodes) => scenarios({ episodes }),
     circuitEdges: (edges) => {
       const names = Array.from({ length: Math.ceil(Math.sqrt(edges) / 1000) }, (_, at) => `p${at}`);
@@ -242,8 +254,8 @@ describe("limits", () => {
     },
   };
 
-  test("each has a test, but for the one that Redis sets", () =>
-    expect([...Object.keys({ ...AT_THE_EDGE, ...PAST_THE_EDGE }), "queueBlobBytes"].sort()).toEqual(
+  test("each has a test, but for Redis's and the one of time", () =>
+    expect([...Object.keys({ ...AT_THE_EDGE, ...PAST_THE_EDGE }), "queueBlobBytes", "policySeconds"].sort()).toEqual(
       Object.keys(limits).sort(),
     ));
 

@@ -1,9 +1,9 @@
 import { parse, real } from "../config/parsing.js";
-import { availableCores } from "../engine/node/cores.js";
 import { describeMachine } from "../engine/node/provenance.js";
 import { type Timing, timeSteps } from "../engine/node/timing.js";
 import { beneath, ConfigError } from "../errors.js";
 import { loadPlan } from "../sweep/plan/load.js";
+import { availableCores } from "../system/cores.js";
 import { changesOf, numeric, threadsFlag, wholeFlag } from "./flags.js";
 import { formatRate, formatTable, printJson } from "./output.js";
 

@@ -1,8 +1,8 @@
 // Runs tasks side by side, and hands their results back in order.
 
 import { setImmediate } from "node:timers/promises";
-import { affordableWorkers, WORKER_LIMITS } from "../engine/node/address-space.js";
 import { messageOf, SalticidError } from "../errors.js";
+import { affordableWorkers, WORKER_LIMITS } from "../system/address-space.js";
 import type { Reply } from "./thread-entry.js";
 
 /** The address space to allow for a worker's own kernels. */

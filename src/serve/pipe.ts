@@ -4,7 +4,7 @@
 
 import { readSync, writeSync, writevSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { availableCores } from "../engine/node/cores.js";
+import { availableCores } from "../system/cores.js";
 import { Doorbell } from "./doorbell.js";
 import { encodeFrame, FrameReader, Request, type WireFrame } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";

@@ -5,7 +5,7 @@ import { writeColumn } from "hyparquet-writer/src/column.js";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { snappyCompress } from "hyparquet-writer/src/snappy.js";
 import { snappyCompressor } from "hysnappy";
-import { isAddressSpaceLimited } from "../engine/node/address-space.js";
+import { isAddressSpaceLimited } from "../system/address-space.js";
 import { schemaOf, type TableColumn, TYPES } from "./parquet.js";
 
 type ColumnChunk = ReturnType<typeof writeColumn>["chunk"];

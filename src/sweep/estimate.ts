@@ -1,7 +1,7 @@
 // What a sweep would cost, from playing a little of it.
 
 import { Outcome } from "../engine/generated/layout.js";
-import { availableCores } from "../engine/node/cores.js";
+import { availableCores } from "../system/cores.js";
 import { encodeParquet } from "./bundle/table.js";
 import { loadPlan, type PlanSource } from "./plan/load.js";
 import { type Plan, runnerOf } from "./plan/plan.js";

@@ -1,12 +1,12 @@
 // One pass over a sweep's chunks, which sweeping, merging and verifying all make.
 
-import { availableCores } from "../engine/node/cores.js";
 import { runJobs } from "../jobs/jobs.js";
 import type { QueueOptions } from "../jobs/options.js";
 import { workersFor } from "../jobs/threads.js";
 import { runnableOf } from "../policies/code.js";
 import type { EpisodeRunner } from "../rollout/runner.js";
 import { writeJournaled } from "../store/journal.js";
+import { availableCores } from "../system/cores.js";
 import { CSV_FILE, partName, TABLES, type Table } from "./bundle/bundle.js";
 import { encodePlanFile, type SweepSpec } from "./bundle/plan-file.js";
 import type { BundleFolder } from "./bundle/writer.js";

@@ -6,12 +6,12 @@ import { countWeights, modulesOf } from "../brain/architecture.js";
 import { loadConfig } from "../config/node/load.js";
 import { type Change, withChanges } from "../config/overrides.js";
 import { parse, section } from "../config/parsing.js";
-import { availableCores } from "../engine/node/cores.js";
 import { startWorkers } from "../engine/node/kernel-workers.js";
 import { folderSchema, RUN_OPTIONS } from "../jobs/options.js";
 import { BEST_BRAIN, lookupsIn } from "../policies/node/loader.js";
 import { differenceBetween } from "../store/difference.js";
 import { OutputFolder } from "../store/folder.js";
+import { availableCores } from "../system/cores.js";
 import {
   CHECKPOINT_FILE,
   type Checkpoint,

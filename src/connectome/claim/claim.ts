@@ -6,7 +6,6 @@ import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
 import { list, parse, section, whole } from "../../config/parsing.js";
 import { countSeeds, parseSeeds } from "../../config/seeds.js";
-import { availableCores } from "../../engine/node/cores.js";
 import { provenance } from "../../engine/node/provenance.js";
 import { beneath, ConfigError } from "../../errors.js";
 import { RUN_OPTIONS } from "../../jobs/options.js";
@@ -17,6 +16,7 @@ import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
 import { type Difference, estimatePaired, sampleOf } from "../../stats/estimate.js";
 import { type Adjusted, adjustByHolm } from "../../stats/multiple.js";
 import { needs, type Requirement } from "../../stats/requirement.js";
+import { availableCores } from "../../system/cores.js";
 import type { ExperimentOptions } from "../experiment/run.js";
 import { CONTROLS, type Curriculum, type Life, type LifeTask } from "./life-task.js";
 

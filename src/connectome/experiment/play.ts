@@ -1,8 +1,8 @@
 // Plays every trial of every run of an experiment.
 
-import { availableCores } from "../../engine/node/cores.js";
 import { provenance } from "../../engine/node/provenance.js";
 import { runTasks } from "../../jobs/threads.js";
+import { availableCores } from "../../system/cores.js";
 import type { Experiment } from "./experiment.js";
 import { partName, type TrialPlace, trialsOf } from "./layout.js";
 import { checkSpikesInMemory, listingOf } from "./listing.js";

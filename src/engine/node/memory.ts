@@ -2,8 +2,8 @@
 
 import { LIMITS } from "../../config/limits.js";
 import { SalticidError } from "../../errors.js";
+import { freeAddressSpace, isAddressSpaceLimited } from "../../system/address-space.js";
 import { PAGE_BYTES, reserveMemory } from "../memory.js";
-import { freeAddressSpace, isAddressSpaceLimited } from "./address-space.js";
 import { collectGarbage } from "./garbage.js";
 
 /** Beyond what it is expected to hold, a memory takes this share of the free space. The rest is for other threads'. */

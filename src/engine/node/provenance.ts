@@ -2,9 +2,9 @@
 
 import { createHash } from "node:crypto";
 import { cpus, release, totalmem } from "node:os";
+import { availableCores } from "../../system/cores.js";
 import { VERSION } from "../../version.js";
 import { BUILDS } from "../kernel.js";
-import { availableCores } from "./cores.js";
 import { kernelBytes } from "./load.js";
 
 /** One SHA-256 over every build of the kernel. */

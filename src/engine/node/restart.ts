@@ -1,7 +1,7 @@
 // Imported first by the command. Under `ulimit -v`, Node 22 and later must be started without the
 // guard pages of WebAssembly memories, so the process replaces itself. For Node 20, see memory.ts.
 
-import { isAddressSpaceLimited } from "./address-space.js";
+import { isAddressSpaceLimited } from "../../system/address-space.js";
 
 const FLAG = "--disable-wasm-trap-handler";
 

@@ -1,12 +1,12 @@
 import { type ExtensionsConfig, extensionsSchema } from "../../config/extensions.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { parse, section } from "../../config/parsing.js";
+import { availableCores } from "../../system/cores.js";
 import { Arena } from "../arena.js";
 import { Batch, type Job } from "../batch.js";
 import { buildFor } from "../kernel.js";
 import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema } from "../options.js";
 import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
-import { availableCores } from "./cores.js";
 import { releaseMemory } from "./garbage.js";
 import { type KernelWorkers, startWorkers } from "./kernel-workers.js";
 import { loadKernel } from "./load.js";

@@ -2,7 +2,7 @@
 
 import type { Piscina } from "piscina";
 import { SalticidError } from "../../errors.js";
-import { affordableWorkers, WORKER_LIMITS } from "./address-space.js";
+import { affordableWorkers, WORKER_LIMITS } from "../../system/address-space.js";
 import { WorkQueue, type WorkShape } from "./work-queue.js";
 import type { Assignment } from "./worker-loop.js";
 
