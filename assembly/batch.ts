@@ -1,14 +1,17 @@
 // Slots stepped in lockstep for an outside policy.
 
 import { FeelingStage, feelStage } from "./inner/feeling";
+import { withhold } from "./policy/lesion";
 import { Outlet, Selection } from "./selection";
 import { addressOf, Records, Values } from "./support/arrays";
 import { EXTENSIONS } from "./support/features";
+import { hasMetGoal, scoreOf } from "./world/goal";
 import { PERCEPT_BYTES, Percept } from "./world/percept";
 import { reset } from "./world/reset";
 import { COMPONENT_COUNT, openLedger } from "./world/reward";
 import { Outcome, Slot } from "./world/slot";
 import { tick } from "./world/tick";
+import { World } from "./world/world";
 
 export enum Autoreset {
   next_step,
@@ -38,6 +41,13 @@ export class Batch {
   truncated: Values<bool>;
   episodeReturns: Values<f64>;
   episodeLengths: Values<i32>;
+  episodeScores: Values<f64>;
+  episodeMeals: Values<i32>;
+  episodeBites: Values<i32>;
+  episodeOutcomes: Values<u8>;
+  /** If there are any, slot i plays its later episodes in world i modulo their number. */
+  nextWorlds: Values<World>;
+  nextWorldCount: i32;
 
   @inline slot(index: i32): Slot {
     return changetype<Slot>(this.slots + usize(index) * this.slotBytes);
@@ -52,13 +62,13 @@ export class Batch {
     for (let at = 0; EXTENSIONS && at < this.outletCount; at++) {
       const outlet = this.outlets.at(at);
       const slot = this.slot(index);
-      if (slot.world.has(outlet.extension)) outlet.selection.copy(this.percept(index), slot.inner, outlet.rows, index);
+      if (slot.world.has(outlet.extension)) outlet.selection.copy(this.percept(index), slot, outlet.rows, index);
     }
   }
 
   copyRow(index: i32, rows: Values<f32>): void {
     const percept = this.percept(index);
-    if (addressOf(this.selection) != 0) this.selection.copy(percept, this.slot(index).inner, rows, index);
+    if (addressOf(this.selection) != 0) this.selection.copy(percept, this.slot(index), rows, index);
     else changetype<Percept>(addressOf(rows) + usize(index) * PERCEPT_BYTES).copyFrom(percept);
   }
 
@@ -88,6 +98,7 @@ export function stepSlots(batch: Batch, first: i32, end: i32): void {
       feelAll(batch, FeelingStage.candidates, first, last);
     }
     for (let index = first; index < last; index++) {
+      withhold(batch.slot(index), batch.percept(index));
       if (batch.slot(index).outcome != Outcome.running) endEpisode(batch, index, batch.slot(index));
       batch.publish(index);
     }
@@ -110,16 +121,31 @@ function stepSlot(batch: Batch, index: i32): void {
   }
   batch.itemise(index);
   batch.rewards.set(index, f32(tick(slot, batch.actions.get(index), batch.percept(index))));
-  batch.terminated.set(index, i32(slot.outcome) > Outcome.survived);
-  batch.truncated.set(index, slot.outcome == Outcome.survived);
+  const hasWon = hasMetGoal(slot, slot.world);
+  batch.terminated.set(index, hasWon || i32(slot.outcome) > Outcome.survived);
+  batch.truncated.set(index, !hasWon && slot.outcome == Outcome.survived);
 }
 
 function endEpisode(batch: Batch, index: i32, slot: Slot): void {
   batch.episodeReturns.set(index, slot.episodeReturn);
   batch.episodeLengths.set(index, slot.steps);
+  batch.episodeScores.set(index, scoreOf(slot));
+  batch.episodeMeals.set(index, slot.meals);
+  batch.episodeBites.set(index, slot.bites);
+  batch.episodeOutcomes.set(index, slot.outcome);
   if (batch.autoreset != Autoreset.same_step) return;
   batch.copyRow(index, batch.finalObservations);
   slot.episode += slot.episodeStride;
+  beginEpisode(batch, index, slot);
+}
+
+/** A change of world starts a new life. @inline */
+function beginEpisode(batch: Batch, index: i32, slot: Slot): void {
+  const next = batch.nextWorldCount > 0 ? batch.nextWorlds.get(index % batch.nextWorldCount) : slot.world;
+  if (next != slot.world && next != slot.world.original) {
+    slot.world = next;
+    slot.episodesLived = 0;
+  }
   reset(slot, batch.percept(index));
 }
 
@@ -129,7 +155,7 @@ export function resetSlots(batch: Batch, first: i32, end: i32): void {
 }
 
 export function resetSlot(batch: Batch, index: i32): void {
-  reset(batch.slot(index), batch.percept(index));
+  beginEpisode(batch, index, batch.slot(index));
   batch.publish(index);
   batch.itemise(index);
   batch.rewards.set(index, 0);

@@ -8,6 +8,7 @@ export { collectEvents } from "./inner/log";
 export { habituation, writeSums } from "./inner/pressures";
 export { drawUnit, policyStateBytes, seedPolicyStream } from "./policy/policy";
 export { advanceRun, continueRun, decideRun, refillRun, startRun } from "./runner";
+export { copySelection } from "./selection";
 export {
   adoptSlots,
   aversionsOf,
@@ -17,11 +18,14 @@ export {
   foodOf,
   innerOf,
   keptPerceptOf,
+  keptRetinaOf,
   keptSalienceOf,
   memoryOf,
+  moveSlot,
   predatorOf,
   previousOf,
   publishSlots,
+  retinaOf,
   settleSlot,
   streamOf,
   surveySenses,
@@ -41,6 +45,7 @@ export { buildMotions } from "./tables/motions";
 export { buildPatrolCells } from "./tables/patrols";
 export { buildPlaces, buildRests } from "./tables/places";
 export { buildDetectionRanges } from "./tables/profiles";
+export { buildRetinaBits, buildRetinaCones, buildSurrounds } from "./tables/retina";
 export {
   buildFoodWeightSums,
   buildFoodWeights,
@@ -50,7 +55,10 @@ export {
   listFoodCells,
 } from "./tables/spawns";
 export { buildVantages, buildViews } from "./tables/views";
+export { writeTrueState } from "./truth";
 export { directionOf, xOf, yOf } from "./world/directions";
+export { hasMetGoal, scoreOf } from "./world/goal";
+export { windOf } from "./world/plume";
 export { isStreamLive, placeInPool, reset } from "./world/reset";
-export { reserveBytes, slotBytes } from "./world/slot";
+export { slotBytes } from "./world/slot";
 export { useWorkspace, workspaceBytes } from "./world/workspace";

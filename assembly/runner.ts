@@ -3,8 +3,10 @@
 import { Batch, resetSlot, stepSlots } from "./batch";
 import { feel } from "./inner/feeling";
 import { Extension } from "./inner/inner";
+import { withhold } from "./policy/lesion";
 import { decide, Policy } from "./policy/policy";
 import { addressOf, Records, Values } from "./support/arrays";
+import { scoreOf } from "./world/goal";
 import { Outcome, Slot } from "./world/slot";
 import { tick } from "./world/tick";
 import { World } from "./world/world";
@@ -56,6 +58,7 @@ export function continueRun(run: Run, rounds: i32): i32 {
       if (slot.outcome != Outcome.running) continue;
       tick(slot, batch.actions.get(lane), batch.percept(lane));
       if (slot.world.has(Extension.any)) feel(slot, batch.percept(lane));
+      withhold(slot, batch.percept(lane));
       if (slot.outcome != Outcome.running) endEpisode(run, lane, slot);
     }
   }
@@ -106,6 +109,7 @@ function startEpisode(run: Run, lane: i32, row: i32): void {
 
 function endEpisode(run: Run, lane: i32, slot: Slot): void {
   const row = run.rowOfLane.get(lane);
+  slot.score = scoreOf(slot);
   for (let index = 0; index < run.columnCount; index++) {
     const column = run.columns.at(index);
     const field = addressOf(slot) + column.offset;

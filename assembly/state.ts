@@ -3,12 +3,15 @@
 import { Batch } from "./batch";
 import { keptSalience, senseSalience } from "./inner/aversion";
 import { Candidates, Control, Extension, Inner, Previous, Salience } from "./inner/inner";
+import { keptRetina, passOnRetina, Retina } from "./inner/retina";
+import { withhold } from "./policy/lesion";
 import { addressOf, Values } from "./support/arrays";
 import { Stream, StreamName } from "./support/random";
 import { PERIPHERAL_KEY } from "./tables/views";
 import { keepPercept } from "./world/delay";
 import { Cell } from "./world/grid";
 import { predatorStream } from "./world/picking";
+import { plumeStrength } from "./world/plume";
 import { deriveState, enterWorld } from "./world/reset";
 import { hasVisualNoise, takeLooks } from "./world/sight";
 import { KeptPercept, Memory, Predator, Slot, Target, Trace } from "./world/slot";
@@ -58,6 +61,14 @@ export function keptSalienceOf(slot: Slot, step: i32): Salience {
   return keptSalience(slot, slot.world, step);
 }
 
+export function retinaOf(slot: Slot): Retina {
+  return slot.retina;
+}
+
+export function keptRetinaOf(slot: Slot, step: i32): Retina {
+  return keptRetina(slot, slot.world, step);
+}
+
 export function controlOf(slot: Slot): Control {
   return slot.inner.control;
 }
@@ -73,6 +84,16 @@ export function settleSlot(slot: Slot): void {
   if (world.delay == 0 || slot.perceptKept) return;
   keepPercept(slot, world, slot.kept(slot.steps));
   if (world.has(Extension.aversion)) senseSalience(slot, world, keptSalience(slot, world, slot.steps));
+  if (world.has(Extension.retina)) passOnRetina(slot, world);
+}
+
+/** Copies a slot and its reserve to roomier places. */
+export function moveSlot(slot: Slot, bytes: usize, reserveBytes: usize, to: Slot, reserve: usize): void {
+  memory.copy(addressOf(to), addressOf(slot), bytes);
+  memory.copy(reserve, slot.reserve, reserveBytes);
+  to.reserve = reserve;
+  // A noisy view that it points to stays valid where it is, until the next look replaces it.
+  to.watchedPredator = changetype<Predator>(addressOf(slot.watchedPredator) + addressOf(to) - addressOf(slot));
 }
 
 /** Makes settled slots, whose fields the host has written, ready to step. */
@@ -90,7 +111,10 @@ export function adoptSlots(batch: Batch, count: i32): void {
 
 /** Fills the caller's arrays from the slots' last percepts. */
 export function publishSlots(batch: Batch, count: i32): void {
-  for (let index = 0; index < count; index++) batch.publish(index);
+  for (let index = 0; index < count; index++) {
+    withhold(batch.slot(index), batch.percept(index));
+    batch.publish(index);
+  }
 }
 
 /** How a cell would look to the spider. */
@@ -125,7 +149,7 @@ export function surveySenses(
     for (let n = 0; n < world.predator_count; n++) {
       predators += world.predatorScent.get(world.distance(cell, slot.predators.at(n).cell));
     }
-    foodSmell.set(index, f32(min(1, food)));
+    foodSmell.set(index, f32(world.hasPlume ? plumeStrength(slot, world, cell) : min(1, food)));
     predatorSmell.set(index, f32(min(1, predators)));
   }
 }

@@ -1,7 +1,12 @@
 export type { StudyResult } from "./ablate/results.js";
 export type { StudyConfig } from "./ablate/study.js";
 export type { AblateOptions } from "./ablate/training.js";
+export type { Certificate } from "./benchmark/certificate.js";
+export type { CertifyOptions, CertifyResult } from "./benchmark/certify.js";
+export type { ScoreConfig, ScoreOptions, ScoreResult } from "./benchmark/score.js";
+export type { TaskListing } from "./benchmark/suite.js";
 export type { Diagnostics } from "./brain/diagnostics.js";
+export { SENSES as senses } from "./config/lesions.js";
 export { LIMITS as limits } from "./config/limits.js";
 export type { PredatorProfile, World, WorldConfig } from "./config/world.js";
 export type { ClaimResult, ClaimStudy } from "./connectome/claim/claim.js";
@@ -14,10 +19,12 @@ export type { PerceptionCategories, SenseFields } from "./engine/inspection.js";
 export { VectorEnv, type VectorEnvOptions } from "./engine/node/vector-env.js";
 export type { AutoresetMode, ResetOptions } from "./engine/options.js";
 export type { SlotState } from "./engine/state.js";
+export type { TrueState } from "./engine/true-state.js";
 export { type ErrorCode, SalticidError } from "./errors.js";
 export type { WorkerOptions } from "./jobs/queue/worker.js";
 export {
   ablate,
+  certify,
   estimate,
   evaluate,
   findEpisodes,
@@ -27,7 +34,9 @@ export {
   report,
   runExperiment,
   scenarios,
+  score,
   sweep,
+  tasks,
   testClaim,
   train,
   verify,
@@ -36,6 +45,7 @@ export {
 export type { Action, PolicyContext, PolicyFactory, Signals } from "./policies/module.js";
 export { registry } from "./registry/index.js";
 export type { Frame } from "./rollout/playback.js";
+export { OUTCOMES as outcomes } from "./rollout/rows.js";
 export type { ScenarioOptions, ScenarioResult } from "./scenario/scenarios.js";
 export type { Verification, VerifyOptions } from "./store/verification.js";
 export type { SweepEstimate } from "./sweep/estimate.js";

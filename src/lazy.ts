@@ -44,6 +44,15 @@ export const scenarios = lazy(() => import("./scenario/scenarios.js"), "scenario
 /** Trains variants of a brain over several seeds, and compares them. */
 export const ablate = lazy(() => import("./ablate/ablate.js"), "ablate");
 
+/** Lists the benchmark's tasks. */
+export const tasks = async () => (await import("./benchmark/suite.js")).listTasks();
+
+/** Scores a policy on the benchmark, beside its baselines. */
+export const score = lazy(() => import("./benchmark/score.js"), "score");
+
+/** Earns the benchmark's certificate again. */
+export const certify = lazy(() => import("./benchmark/certify.js"), "certify");
+
 /** Makes a snapshot of a connectome from its published tables. */
 export const importConnectome = lazy(() => import("./connectome/import/import.js"), "importConnectome");
 

@@ -20,11 +20,15 @@ interface Reader {
 const READERS: Record<string, Reader> = {
   "plan.json": {
     verify: async (...parameters) => (await import("./sweep/verify.js")).verifyBundle(...parameters),
-    page: async (folder) => (await import("./sweep/report/report.js")).sweepPage(folder),
+    page: async (folder) => (await import("./benchmark/report.js")).bundlePage(folder),
   },
   "study.json": {
     verify: async (...parameters) => (await import("./ablate/verify.js")).verifyStudy(...parameters),
     page: async (folder) => (await import("./ablate/report.js")).studyPage(folder),
+  },
+  "certificate.json": {
+    verify: async (...parameters) => (await import("./benchmark/verify.js")).verifyCertificate(...parameters),
+    page: async (folder) => (await import("./benchmark/report.js")).certificatePage(folder),
   },
   "experiment.json": {
     verify: async (...parameters) =>

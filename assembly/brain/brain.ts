@@ -65,6 +65,10 @@ export class Brain {
   lesion: Lesion;
   /** All of the extensions' signals if it reads any, and otherwise none. Their rows follow the base signals'. */
   innerSignalCount: i32;
+  /** The bits of the retina that it reads, each of which has a row from `retina` on. */
+  retinaBits: Values<i32>;
+  retinaCount: i32;
+  retina: Row;
   proposers: Records<Proposer>;
   proposerCount: i32;
   /** In training, the critic's too. */

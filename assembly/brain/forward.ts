@@ -2,6 +2,7 @@
 
 import { Batch } from "../batch";
 import { addressOf } from "../support/arrays";
+import { MECHANICS } from "../support/features";
 import { Stream } from "../support/random";
 import { all } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
@@ -43,7 +44,7 @@ export function perceive(brain: Brain, activations: Activations, lane: i32, row:
 }
 
 /** Four slots by four signals at a time. The last four of each overlap or repeat those before. */
-export function gatherSignals(activations: Activations, batch: Batch, firstSlot: i32, count: i32): void {
+export function gatherSignals(brain: Brain, activations: Activations, batch: Batch, firstSlot: i32, count: i32): void {
   for (let lane = 0; lane < count; lane += 4) {
     const a = addressOf(batch.percept(firstSlot + lane));
     const b = addressOf(batch.percept(firstSlot + min(lane + 1, count - 1)));
@@ -55,6 +56,25 @@ export function gatherSignals(activations: Activations, batch: Batch, firstSlot:
       const at = signal * 4;
       transposeFrom(lanes + signal * ROW_BYTES, ROW_BYTES, a + at, b + at, c + at, d + at);
     }
+    if (MECHANICS && brain.retinaCount > 0) gatherRetina(brain, lanes, batch, firstSlot + lane, count - lane - 1);
+  }
+}
+
+/** For four slots, of which `more` follow the first. The rest repeat the last. */
+function gatherRetina(brain: Brain, lanes: usize, batch: Batch, first: i32, more: i32): void {
+  const a = addressOf(batch.slot(first).retina);
+  const b = addressOf(batch.slot(first + min(1, more)).retina);
+  const c = addressOf(batch.slot(first + min(2, more)).retina);
+  const d = addressOf(batch.slot(first + min(3, more)).retina);
+  let words = all(0);
+  let loaded: usize = -1;
+  for (let index = 0; index < brain.retinaCount; index++) {
+    const bit = brain.retinaBits.get(index);
+    const at = usize(bit >> 5) * 4;
+    if (at != loaded) words = i32x4(load<i32>(a + at), load<i32>(b + at), load<i32>(c + at), load<i32>(d + at));
+    loaded = at;
+    const isSet = i32x4.shr_s(i32x4.shl(words, 31 - (bit & 31)), 31);
+    v128.store(lanes + brain.retina + usize(index) * ROW_BYTES, v128.and(isSet, all(1)));
   }
 }
 

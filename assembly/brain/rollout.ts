@@ -5,6 +5,7 @@ import { addressOf } from "../support/arrays";
 import { entropyPool, Stream, StreamName } from "../support/random";
 import { all, sumOfLanes } from "../support/vectors";
 import { ACTION_COUNT } from "../world/directions";
+import { Outcome } from "../world/slot";
 import { Activations, LaneCount, Lanes, ROW_BYTES } from "./activations";
 import { Brain, VALENCE_COUNT } from "./brain";
 import { logProb, normaliser } from "./choice";
@@ -73,7 +74,7 @@ function observe(trainer: Trainer, activations: Activations, firstSlot: i32): vo
     activations.set(trainer.clock, lane, f32(slot.clock) / f32(slot.world.cycle));
     activations.set(trainer.clock + ROW_BYTES, lane, min<f32>(1, f32(slot.world.max_ticks - slot.steps) / FORESIGHT));
   }
-  gatherSignals(activations, trainer.batch, firstSlot, LaneCount.lanes);
+  gatherSignals(trainer.brain, activations, trainer.batch, firstSlot, LaneCount.lanes);
   runNetwork(trainer.critic, trainer.brain.weights, activations, LaneCount.lanes);
 }
 
@@ -106,7 +107,7 @@ function act(trainer: Trainer, group: EnvGroup, firstSlot: i32): void {
     activations.set(trainer.continues, lane, ended ? 0 : 1);
     if (!ended) continue;
     group.episodes++;
-    group.survivors += f64(i32(batch.truncated.get(slot)));
+    group.survivors += f64(i32(batch.episodeOutcomes.get(slot) == Outcome.survived));
     group.totalReturn += batch.episodeReturns.get(slot);
   }
 }

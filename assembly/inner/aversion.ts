@@ -2,6 +2,7 @@
 
 import { addressOf } from "../support/arrays";
 import { least, most, when } from "../support/numbers";
+import { biterOn } from "../world/guards";
 import { Slot } from "../world/slot";
 import { World } from "../world/world";
 import { BiteMode, InnerEvent, InnerEventType, InnerSignal, MOST_EVENTS_PER_STEP, Salience } from "./inner";
@@ -87,11 +88,9 @@ function report(slot: Slot, world: World, due: Salience): void {
 /** The only write: one for each bite that passes the gate. */
 export function learnFromBite(slot: Slot, world: World, mode: BiteMode, damage: f64): void {
   const settings = world.inner;
-  const intensity = damage / WORST_DAMAGE;
+  const intensity = least(1, damage / WORST_DAMAGE);
   if (intensity < settings.gate) return;
-  let biter = 0;
-  while (slot.predators.at(biter).cell != slot.cell) biter++;
-  const identity: i32 = settings.identities.get(biter);
+  const identity: i32 = settings.identities.get(biterOn(slot, world, slot.cell));
   const value = least(settings.cap, slot.inner.aversions.get(2 * identity + mode) + settings.alpha * intensity);
   slot.inner.aversions.set(2 * identity + mode, value);
   if (!settings.logsEvents) return;

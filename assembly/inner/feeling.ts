@@ -8,6 +8,7 @@ import { deriveCandidates, forgetCandidates, menaceOf } from "./candidates";
 import { beginDrives, steerDrives } from "./drives";
 import { Extension, InnerSignal, Previous } from "./inner";
 import { beginPressures, feelPressures, followPressures } from "./pressures";
+import { beginRetina, returnRetina } from "./retina";
 
 /** After a reset. A slot that has lived no episodes, or all of a life's, starts a new life. */
 export function beginEpisode(slot: Slot, world: World, row: Percept): void {
@@ -21,6 +22,7 @@ export function beginExtensions(slot: Slot, row: Percept, extensions: i32, newbo
   const inner = slot.inner;
   keep(inner.previous, row);
   if (extensions & Extension.aversion) beginAversion(slot, world, newborn);
+  if (world.has(extensions & Extension.retina)) beginRetina(slot, world);
   if (extensions & Extension.control) {
     beginPressures(inner.control, world.inner, row, newborn);
     beginDrives(inner, newborn);
@@ -45,6 +47,7 @@ export function feelStage(stage: FeelingStage, slot: Slot, row: Percept): void {
   const world = slot.world;
   const inner = slot.inner;
   if (stage == FeelingStage.salience && world.has(Extension.aversion)) returnSalience(slot, world);
+  if (stage == FeelingStage.salience && world.has(Extension.retina)) returnRetina(slot, world);
   if (stage == FeelingStage.pressures && world.has(Extension.control)) {
     const salience: f32 = world.has(Extension.aversion) ? inner.signals.get(InnerSignal.predator_salience) : 0;
     feelPressures(inner.control, world.inner, row, inner.previous, salience);

@@ -1,4 +1,4 @@
-// The state and the settings of the three extensions. A slot has this in its reserve while any is on.
+// The state and the settings of the extensions. A slot has this in its reserve while any is on.
 
 import { Records, Values } from "../support/arrays";
 import { Percept, SIGNAL_COUNT } from "../world/percept";
@@ -52,7 +52,8 @@ export enum Extension {
   aversion = 1,
   control = 2,
   a5 = 4,
-  any = 7,
+  retina = 8,
+  any = 15,
 }
 
 /** Whether the spider walked into the predator, or the predator into the spider. */

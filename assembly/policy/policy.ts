@@ -14,6 +14,7 @@ import { Percept } from "../world/percept";
 import { Outcome, Slot } from "../world/slot";
 import { FORAGER_BYTES, Forager, forage, OWN_CHOICE } from "./forager";
 import { Lesion } from "./lesion";
+import { planAction } from "./oracle";
 
 /** Each is a policy of that name everywhere, once `choose` has its rule. */
 export enum Script {
@@ -22,6 +23,7 @@ export enum Script {
   forager,
   wary_forager,
   driven,
+  oracle,
 }
 
 /** For a script that reads inner state, the `Extension`s that are turned on for it. */
@@ -71,7 +73,7 @@ export function decide(policy: Policy, batch: Batch, count: i32): void {
   }
   if (lanes == 0) return;
   const group: i32 = LaneCount.laneGroup;
-  gatherSignals(policy.activations, batch, 0, lanes);
+  gatherSignals(policy.brain, policy.activations, batch, 0, lanes);
   const choosing = policy.brain.samples ? Choosing.sampling : Choosing.best;
   forward(policy.brain, policy.activations, ((lanes + group - 1) / group) * group, choosing);
   carryOver(policy.brain, policy.activations);
@@ -86,6 +88,7 @@ function choose(script: Script, state: usize, slot: Slot, row: Percept): Action 
   if (EXTENSIONS && script == Script.wary_forager)
     return forage(forager, row, slot, slot.inner.signals.get(InnerSignal.predator_aversion), OWN_CHOICE);
   if (EXTENSIONS && script == Script.driven) return forage(forager, row, slot, 0, driveIn(slot.inner.signals));
+  if (script == Script.oracle) return planAction(slot);
   if (script == Script.stay) return Action.STAY;
   return streamIn(state, slot).index(ACTION_COUNT);
 }

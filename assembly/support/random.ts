@@ -150,3 +150,28 @@ export function entropyPool(seed: u32, episode: u32): v128 {
   hashed = hash(i32x4.splat(i32x4.extract_lane(pool, 3)), 13);
   return i32x4.shuffle(pool, mix(pool, hashed), 4, 5, 6, 3);
 }
+
+/** What a draw without a stream is for. */
+export enum Chance {
+  wind,
+  patch,
+  retina,
+  harmless,
+}
+
+/** SplitMix64's finaliser. @inline */
+function avalanche(word: u64): u64 {
+  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
+  word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
+  return word ^ (word >> 31);
+}
+
+/**
+ * Uniform in [0, 1), and a pure function of its arguments. So it needs no state, disturbs no stream, and may be
+ * drawn late, twice or never.
+ * @inline
+ */
+export function chanceOf(seed: u32, episode: u32, purpose: Chance, counter: u64): f64 {
+  const key = avalanche(((u64(seed) << 32) | episode) + u64(purpose + 1) * 0xd1b54a32d192ed03);
+  return f64(i64(avalanche(key + (counter + 1) * 0x9e3779b97f4a7c15) >> 11)) * TWO_TO_MINUS_53;
+}

@@ -3,7 +3,7 @@
 import { newValues, Values } from "../support/arrays";
 import { allocate } from "../support/host";
 import { Action, directionOfAction, directionOfNeighbour, xOf, yOf } from "../world/directions";
-import { Cell, NO_CELL, Offset, rankOf, ranksWithin, Spawn, Terrain } from "../world/grid";
+import { Cell, isWalkable, NO_CELL, Offset, rankOf, ranksWithin, Spawn, Terrain } from "../world/grid";
 import { World } from "../world/world";
 
 /** `terrain` and `spawn` hold a byte per cell, in cell order. */
@@ -96,7 +96,9 @@ function terrainToward(world: World, cell: Cell, direction: i32): Terrain {
 
 function findExits(world: World, cell: Cell): void {
   for (let action = Action.MOVE_UP; action <= Action.MOVE_RIGHT; action++) {
-    if (terrainToward(world, cell, directionOfAction(action)) != Terrain.wall) cell.spiderExits |= u8(1) << u8(action);
+    const terrain = terrainToward(world, cell, directionOfAction(action));
+    if (isWalkable(terrain)) cell.spiderExits |= u8(1) << u8(action);
+    if (terrain != Terrain.wall) cell.airExits |= u8(1) << u8(action);
   }
   for (let neighbour = 0; neighbour < 4; neighbour++) {
     const terrain = terrainToward(world, cell, directionOfNeighbour(neighbour));

@@ -2,7 +2,7 @@
 
 import { newValues, Values } from "../support/arrays";
 import { DIRECTION_SLOTS, xOf, yOf } from "../world/directions";
-import { Cell, rankOf, ranksWithin, Terrain } from "../world/grid";
+import { Cell, isWalkable, rankOf, ranksWithin, Terrain } from "../world/grid";
 import { World } from "../world/world";
 import { clearKey, noViewKey, sightRadius } from "./views";
 
@@ -17,7 +17,7 @@ export function buildLines(world: World): Values<u16> {
   const lines = newValues<u16>(world.cellCount * rankSlots(world));
   for (let index = 0; index < world.cellCount; index++) {
     const from = world.cellByIndex(index);
-    if (from.terrain == Terrain.wall) continue;
+    if (!isWalkable(from.terrain)) continue;
     const keys = lines.from(index * rankSlots(world));
     for (let dx = -radius; dx <= radius; dx++) {
       for (let dy = abs(dx) - radius; dy <= radius - abs(dx); dy++) {

@@ -15,6 +15,8 @@ export class Profile {
   smell_range: i32;
   move_interval: u32;
   olfactory: bool;
+  /** The place of its name among the world's different names. */
+  kind: u8;
   /** By `situationOf`, the greatest distance at which it detects the spider; −1 for none. */
   detectionRanges: Values<i16>;
   /** By distance, the strength of its smell at its own range. */

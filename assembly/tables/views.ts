@@ -158,6 +158,12 @@ function fillViews(world: World, views: Records<View>, night: bool, fromNarrow: 
   }
 }
 
+/** The parts of a vantage that do not depend on its cell. */
+export function aimVantage(world: World, vantage: Vantage, night: i32, fromNarrow: bool): void {
+  vantage.cones = world.cones.from(night * rankSlots(world) * DIRECTION_SLOTS);
+  vantage.views = world.views.from(firstView(world, night != 0, fromNarrow));
+}
+
 export function buildVantages(world: World): Records<Vantage> {
   const vantages = newRecords<Vantage>(2 * world.cellCount);
   const shelter = newCellList(rankSlots(world));
@@ -166,8 +172,7 @@ export function buildVantages(world: World): Records<Vantage> {
     const night = index & 1;
     const vantage = vantages.at(index);
     vantage.lines = world.lines.from(i32(cell.index) * rankSlots(world));
-    vantage.cones = world.cones.from(night * rankSlots(world) * DIRECTION_SLOTS);
-    vantage.views = world.views.from(firstView(world, night != 0, cell.ground == Terrain.narrow));
+    aimVantage(world, vantage, night, cell.ground == Terrain.narrow);
     if (!night) listShelterAround(world, cell, shelter);
     for (let heading = 0; heading < DIRECTION_SLOTS; heading++) {
       let key = noViewKey(world);

@@ -1,6 +1,7 @@
 // The body: what acting costs, bites, meals, rest and the harm of going without.
 // Each stage gives its share of the reward.
 
+import { MECHANICS } from "../support/features";
 import { both, clamp, either, least, most, when } from "../support/numbers";
 import { Motion } from "../tables/motions";
 import { Place, restIndex } from "../tables/places";
@@ -33,8 +34,11 @@ export function payCosts(slot: Slot, world: World, motion: Motion, place: Place,
 
 /** Gives the damage. */
 export function sufferBite(slot: Slot): f64 {
-  const damage = predatorStream(slot).between(0.08, 0.16);
+  const isFixed = MECHANICS && slot.world.bite_damage > 0;
+  const damage = isFixed ? slot.world.bite_damage : predatorStream(slot).between(0.08, 0.16);
   slot.health = most(0, slot.health - damage);
+  // In BIONG, a meal or a rest on the same tick saves a spider that has no health left. Here nothing does.
+  if (isFixed && slot.health == 0) slot.health = -1;
   slot.recentPain = least(1, most(slot.recentPain, 0.65) + 0.25);
   slot.recentContact = 1;
   slot.bites++;

@@ -2,7 +2,9 @@
 
 import { addressOf } from "../support/arrays";
 import { StreamName } from "../support/random";
+import { routeToGoal } from "./goal";
 import { Cell, NO_CELL } from "./grid";
+import { spreadPlume } from "./plume";
 import { hasRespawnCells, Slot } from "./slot";
 import { surveyFood } from "./survey";
 import { TakenCells } from "./taken";
@@ -22,6 +24,13 @@ export function replaceEatenFood(slot: Slot, world: World): void {
   const named = hasRespawnCells(slot) ? pickRespawnCell(slot, world, last) : NO_CELL;
   food.set(last, named != NO_CELL ? named : pickFoodCell(slot, world, last, listTaken(slot, world, last)));
   surveyFood(slot, world);
+  traceFood(slot, world);
+}
+
+/** Works out the paths that lead to the food. @inline */
+export function traceFood(slot: Slot, world: World): void {
+  if (world.hasPlume) spreadPlume(slot, world);
+  if (world.hasGoal && world.goal_shaping > 0) routeToGoal(slot, world);
 }
 
 /** Whether the spider, or one of the first `placed` foods, is on a cell. */

@@ -17,6 +17,13 @@ export enum Terrain {
   inside,
   deep,
   wall,
+  /** Blocks walking, but not sight or smell. */
+  gap,
+}
+
+/** @inline */
+export function isWalkable(terrain: Terrain): bool {
+  return terrain < Terrain.wall;
 }
 
 export const GROUND_KINDS = 3;
@@ -52,6 +59,8 @@ export class Cell {
   /** Where a predator would search for a spider last seen here. */
   probe: Cell;
   sheltered: bool;
+  /** As `spiderExits`, but gaps are no bar. */
+  airExits: u8;
   private padding: u32;
 
   @inline shifted(shift: i32): Cell {

@@ -1,14 +1,17 @@
 // A predator's turn: detect, decide, move, settle.
 
 import { BIONG_RULES } from "../support/features";
+import { FARTHEST } from "../tables/derived";
 import { situationOf } from "../tables/profiles";
 import { Cell, NO_CELL, Terrain } from "./grid";
+import { postGuards } from "./guards";
 import { pickPatrolCell, stepToward } from "./picking";
 import { Mode, Predator, Slot } from "./slot";
 import { World } from "./world";
 
 /** @inline */
 export function nearestPredatorDistance(slot: Slot, world: World): i32 {
+  if (!world.hasPredators) return FARTHEST;
   const around = world.around(slot.cell);
   let distance: i32 = around.to(slot.predators.at(0).cell).distance;
   for (let index = 1; world.hasPredator(index); index++) {
@@ -19,11 +22,21 @@ export function nearestPredatorDistance(slot: Slot, world: World): i32 {
 
 /** The distance that threat and reward go by: BIONG heeds only the first predator listed. @inline */
 export function heededDistance(slot: Slot, world: World, nearestDistance: i32): i32 {
-  return BIONG_RULES && world.biong_rules ? world.distance(slot.cell, slot.predators.at(0).cell) : nearestDistance;
+  const heedsFirst = BIONG_RULES && world.biong_rules && world.hasPredators;
+  return heedsFirst ? world.distance(slot.cell, slot.predators.at(0).cell) : nearestDistance;
 }
 
 /** @inline */
-export function takeTurn(slot: Slot, world: World, predator: Predator, spiderMoved: i32): void {
+export function movePredators(slot: Slot, world: World, spiderMoved: i32): void {
+  if (world.hasGuards) postGuards(slot, world);
+  if (world.hasGuards || !world.hasPredators) return;
+  let index = 0;
+  do takeTurn(slot, world, slot.predators.at(index), spiderMoved);
+  while (world.hasPredator(++index));
+}
+
+/** @inline */
+function takeTurn(slot: Slot, world: World, predator: Predator, spiderMoved: i32): void {
   if (detects(slot, world, predator, spiderMoved)) pursue(world, predator, slot.cell);
   else if (predator.mode != Mode.PATROL) loseTrack(world, predator);
 

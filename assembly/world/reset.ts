@@ -2,20 +2,22 @@
 
 import { beginEpisode } from "../inner/feeling";
 import { Extension } from "../inner/inner";
+import { withhold } from "../policy/lesion";
 import { addressOf } from "../support/arrays";
 import { BitSet, wordsFor } from "../support/bits";
 import { signOf } from "../support/numbers";
 import { entropyPool, StreamName } from "../support/random";
 import { startingGap } from "../tables/spawns";
 import { directionOf, NO_DIRECTION } from "./directions";
-import { placeFood } from "./food";
+import { placeFood, traceFood } from "./food";
 import { Cell, CellList } from "./grid";
+import { drawHarmlessKind, postGuards } from "./guards";
 import { forgetAll, remember } from "./memory";
 import { Percept } from "./percept";
 import { senseNow } from "./sense";
 import { takeLooks } from "./sight";
 import { NEVER, Slot } from "./slot";
-import { drawSmellNoise, hasOlfactoryNoise } from "./smell";
+import { drawSmellNoise, hasOlfactoryNoise, smellFood } from "./smell";
 import { layStart } from "./start";
 import { surveyFood, surveyPredators } from "./survey";
 import { scratchCells } from "./workspace";
@@ -36,9 +38,11 @@ export function reset(slot: Slot, row: Percept): void {
   }
   senseNow(slot, world, row);
   if (world.has(Extension.any)) beginEpisode(slot, world, row);
+  if (world.hasHarmlessKind && (!world.has(Extension.any) || slot.episodesLived == 1)) drawHarmlessKind(slot, world);
+  withhold(slot, row);
 }
 
-/** Which of a pool's maps an episode is played on. */
+/** Which of a pool's worlds an episode is played in. */
 export function placeInPool(slot: Slot): u32 {
   return u32(i32x4.extract_lane(entropyPool(slot.seed, slot.episode), 0)) % slot.world.poolSize;
 }
@@ -55,6 +59,7 @@ function spawn(slot: Slot, world: World): void {
   placeSpider(slot, world);
   placeFood(slot, world);
   placePredators(slot, world);
+  if (world.hasGuards) postGuards(slot, world);
   deriveState(slot, world);
   remember(slot, world);
   if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
@@ -67,6 +72,8 @@ export function deriveState(slot: Slot, world: World): void {
   slot.vantage = world.vantage(slot.cell, slot.night);
   surveyFood(slot, world);
   surveyPredators(slot, world);
+  traceFood(slot, world);
+  smellFood(slot, world);
 }
 
 /** @inline */

@@ -34,6 +34,13 @@ export function openLedger(components: Values<f32>): void {
   for (let component = 0; component < COMPONENT_COUNT; component++) ledger.set(component, 0);
 }
 
+/** @inline */
+export function scaleLedger(factor: f64): void {
+  if (!REWARD_COMPONENTS || addressOf(ledger) == 0) return;
+  for (let component = 0; component < COMPONENT_COUNT; component++)
+    ledger.set(component, f32(factor * ledger.get(component)) + 0);
+}
+
 /** Notes `amount` under its component, and gives it back to be added to the reward. @inline */
 export function earn(component: Component, amount: f64): f64 {
   if (REWARD_COMPONENTS && addressOf(ledger) != 0) ledger.set(component, ledger.get(component) + f32(amount));

@@ -46,6 +46,7 @@ function senseThreats(slot: Slot, world: World, percept: Percept): void {
   let olfactory = 0.0;
   let index = 0;
   do {
+    if (!world.hasPredators) break;
     const predator = slot.predators.at(index);
     const profile = predator.profile;
     const nearness = 0.45 * profile.nearness.get(predator.distance);

@@ -1,6 +1,6 @@
 /**
- * A world's config, flattened. The host fills each field from the key of the same name; noise
- * keys are prefixed with their section. docs/config.md says what each one means.
+ * A world's config, flattened. The host fills each field from the key of the same name; keys
+ * of the noise, the plume and the goal are prefixed with their section. docs/config.md says what each one means.
  */
 @unmanaged
 export class Settings {
@@ -129,4 +129,20 @@ export class Settings {
   predator_random_choice_prob: f64;
   delay_certainty_decay_per_tick: f64;
   delay_direction_jitter_per_tick: f64;
+
+  // Each of these is 0 where its mechanic is off.
+  bite_damage: f64;
+  guard_ticks: i32;
+  harmless_kind: bool;
+  plume: bool;
+  goal: bool;
+  plume_wind_to: i32;
+  plume_wind: f64;
+  plume_patchiness: f64;
+  goal_meals: i32;
+  goal_home: f64;
+  goal_time: f64;
+  goal_death: f64;
+  goal_shaping: f64;
+  goal_world_reward: f64;
 }

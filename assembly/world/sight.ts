@@ -4,7 +4,7 @@ import { addressOf } from "../support/arrays";
 import { NOISE } from "../support/features";
 import { both, clamp, clampSigned, when } from "../support/numbers";
 import { StreamName } from "../support/random";
-import { Vantage, View } from "../tables/views";
+import { noViewKey, Vantage, View } from "../tables/views";
 import { Predator, Slot, Target } from "./slot";
 import { scratchViews } from "./workspace";
 import { World } from "./world";
@@ -32,7 +32,9 @@ export function lookAtShelter(vantage: Vantage, heading: i32): View {
 /** Looks at each predator alone, and gives the most striking view. @inline */
 export function lookAtPredators(slot: Slot, world: World, vantage: Vantage, heading: i32, look: Look): View {
   let watched = slot.predators.at(0);
-  let best = lookAtPredator(slot, world, vantage, heading, look, 0);
+  let best = world.hasPredators
+    ? lookAtPredator(slot, world, vantage, heading, look, 0)
+    : vantage.views.at(noViewKey(world));
   for (let index = 1; world.hasPredator(index); index++) {
     const view = lookAtPredator(slot, world, vantage, heading, look, index);
     if (view.hasCell && outranks(view, slot.predators.at(index), best, watched)) {

@@ -4,13 +4,15 @@
 // food. What only some ticks touch lies apart, in its reserve: random streams, noisy views and
 // percepts waiting out their delay.
 
-import { Inner, innerBytes } from "../inner/inner";
+import { Extension, Inner, innerBytes } from "../inner/inner";
+import { Retina } from "../inner/retina";
 import { addressOf, Records, strideOf, Values } from "../support/arrays";
 import { SEVERAL_PREDATORS } from "../support/features";
 import { Stream, StreamName } from "../support/random";
 import { Profile } from "../tables/profiles";
 import { Vantage, View } from "../tables/views";
 import { Cell, CellList } from "./grid";
+import { Costs, costsBytes } from "./paths";
 import { PERCEPT_BYTES, Percept } from "./percept";
 import { World } from "./world";
 
@@ -113,6 +115,17 @@ export class KeptPercept {
   }
 }
 
+/** The smell of the food in a world with a plume. */
+@unmanaged
+export class Plume {
+  wind: i32;
+  stepCosts: u32;
+
+  @inline get costs(): Costs {
+    return changetype<Costs>(changetype<usize>(this) + offsetof<Plume>());
+  }
+}
+
 const KEPT_BYTES: usize = (offsetof<KeptPercept>() + PERCEPT_BYTES + 7) & ~7;
 
 @unmanaged
@@ -177,6 +190,8 @@ export class Slot {
   shelterEntries: i32;
   nightTicks: i32;
   shelteredNightTicks: i32;
+  /** Written when the episode ends; see `scoreOf`. */
+  score: f64;
 
   seed: u32;
   episode: u32;
@@ -186,6 +201,8 @@ export class Slot {
   episodesLived: u32;
   /** Where eaten food reappears; address 0 leaves it to the map. */
   respawnCells: CellList;
+  /** For the whole of a life, in a world that has one. */
+  harmlessKind: u8;
 
   /** The key of the view of the food, for eight headings. */
   @inline get foodKeys(): Values<u16> {
@@ -233,6 +250,20 @@ export class Slot {
     return changetype<Inner>(this.reserve + this.world.innerOffset);
   }
 
+  /** As last returned. */
+  @inline get retina(): Retina {
+    return changetype<Retina>(this.reserve + this.world.retinaOffset);
+  }
+
+  @inline get plume(): Plume {
+    return changetype<Plume>(this.reserve + this.world.plumeOffset);
+  }
+
+  /** Under a goal with shaping, the steps from each cell to what it asks for next. */
+  @inline get route(): Costs {
+    return changetype<Costs>(this.reserve + this.world.routeOffset);
+  }
+
   /** The entry of the delay ring that belongs to a step. */
   @inline kept(step: i32): KeptPercept {
     return changetype<KeptPercept>(this.reserve + this.world.keptOffset + usize(step % this.world.delay) * KEPT_BYTES);
@@ -243,22 +274,23 @@ const SMELLS_AT: usize = (offsetof<Slot>() + 7) & ~7;
 const RECALLS_AT: usize = SMELLS_AT + 2 * offsetof<Smell>();
 const RECALL_BYTES: usize = offsetof<Memory>() + offsetof<Trace>();
 const PREDATORS_AT: usize = RECALLS_AT + usize(Target.nothing + 1) * RECALL_BYTES;
-const STREAMS_BYTES: usize = StreamName.policy * ((offsetof<Stream>() + 7) & ~7);
+export const STREAMS_BYTES: usize = StreamName.policy * ((offsetof<Stream>() + 7) & ~7);
 const NOISY_VIEWS_AT: usize = STREAMS_BYTES + 3 * offsetof<Smell>();
 
 export function layOutSlots(world: World): void {
   world.foodOffset = PREDATORS_AT + usize(world.predator_count) * strideOf<Predator>();
   world.keptOffset = NOISY_VIEWS_AT + (world.visualNoise ? (2 + world.predator_count) * strideOf<View>() : 0);
   world.innerOffset = world.keptOffset + usize(world.delay) * KEPT_BYTES;
+  const inner = world.extensions != 0 ? innerBytes(world.predator_count, world.delay, world.inner.logsEvents) : 0;
+  world.retinaOffset = (world.innerOffset + inner + 7) & ~7;
+  const retinas = world.extensions & Extension.retina ? 1 + world.delay : 0;
+  world.plumeOffset = world.retinaOffset + usize(retinas) * strideOf<Retina>();
+  world.routeOffset = world.plumeOffset + (world.plume ? offsetof<Plume>() + costsBytes(world) : 0);
+  world.reserveBytes = world.routeOffset + (world.goal_shaping > 0 ? costsBytes(world) : 0);
 }
 
 export function slotBytes(world: World): usize {
   return (world.foodOffset + world.food_count * 4 + 7) & ~7;
-}
-
-export function reserveBytes(world: World): usize {
-  if (world.extensions == 0) return world.innerOffset;
-  return world.innerOffset + innerBytes(world.predator_count, world.delay, world.inner.logsEvents);
 }
 
 /** @inline */

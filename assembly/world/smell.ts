@@ -3,6 +3,8 @@
 import { NOISE } from "../support/features";
 import { clamp, clampSigned } from "../support/numbers";
 import { StreamName } from "../support/random";
+import { isHomebound } from "./goal";
+import { smellPlume } from "./plume";
 import { FOOD_SMELL, PREDATOR_SMELL, Predator, Slot, Smell } from "./slot";
 import { World } from "./world";
 
@@ -13,12 +15,22 @@ export function hasOlfactoryNoise(world: World): bool {
   return NOISE && world.olfactoryNoise;
 }
 
+/** Where the survey's smell of the food is not the last word. @inline */
+export function smellFood(slot: Slot, world: World): void {
+  if (world.hasPlume) smellPlume(slot, world);
+  if (!world.hasGoal || !isHomebound(slot, world)) return;
+  // To a spider with only home left to reach, the next food would be a landmark.
+  const smell = slot.smells.at(FOOD_SMELL);
+  smell.strength = smell.dx = smell.dy = 0;
+  smell.exactStrength = 0;
+}
+
 /** Each olfactory predator alone, then all the food, then all the predators. */
 export function drawSmellNoise(slot: Slot, world: World): void {
   let index = 0;
   do {
     const predator = slot.predators.at(index);
-    if (!predator.profile.olfactory) continue;
+    if (!world.hasPredators || !predator.profile.olfactory) continue;
     // Only the strength is used, but the direction takes its draws all the same.
     const offset = world.around(slot.cell).to(predator.cell);
     const strength = predator.profile.scent.get(predator.distance);

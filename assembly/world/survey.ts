@@ -4,6 +4,7 @@
 import { addressOf, Values } from "../support/arrays";
 import { NOISE } from "../support/features";
 import { least } from "../support/numbers";
+import { FARTHEST } from "../tables/derived";
 import { keysOf } from "../tables/views";
 import { Offset } from "./grid";
 import { FOOD_SMELL, PREDATOR_SMELL, Slot, Smell } from "./slot";
@@ -41,9 +42,10 @@ export function surveyPredators(slot: Slot, world: World): void {
   const around = world.around(slot.cell);
   let total = f64x2.splat(0);
   let pull = f64x2.splat(0);
-  let distance = i32.MAX_VALUE;
+  let distance = FARTHEST;
   let index = 0;
   do {
+    if (!world.hasPredators) break;
     const predator = slot.predators.at(index);
     const offset = around.to(predator.cell);
     const cellsAway: i32 = offset.distance;

@@ -2,22 +2,25 @@
 
 import { learnFromBite, passOnSalience } from "../inner/aversion";
 import { BiteMode, Extension } from "../inner/inner";
+import { passOnRetina } from "../inner/retina";
 import { NOISE } from "../support/features";
 import { both, either } from "../support/numbers";
 import { View } from "../tables/views";
 import { biteReward, eat, endure, payCosts, restIfAble, sufferBite, wake } from "./body";
 import { observeDelayed } from "./delay";
 import { Action, isMove, isOrient } from "./directions";
+import { pursueGoal, scoreOf, stepsGained } from "./goal";
+import { biterOn } from "./guards";
 import { remember, rememberEscape } from "./memory";
 import { delayed, face, motionOf, move, slip } from "./motion";
 import { Percept } from "./percept";
-import { heededDistance, nearestPredatorDistance, takeTurn } from "./predator";
+import { heededDistance, movePredators, nearestPredatorDistance } from "./predator";
 import { escapes, exploration, flightProgress, isDisturbed, narrowRisk, needsProgress, sheltering } from "./progress";
 import { Component, earn } from "./reward";
 import { senseNow } from "./sense";
 import { hasVisualNoise, Look, lookAtPredators, takeLooks } from "./sight";
 import { Outcome, Slot } from "./slot";
-import { drawSmellNoise, hasOlfactoryNoise } from "./smell";
+import { drawSmellNoise, hasOlfactoryNoise, smellFood } from "./smell";
 import { surveyFood, surveyPredators } from "./survey";
 import { World } from "./world";
 
@@ -26,6 +29,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   const world = slot.world;
 
   // 1. Before. Without noise, another look would show what the last one did.
+  const scoreBefore = world.hasGoal ? scoreOf(slot) : 0;
   const saw = counts(world, hasVisualNoise(world) ? glanceAtPredators(slot, world) : slot.predatorView);
 
   // 2. Act.
@@ -35,11 +39,13 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   if (isOrient(action)) scan(slot, world, motion.heading);
   slot.recentOrients = (slot.recentOrients << 1) | u16(isOrient(action));
   if (world.has(Extension.aversion)) passOnSalience(slot, world);
+  if (world.has(Extension.retina)) passOnRetina(slot, world);
   if (world.delay > 0) observeDelayed(slot, world, row);
   const origin = slot.cell;
   const foodBefore = slot.foodDistance;
   const predatorBefore = slot.predatorDistance;
   move(slot, motion);
+  const gained = world.hasGoal ? stepsGained(slot, world, origin) : 0;
 
   // The food is next looked at in stage 9, by the light of the coming tick.
   const comingClock = select(0, slot.clock + 1, slot.clock + 1 == world.cycle);
@@ -66,9 +72,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
   reward += slot.foodDistance == 0 ? eat(slot, world, action) : restIfAble(slot, world, action, threatened);
 
   // 6. Predators, and the bite if there has been none.
-  let index = 0;
-  do takeTurn(slot, world, slot.predators.at(index), motion.moved);
-  while (world.hasPredator(++index));
+  movePredators(slot, world, motion.moved);
   surveyPredators(slot, world);
   if (slot.predatorDistance == 0 && bite == 0) bite = bitten(slot, world, BiteMode.strike);
   if (bite > 0) reward += biteReward(bite);
@@ -100,7 +104,9 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
     slot.escapes++;
     rememberEscape(slot, world);
   }
+  if (world.hasGoal) reward = pursueGoal(slot, world, scoreBefore, gained, reward);
   remember(slot, world);
+  smellFood(slot, world);
   if (hasOlfactoryNoise(world)) drawSmellNoise(slot, world);
   if (world.delay == 0) senseNow(slot, world, row);
   slot.episodeReturn += reward;
@@ -109,6 +115,7 @@ export function tick(slot: Slot, action: Action, row: Percept): f64 {
 
 /** Gives the damage. @inline */
 function bitten(slot: Slot, world: World, mode: BiteMode): f64 {
+  if ((world.hasHarmlessKind || world.hasGuards) && biterOn(slot, world, slot.cell) < 0) return 0;
   const damage = sufferBite(slot);
   if (world.has(Extension.aversion)) learnFromBite(slot, world, mode, damage);
   return damage;

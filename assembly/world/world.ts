@@ -1,11 +1,13 @@
-import { InnerSettings } from "../inner/inner";
+import { Extension, InnerSettings } from "../inner/inner";
+import { Lesion } from "../policy/lesion";
 import { Records, Values } from "../support/arrays";
 import { BitSet } from "../support/bits";
-import { EXTENSIONS, SEVERAL_PREDATORS } from "../support/features";
+import { EXTENSIONS, MECHANICS, SEVERAL_PREDATORS } from "../support/features";
 import { Motion } from "../tables/motions";
 import { PatrolCells } from "../tables/patrols";
 import { Place, Rest } from "../tables/places";
 import { Profile } from "../tables/profiles";
+import { Surround } from "../tables/retina";
 import { Vantage, View } from "../tables/views";
 import { CELL_BYTES, Cell, CellList, Offset, TERRAIN_SLOTS } from "./grid";
 import { Settings } from "./settings";
@@ -36,6 +38,11 @@ export class World extends Settings {
   foodOffset: usize;
   keptOffset: usize;
   innerOffset: usize;
+  /** After those come the retinas, the plume and the route, and then the reserve ends. */
+  retinaOffset: usize;
+  plumeOffset: usize;
+  routeOffset: usize;
+  reserveBytes: usize;
   visualNoise: bool;
   olfactoryNoise: bool;
   motorNoise: bool;
@@ -67,17 +74,50 @@ export class World extends Settings {
   places: Records<Place>;
   rests: Records<Rest>;
   gusts: Values<f64>;
+  retinaBits: Values<v128>;
+  retinaCones: Values<v128>;
+  surrounds: Records<Surround>;
+  /** Address 0 if it withholds nothing. */
+  withheld: Lesion;
+  /** How many different names its predators have. */
+  kindCount: i32;
   /** Address 0 for an ordinary reset. */
   startState: Start;
-  /** With a pool of maps, this world on each of them. */
+  /** With a pool of maps or of drawn settings, the worlds that an episode may get. They go through the maps in turn. */
   pool: Values<World>;
   poolSize: u32;
+  mapCount: u32;
   /** A set of `Extension` bits. */
   extensions: i32;
   inner: InnerSettings;
 
   @inline has(extensions: i32): bool {
-    return EXTENSIONS && (this.extensions & extensions) != 0;
+    return EXTENSIONS && (this.extensions & extensions & (MECHANICS ? -1 : ~Extension.retina)) != 0;
+  }
+
+  @inline get hasGoal(): bool {
+    return MECHANICS && this.goal;
+  }
+
+  @inline get hasPlume(): bool {
+    return MECHANICS && this.plume;
+  }
+
+  @inline get hasGuards(): bool {
+    return MECHANICS && this.guard_ticks > 0;
+  }
+
+  @inline get hasHarmlessKind(): bool {
+    return MECHANICS && this.harmless_kind;
+  }
+
+  @inline get hasPredators(): bool {
+    return !MECHANICS || this.predator_count > 0;
+  }
+
+  /** The same for all the worlds of a pool. */
+  @inline get original(): World {
+    return this.poolSize > 0 ? this.pool.get(0) : this;
   }
 
   /** For `do … while (world.hasPredator(++index))`, which is no loop at all in a one-predator build. */

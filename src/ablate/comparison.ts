@@ -4,7 +4,7 @@ import { contextOf, countWeights, EVIDENCE_ENTRIES, modulesOf } from "../brain/a
 import { changeResolved } from "../config/overrides.js";
 import { resolveWorld, type World } from "../config/world.js";
 import { type Agent, BASELINES, scripted, subjectOf } from "../policies/agent.js";
-import { USUAL_MEASURES } from "../rollout/measures.js";
+import { usualMeasuresIn } from "../rollout/measures.js";
 import { estimateSuite } from "../scenario/success.js";
 import { estimateDifference } from "../stats/contrast.js";
 import { type Estimate, estimateMean, orNull } from "../stats/estimate.js";
@@ -21,6 +21,7 @@ import type { Subjects } from "./subjects.js";
 
 export const OUTCOMES = ["survival", "return", "episode_success", "suite_success"] as const;
 export type StudyOutcome = (typeof OUTCOMES)[number];
+type Reported = StudyOutcome | "score";
 
 /** A scripted policy has no runs, so its interval is that of its episodes. */
 export interface OverRuns extends Estimate {
@@ -34,6 +35,8 @@ export interface OverRuns extends Estimate {
 
 export interface VariantResult extends Record<StudyOutcome, OverRuns> {
   name: string;
+  /** Only in a world with a goal. */
+  score?: OverRuns;
   /** Null for a scripted policy. */
   weights: number | null;
   /** What differs from the control so that no one cause can be named. */
@@ -74,7 +77,7 @@ export function holdoutPlan(subjects: Subjects): Plan {
     title,
     seeds,
     episodes: 1,
-    measures: USUAL_MEASURES,
+    measures: usualMeasuresIn(conditions),
     occupancy: false,
     axes: [{ key: VARIANT, labels: conditions.map(({ name }) => name) }],
     conditions,
@@ -87,7 +90,7 @@ export const holdoutMeans = (
   subjects: Subjects,
   { conditions }: Summary,
   name: string,
-  metric: "survival" | "return",
+  metric: "survival" | "return" | "score",
   noise?: string,
 ) =>
   subjects.agentsOf(name).map((agent) => {
@@ -114,7 +117,10 @@ function factsOf(subjects: Subjects, name: string) {
 
 export function compareVariants(subjects: Subjects, summary: Summary): VariantResult[] {
   const names = subjects.study.variants.map(({ name }) => name);
-  const valuesOf = (name: string): Record<StudyOutcome, number[]> => ({
+  const hasScore = summary.conditions[0]?.metrics.score !== undefined;
+  const reported: Reported[] = hasScore ? ["score", ...OUTCOMES] : [...OUTCOMES];
+  const valuesOf = (name: string): Record<Reported, number[]> => ({
+    score: hasScore ? holdoutMeans(subjects, summary, name, "score") : [],
     survival: holdoutMeans(subjects, summary, name, "survival"),
     return: holdoutMeans(subjects, summary, name, "return"),
     episode_success: subjects.successes(name, ["core"]),
@@ -123,9 +129,9 @@ export function compareVariants(subjects: Subjects, summary: Summary): VariantRe
       .map((scores) => meanOf(scores.map(({ success }) => Number(success === 1)))),
   });
   const [control, controlFacts] = [valuesOf(names[0] as string), factsOf(subjects, names[0] as string)];
-  const scaleOf = (outcome: StudyOutcome) => (outcome === "return" ? {} : { range: SHARE });
+  const scaleOf = (outcome: Reported) => (outcome === "return" ? {} : { range: SHARE });
   const differences = new Map(
-    OUTCOMES.map((outcome) => [
+    reported.map((outcome) => [
       outcome,
       adjustByHolm(
         names
@@ -136,7 +142,7 @@ export function compareVariants(subjects: Subjects, summary: Summary): VariantRe
       ),
     ]),
   );
-  const overEpisodes = (name: string, outcome: StudyOutcome) => {
+  const overEpisodes = (name: string, outcome: Reported) => {
     if (outcome === "episode_success") return estimateSuite(subjects.scores(name, ["core"]).flat());
     return outcome === "suite_success"
       ? undefined
@@ -145,7 +151,7 @@ export function compareVariants(subjects: Subjects, summary: Summary): VariantRe
   return [...names, ...BASELINES].map((name, position) => {
     const own = valuesOf(name);
     const facts = names.includes(name) ? factsOf(subjects, name) : undefined;
-    const overRuns = (outcome: StudyOutcome): OverRuns => {
+    const overRuns = (outcome: Reported): OverRuns => {
       const sample = runsOf(own[outcome]);
       return {
         values: own[outcome],
@@ -159,7 +165,7 @@ export function compareVariants(subjects: Subjects, summary: Summary): VariantRe
       ...(Math.max(ratio, 1 / ratio) > LARGEST_FAIR_RATIO ? ["size"] : []),
       ...(["steps", "inputs", "credit"] as const).filter((key) => facts && facts[key] !== controlFacts[key]),
     ];
-    const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, overRuns(outcome)])) as Record<
+    const outcomes = Object.fromEntries(reported.map((outcome) => [outcome, overRuns(outcome)])) as Record<
       StudyOutcome,
       OverRuns
     >;

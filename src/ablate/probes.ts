@@ -3,7 +3,7 @@
 import { architectureSchema } from "../brain/architecture.js";
 import { type A4, architectureOf, designSchema } from "../brain/design.js";
 import { readDiagnostics } from "../brain/diagnostics.js";
-import { LANES, rowsOfSignals } from "../brain/wiring.js";
+import { LANES, ROW_BYTES } from "../brain/wiring.js";
 import { blankOf } from "../config/lesions.js";
 import { keysOf, parse } from "../config/parsing.js";
 import { Arena } from "../engine/arena.js";
@@ -71,7 +71,8 @@ function runProbe(arena: Arena, name: string, level: number, [actionName, signal
   const { wiring, rolloutSteps, address } = buffer;
   const action = registry.actions.indexOf(actionName);
   const set = (row = 0, value: number) => rolloutSteps.fill(value, row / 4, row / 4 + LANES);
-  for (const signal of registry.signals) set(rowsOfSignals([signal])[0], signals[signal] ?? blankOf(signal));
+  for (const [column, signal] of registry.signals.entries())
+    set(column * ROW_BYTES, signals[signal] ?? blankOf(signal));
   set(wiring.proposerRows[0]?.kept, 1);
   set(wiring.rows.action, action);
   // With an advantage of 1 and no clipping, PPO's gradient just makes the action likelier.

@@ -12,12 +12,14 @@ import { RESULTS_FILE, readStudy, STUDY, STUDY_FILE, type StudyResult } from "./
 import { tablesOf } from "./tables.js";
 
 async function studySection(result: StudyResult): Promise<Html> {
-  const titles = { survival: "Survival", return: "Return", episode_success: "Core episodes passed" };
-  const panels = (["survival", "return", "episode_success"] as const).map((outcome) => ({
-    title: titles[outcome],
-    format: outcome === "return" ? undefined : ".3~%",
-    values: result.variants.map((variant) => ({ name: variant.name, ...variant[outcome] })),
-  }));
+  const titles = { score: "Score", survival: "Survival", return: "Return", episode_success: "Core episodes passed" };
+  const panels = ([result.variants[0]?.score ? "score" : "survival", "return", "episode_success"] as const).map(
+    (outcome) => ({
+      title: titles[outcome],
+      format: outcome === "return" ? undefined : ".3~%",
+      values: result.variants.map((variant) => ({ name: variant.name, ...variant[outcome] })),
+    }),
+  );
   const caption =
     "Each variant's mean over its training seeds, on holdout episodes with reflexes off, with 95% intervals.";
   const tables = tablesOf(result).map(

@@ -3,8 +3,7 @@
 import * as z from "zod";
 import { A4, VARIANTS } from "../brain/design.js";
 import { LIMITS } from "../config/limits.js";
-import { blameChange } from "../config/node/load.js";
-import { type Change, changesIn, shareChanges, withChanges } from "../config/overrides.js";
+import { blameChange, type Change, changesIn, shareChanges, withChanges } from "../config/overrides.js";
 import {
   choice,
   expecting,
@@ -155,7 +154,7 @@ export function resolveStudy(config: unknown, lookups: Lookups, flags: readonly 
     return withBuiltIn(changes);
   };
   const resolveVariant = (changes: Change[]): Recipe => {
-    const recipe = withChanges(shared, changes, RECIPE_KEYS);
+    const recipe = withChanges({ ...shared, variant: FULL }, changes, RECIPE_KEYS);
     try {
       return resolveRecipe(recipe, lookups);
     } catch (error) {

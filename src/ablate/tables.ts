@@ -54,6 +54,17 @@ function differenceTables({ variants }: StudyResult): Table[] {
     : [];
 }
 
+function scoreTables({ variants }: StudyResult): Table[] {
+  const rows = variants.flatMap(({ name, score }) => {
+    const against = score?.difference
+      ? [formatEstimate(score.difference, decimal, true), formatP(score.difference.p_holm)]
+      : ["", ""];
+    return score ? [[name, formatEstimate(score, decimal), ...against]] : [];
+  });
+  const caption = `Scores, and their differences from ${variants[0]?.name}.`;
+  return rows.length > 0 ? [{ caption, rows: [["variant", "score", "difference", "p"], ...rows] }] : [];
+}
+
 function noiseTables({ noise_matrix }: StudyResult): Table[] {
   return Object.entries(noise_matrix ?? {}).map(
     ([name, { cells, row_means, column_means, mean, diagonal, off_diagonal }]) => {
@@ -99,6 +110,7 @@ const claimTables = ({ claims }: StudyResult): Table[] =>
   }));
 
 export const tablesOf = (result: StudyResult): Table[] => [
+  ...scoreTables(result),
   variantTable(result),
   ...differenceTables(result),
   ...noiseTables(result),

@@ -125,15 +125,14 @@ export function modulesOf({ proposers, arbitration, action_center, motor_cortex 
   ].flat();
 }
 
-/** Every interface and signal that it names. */
-const namesReadBy = ({ proposers, lesion }: Architecture): string[] => [
-  ...proposers.flatMap(({ inputs, other_gates: other }) =>
+/** Every interface and signal that its proposers name. */
+export const namesReadBy = ({ proposers }: Architecture): string[] =>
+  proposers.flatMap(({ inputs, other_gates: other }) =>
     [...inputs, other?.while ?? [], typeof other?.exceeds === "string" ? other.exceeds : []].flat(),
-  ),
-  ...lesion,
-];
+  );
 
-export const extensionsOf = (architecture: Architecture) => extensionsBehind(namesReadBy(architecture));
+export const extensionsOf = (architecture: Architecture) =>
+  extensionsBehind([...namesReadBy(architecture), ...architecture.lesion]);
 
 /** Whether a gradient goes back through time in any of them. */
 export const hasCells = (modules: readonly Module[]) =>

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { extensionsBehind } from "../config/extensions.js";
 import { resolveLesion } from "../config/lesions.js";
+import { LIMITS } from "../config/limits.js";
 import { choice, flag, keysOf, list, parse, real, section, text, whole } from "../config/parsing.js";
 import { beneath, ConfigError } from "../errors.js";
 import { CANDIDATES, type CandidateName } from "../registry/extensions.js";
@@ -60,12 +61,21 @@ const RUNGS: Record<string, readonly ProposerName[]> = {
 };
 
 const MONOLITH_UNITS = 230;
+const PLAIN_UNITS = 64;
 const STAGE_UNITS = 32;
 
 const proposerNames = list(choice(keysOf(PROPOSERS)), 0, 8, "proposers").default([]);
 
 export const DESIGN_KEYS = {
-  rung: choice(["A0", "A1", "A2", "A3", "A4"]).default("A4").describe("From one plain network to five proposers"),
+  rung: choice(["plain", "A0", "A1", "A2", "A3", "A4"])
+    .default("A4")
+    .describe("From one network to five proposers. `plain` reads the 75 signals, and A0 their interfaces"),
+  hidden: list(whole(1, LIMITS.layerUnits), 1, 8, "widths")
+    .optional()
+    .describe("Of the rung `plain`; one layer of 64 by default"),
+  reads: list(text(), 0, 64, "interfaces or signals")
+    .optional()
+    .describe("More inputs, such as `retina`. A modular brain gets one more proposer for them"),
   candidate: choice(keysOf(CANDIDATES)).nullable().default(null).describe("One more proposer, which makes A4 into A5"),
   drop: proposerNames.describe("Proposers to leave out"),
   recurrent: proposerNames.describe("Proposers that also read their own hidden units of the step before"),
@@ -102,6 +112,7 @@ export type DesignConfig = z.input<typeof designSchema>;
 
 export const VARIANTS: Record<string, DesignConfig> = {
   modular_full: {},
+  plain_network: { rung: "plain" },
   true_monolithic_policy: { rung: "A0" },
   monolithic_policy: { rung: "A1" },
   true_monolithic_matched: { rung: "A0", size_matched: true },
@@ -161,13 +172,19 @@ function modularProposers(design: Design): unknown[] {
   });
   const { candidate: name } = design;
   const layers = oneHiddenLayer(CANDIDATE_UNITS * design.capacity, ACTION_COUNT, cellOf(name));
-  return name ? [...proposers, { name, inputs: [name], layers, ...INHERITANCE[name] }] : proposers;
+  return [
+    ...proposers,
+    ...(name ? [{ name, inputs: [name], layers, ...INHERITANCE[name] }] : []),
+    ...(design.reads?.length ? [{ name: "extension_center", inputs: design.reads, layers }] : []),
+  ];
 }
 
 function assemble(design: Design, proposers: unknown[]): Architecture {
-  const read = extensionsBehind(design.candidate ? [design.candidate] : []);
+  const read = beneath(["reads"], () =>
+    extensionsBehind([...(design.reads ?? []), ...(design.candidate ? [design.candidate] : [])]),
+  );
   const lesion = beneath(["lesion"], () => resolveLesion(design.lesion, read));
-  if (design.rung === "A0") return parse(architectureSchema, { proposers, lesion });
+  if (design.rung === "A0" || design.rung === "plain") return parse(architectureSchema, { proposers, lesion });
   const stage = (outputs: number) => oneHiddenLayer(STAGE_UNITS * design.capacity, outputs);
   // A monolith's gate is always 1.
   const multipliers = design.rung === "A1" ? [1, 1] : design.multipliers;
@@ -187,12 +204,27 @@ export function architectureOf(design: Design): Architecture {
     const absent = names.find((name) => !RUNGS[design.rung]?.includes(name as ProposerName));
     if (absent) throw new ConfigError([key], `expected proposers of rung ${design.rung}, got ${absent}`);
   }
+  if (design.hidden && design.rung !== "plain")
+    throw new ConfigError(["hidden"], `expected the rung plain beside it, got ${design.rung}`);
   if (!isMonolith(design)) return assemble(design, modularProposers(design));
   if (design.candidate) throw new ConfigError(["candidate"], `expected a modular rung beside it, got ${design.rung}`);
 
+  const reads = design.reads ?? [];
+  if (design.rung === "plain") {
+    if (design.size_matched) throw new ConfigError(["size_matched"], "expected the rung A0 or A1 beside it, got plain");
+    const hidden = (design.hidden ?? [PLAIN_UNITS]).map((units, index, all) =>
+      hiddenLayer(Math.max(1, Math.round(units * design.capacity)), index === all.length - 1 ? design.memory : null),
+    );
+    const layers = [...hidden, { units: ACTION_COUNT, activation: "clipped" }];
+    return assemble(design, [{ name: "monolith", inputs: ["base", ...reads], layers }]);
+  }
   const withUnits = (units: number) =>
     assemble(design, [
-      { name: "monolith", inputs: keysOf(PROPOSERS), layers: oneHiddenLayer(units, ACTION_COUNT, design.memory) },
+      {
+        name: "monolith",
+        inputs: [...keysOf(PROPOSERS), ...reads],
+        layers: oneHiddenLayer(units, ACTION_COUNT, design.memory),
+      },
     ]);
   if (!design.size_matched) return withUnits(MONOLITH_UNITS * design.capacity);
   const sizeOf = (architecture: Architecture) => countWeights(modulesOf(architecture));

@@ -3,7 +3,8 @@
 import * as layout from "../engine/generated/layout.js";
 import type { Heap } from "../engine/heap.js";
 import { installLesion } from "../engine/lesion.js";
-import { registry } from "../registry/index.js";
+import { FIRST_RETINA_COLUMN, registry } from "../registry/index.js";
+import { bitOfRetinaSignal } from "../registry/retina.js";
 import {
   ACTION_COUNT,
   type Architecture,
@@ -14,6 +15,7 @@ import {
   isCell,
   type Layers,
   modulesOf,
+  namesReadBy,
   VALENCES,
 } from "./architecture.js";
 
@@ -34,13 +36,11 @@ const stateRowsOf = ({ kind, units }: Layers[number]) => (kind === "lstm" ? 2 * 
 
 const run = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index * ROW_BYTES);
 
-export const rowsOfSignals = (names: readonly string[]) =>
-  registry.columnsOf(names).map((column) => column * ROW_BYTES);
-
 /** A network for training alone, whose weights follow the brain's. */
 export interface Critic {
   layers: Layers;
-  /** Rows of a rollout step to set aside. It reads the base signals, and then the first `reads` of these. */
+  signals: readonly string[];
+  /** Rows of a rollout step to set aside. It reads its signals, and then the first `reads` of these. */
   reservedRows: number;
   reads: number;
 }
@@ -73,8 +73,20 @@ export class Wiring {
     critic?: Critic,
   ) {
     const { proposers, arbitration, action_center, motor_cortex } = architecture;
-    const innerSignalCount = extensionsOf(architecture).length > 0 ? registry.extensions.signals.length : 0;
+    const readsInnerState = extensionsOf(architecture).some((name) => name !== "retina");
+    const innerSignalCount = readsInnerState ? registry.extensions.signals.length : 0;
     this.#take(innerSignalCount);
+    // Only the cells of the retina that it reads have rows.
+    const retinaColumns = [...new Set(registry.columnsOf(namesReadBy(architecture)))].filter(
+      (column) => column >= FIRST_RETINA_COLUMN,
+    );
+    const retina = this.#take(retinaColumns.length);
+    const rowsOfSignals = (names: readonly string[]) =>
+      registry
+        .columnsOf(names)
+        .map((column) =>
+          column < FIRST_RETINA_COLUMN ? column * ROW_BYTES : retina + retinaColumns.indexOf(column) * ROW_BYTES,
+        );
     const remembered = proposers.map(({ recurrent, layers }) => {
       const previousCount = recurrent ? (layers[0]?.units ?? 0) : 0;
       return { previous: this.#take(previousCount), previousCount, response: this.#take(), kept: this.#take() };
@@ -128,6 +140,11 @@ export class Wiring {
       ...rows,
       lesion: installLesion(heap, architecture.lesion),
       innerSignalCount,
+      retina,
+      retinaBits: heap.store(
+        Int32Array.from(retinaColumns, (column) => bitOfRetinaSignal(column - FIRST_RETINA_COLUMN)),
+      ),
+      retinaCount: retinaColumns.length,
       proposers: records,
       proposerCount: proposers.length,
       hasArbitration: arbitration !== null,
@@ -145,7 +162,7 @@ export class Wiring {
       ),
       motorCortex: this.#addNetwork([...intent, ...rowsOfSignals(contextOf("motor_cortex"))], motor_cortex),
     });
-    const criticInputs = [...rowsOfSignals(registry.signals), ...run(this.reservedRow, critic?.reads ?? 0)];
+    const criticInputs = [...rowsOfSignals(critic?.signals ?? []), ...run(this.reservedRow, critic?.reads ?? 0)];
     this.criticAddress = this.#addNetwork(criticInputs, critic?.layers);
 
     const recurrences = heap.createAll(layout.Recurrence, this.recurrences);

@@ -6,7 +6,7 @@ import { parse, whole } from "../config/parsing.js";
 import { beneath, ConfigError, messageOf, quote } from "../errors.js";
 
 const TEXT_FLAGS = ["policy", "seeds", "variant", "task"] as const;
-const NUMBER_FLAGS = ["reflexes", "episodes", "steps", "runs"] as const;
+const NUMBER_FLAGS = ["reflexes", "episodes", "steps", "runs", "level"] as const;
 const LIST_FLAGS = ["lesion", "curriculum"] as const;
 
 /** Those that change a config. Each but `set` stands for the key of its name. */
@@ -45,7 +45,7 @@ async function parseSetting(setting: string): Promise<Change> {
     if (mistake) throw new Error(mistake.problem);
     const value = valueOfYaml(document);
     // A list of names may be typed without its brackets.
-    const isNameList = typeof value === "string" && ["predators", "lesion"].includes(keys.join("."));
+    const isNameList = typeof value === "string" && ["predators", "lesion", "withhold"].includes(keys.join("."));
     return { keys, value: isNameList ? value.split(",") : value, origin };
   } catch (error) {
     throw new ConfigError(origin, `expected a YAML or JSON value, got ${quote(text)} (${messageOf(error)})`);

@@ -3,9 +3,11 @@ import { beneath } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { formatTable, printJson } from "./output.js";
 
+const AUDIT = [...registry.audit, ...registry.retina];
+
 function describeSignals(signals: readonly { name: string; min: number; max: number }[]): string {
   const rows = signals.map(({ name, min, max }) => {
-    const { source = "", description = "", privileged } = registry.audit.find((signal) => signal.name === name) ?? {};
+    const { source = "", description = "", privileged } = AUDIT.find((signal) => signal.name === name) ?? {};
     return [name, `${min} to ${max}`, source, privileged ? `${description} (privileged: ${privileged})` : description];
   });
   return formatTable([["signal", "range", "source", "meaning"], ...rows], 4);
@@ -27,8 +29,9 @@ export function run(name: string | undefined, { audit, json }: { audit?: boolean
       reward_components: registry.rewardComponents,
       interfaces,
       audit: registry.audit,
+      retina: registry.retina,
     });
-  } else if (audit) console.log(describeSignals(registry.audit));
+  } else if (audit) console.log(describeSignals(AUDIT));
   else {
     const rows = interfaces.map((entry) => [
       entry.name,

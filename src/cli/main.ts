@@ -41,7 +41,7 @@ const CSV = ["--csv", "also write the rows as CSV"] as const;
 const SET = ["--set <key=value>", "change one value of the world; may be repeated", collect] as const;
 const POLICY = [
   "--policy <name>",
-  "stay, random, forager, wary_forager, driven, trained, circuit, a policy's file, or a JavaScript or TypeScript module (default: forager)",
+  "stay, random, forager, wary_forager, driven, oracle, trained, reference, circuit, a policy's file, or a JavaScript or TypeScript module (default: forager)",
 ] as const;
 const REFLEXES = ["--reflexes <scale>", "give a brain its reflexes back, at this strength (default: 0)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
@@ -80,7 +80,7 @@ withSweepOptions(
 
 command(
   "verify <dir>",
-  "Check the files and results of a sweep, data set, training run, study or experiment, and play a sample again.",
+  "Check the files and results of a sweep, data set, training run, study, certificate or experiment, and play a sample again.",
   "verify results --all",
 )
   .option("--sample <n>", "episodes to play again, at least (default: 2000)")
@@ -127,7 +127,8 @@ command(
 )
   .requiredOption("--out <dir>", "keep the checkpoints there, or carry on from the one it holds")
   .option("--variant <name>", "which brain (default: modular_full)")
-  .option("--task <name>", "ten_days, for the survival task")
+  .option("--task <name>", "a task of the benchmark, which brings its own defaults, or ten_days")
+  .option("--level <n>", "of that task, from 1 to 3 (default: 1)")
   .option("--curriculum <name>", "also train on a scenario's or a suite's starts; may be repeated", collect)
   .option("--seed <n>", "the run's seed (default: 0)")
   .option("--steps <n>", "steps of the world to train for (default: 25000000)")
@@ -167,6 +168,32 @@ command(
   .option("--runs <n>", "training seeds for each variant (default: 5)")
   .option("--steps <n>", "steps of the world in each run (default: 5000000)")
   .option("--set <key=value>", "change one value of the study or its world; may be repeated", collect)
+  .option(...QUEUE)
+  .option(...THREADS);
+
+command("tasks", "List the benchmark's tasks, or earn their certificate again.", "tasks", "tasks --certify scan")
+  .option("--certify [name]", "train, play and search, for one task or for all")
+  .option("--out <dir>", "keep that work there, or finish what it holds (default: certificate)")
+  .option(...QUEUE)
+  .option(...THREADS);
+
+command(
+  "score",
+  "Score a policy on the benchmark's test layouts, beside the reference brains, the oracle and random.",
+  "score --policy forager --out results",
+  "score --policy scan=run0 --policy scan=run1 --policy plume=run2 --policy plume=run3",
+)
+  .requiredOption(
+    "--policy <name>",
+    "a policy for all tasks, or task=policy; repeat it for several training runs",
+    collect,
+  )
+  .option("--task <name>", "only this task; may be repeated", collect)
+  .option("--level <n>", "only this level; may be repeated", collect)
+  .option("--seeds <ranges>", "an episode of each on every level (default: 0..999)")
+  .option("--sample", "have a brain draw its actions, instead of taking the best")
+  .option(...OUT)
+  .option(...CSV)
   .option(...QUEUE)
   .option(...THREADS);
 

@@ -1,18 +1,22 @@
-// Does one call of the Python package's `sweep`, `scenarios`, `verify`, `report` or `merge`, and asks Python for the
+// Does one call of the Python package's `sweep`, `score`, `scenarios`, `verify`, `report` or `merge`, and asks Python for the
 // actions of its callables. python/src/salticid/calls.py is the other end, and always of the same version.
 
 import "../engine/node/restart.js";
 import { parseArgs } from "node:util";
+import type { ScoreConfig } from "../benchmark/score.js";
+import { extensionsBehind } from "../config/extensions.js";
 import type { Change } from "../config/overrides.js";
-import { ConfigError, quote } from "../errors.js";
+import { beneath, ConfigError, quote } from "../errors.js";
 import { batchedController } from "../policies/batched.js";
 import { allowToRun, encodeCode, type Params } from "../policies/code.js";
+import type { HeldPolicies } from "../policies/node/loader.js";
 import { registry } from "../registry/index.js";
 import { Caller, Interim } from "../serve/caller.js";
 import { jsonFrame, parseJson, Reply } from "../serve/protocol.js";
 import { behaviourOf } from "../sweep/behaviour.js";
 import type { Progress } from "../sweep/pass.js";
 import { loadPlan, type PlanSource } from "../sweep/plan/load.js";
+import type { Plan } from "../sweep/plan/plan.js";
 import { runSweep } from "../sweep/sweep.js";
 import { failureOf } from "./failure.js";
 
@@ -22,6 +26,8 @@ interface Callable {
   params: Params;
   slots: number;
   drawsRandom: boolean;
+  /** The interfaces or signals of its rows, if not the 75. */
+  observe: string[] | null;
 }
 
 interface Call {
@@ -53,14 +59,15 @@ const watch = {
 };
 
 function bytesOf(callable: Callable, behaviour?: string): Uint8Array {
-  const { name, source, params: defaults, slots } = callable;
+  const { name, source, params: defaults, slots, observe } = callable;
+  const extensions = beneath(["observe"], () => extensionsBehind(observe ?? []));
   const files = new Map([[`${name}.py`, source]]);
-  const header = { language: "python" as const, params: defaults, extensions: [], lanes: USUAL_SLOTS };
+  const header = { language: "python" as const, params: defaults, extensions, lanes: USUAL_SLOTS };
   const bytes = encodeCode({ ...header, behaviour, files });
   allowToRun(bytes, {
     lanes: slots,
     install(arena, params) {
-      const sizes = { signals: registry.signals.length, actions: registry.actions.length };
+      const sizes = { signals: registry.signalsOf(observe ?? ["base"]).length, actions: registry.actions.length };
       const heading = Buffer.from(`${JSON.stringify({ name, params, ...sizes })}\n`);
       return batchedController(arena, callable, (block) => caller.ask(heading, block));
     },
@@ -73,21 +80,27 @@ const policiesOf = ({ callables }: Call, behaviour?: (name: string) => string) =
 
 const changesOf = ({ changes }: Call): Change[] => changes.map(([keys, value]) => ({ keys, value, origin: keys }));
 
+/** Weights are no part of the source, so what each callable does in a first plan goes into its bytes, for a second. */
+const policiesAsIn = (plan: Plan, call: Call) =>
+  policiesOf(call, (name) => {
+    const behaviour = behaviourOf(plan, name);
+    if (behaviour) return behaviour;
+    throw new ConfigError(["policy"], `expected a condition or the grid to name ${quote(name)}, and none does`);
+  });
+
+const onNotice = (notice: string) => caller.send(jsonFrame(notice, Interim.notice));
+
 const CALLS = {
   async sweep(call: Call) {
-    const load = (behaviour?: (name: string) => string) =>
-      loadPlan(call.subject as PlanSource, changesOf(call), policiesOf(call, behaviour));
-    let loaded = await load();
-    const { plan } = loaded;
-    // Weights are no part of the source, so what the policy does goes into its bytes, and thus into the plan.
-    if (call.callables.length > 0)
-      loaded = await load((name) => {
-        const behaviour = behaviourOf(plan, name);
-        if (behaviour) return behaviour;
-        throw new ConfigError(["policy"], `expected a condition or the grid to name ${quote(name)}, and none does`);
-      });
-    const onNotice = (notice: string) => caller.send(jsonFrame(notice, Interim.notice));
+    const load = (held: HeldPolicies) => loadPlan(call.subject as PlanSource, changesOf(call), held);
+    const first = await load(policiesOf(call));
+    const loaded = call.callables.length > 0 ? await load(policiesAsIn(first.plan, call)) : first;
     return runSweep(loaded, { ...call.options, ...watch, onNotice });
+  },
+  async score(call: Call) {
+    const { runScore, scorePlan } = await import("../benchmark/score.js");
+    const load = (held: HeldPolicies) => scorePlan(call.subject as ScoreConfig, held);
+    return runScore(load(policiesAsIn(load(policiesOf(call)), call)), { ...call.options, ...watch, onNotice });
   },
   scenarios: async (call: Call) =>
     (await import("../scenario/scenarios.js")).scenarios(call.options, changesOf(call), policiesOf(call)),

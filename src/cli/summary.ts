@@ -1,6 +1,6 @@
 // A sweep's summary, for the terminal.
 
-import { MEASURES } from "../rollout/measures.js";
+import { USUAL_MEASURES } from "../rollout/measures.js";
 import { formatCount, formatP } from "../stats/format.js";
 import { describeUnits, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
 import type { ConditionSummary, Estimate, Summary } from "../sweep/summary.js";
@@ -54,7 +54,9 @@ function describeMany(conditions: readonly ConditionSummary[]): string {
         2,
       ),
     );
-  for (const metric of Object.keys(conditions[0]?.metrics ?? {}).filter((name) => !Object.hasOwn(MEASURES, name))) {
+  for (const metric of Object.keys(conditions[0]?.metrics ?? {}).filter(
+    (name) => !USUAL_MEASURES.built_in.includes(name),
+  )) {
     const rows = conditions.map(({ name, metrics, effects: of }) => {
       const effect = of?.[metric];
       return [

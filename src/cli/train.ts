@@ -22,7 +22,7 @@ function sparkline(all: readonly number[]): string {
 }
 
 const describePoint = (point: CurvePoint) =>
-  `survival ${formatValue("survival", point.survival)}, return ${formatValue("return", point.return)}`;
+  `${point.score === undefined ? "" : `score ${formatValue("score", point.score)}, `}survival ${formatValue("survival", point.survival)}, return ${formatValue("return", point.return)}`;
 
 const gauge = ({ steps, totalSteps, curve }: TrainingProgress) => ({
   done: steps,

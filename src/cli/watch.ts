@@ -1,5 +1,6 @@
 // A progress bar and Ctrl-C, for the commands that take a while.
 
+import type { StudyProgress } from "../ablate/training.js";
 import type { Progress } from "../sweep/pass.js";
 import type { WorldFlags } from "./flags.js";
 import { formatRate, formatSeconds } from "./output.js";
@@ -31,6 +32,12 @@ export const trialGauge: Gauge<{ trials: number; totalTrials: number }> = ({ tri
   done: trials,
   total: totalTrials,
   note: `${trials}/${totalTrials}`,
+});
+
+export const trainingGauge: Gauge<StudyProgress> = ({ steps, totalSteps, training }) => ({
+  done: steps,
+  total: totalSteps,
+  note: training,
 });
 
 async function startBar<P>(gauge: Gauge<P>): Promise<{ show(progress: P): void; stop(): void }> {

@@ -1,10 +1,12 @@
-// The settings of the three extensions. Aversion's defaults are Maxim's; most of the pressures' are Orrin's.
+// The settings of the extensions. Aversion's defaults are Maxim's; most of the pressures' are Orrin's.
 
 import * as z from "zod";
+import { ConfigError } from "../errors.js";
 import { EXTENSIONS, type ExtensionName, INNER_SIGNALS, PRESSURES } from "../registry/extensions.js";
-import { registry } from "../registry/index.js";
+import { FIRST_RETINA_COLUMN, registry, signalsWith } from "../registry/index.js";
+import { RETINA_SIZES, retinaInterface, USUAL_RETINA_SIZE } from "../registry/retina.js";
 import { LIMITS } from "./limits.js";
-import { choice, list, real, section, text, whole } from "./parsing.js";
+import { choice, expecting, list, real, section, text, whole } from "./parsing.js";
 
 const share = real(0, 1);
 
@@ -26,11 +28,13 @@ export const AVERSION_KEYS = {
 };
 
 /** `true` stands for the defaults, and `false` for leaving the key out. */
-const switchable = <T extends z.ZodType>(settings: T) =>
+export const switchable = <T extends z.ZodType>(settings: T) =>
   z.preprocess(
     (value) => (value === true ? {} : value === false ? undefined : value),
     settings.optional(),
   ) as unknown as z.ZodType<z.output<T> | undefined, z.input<T> | boolean>;
+
+const retinaSize = z.literal(RETINA_SIZES, expecting(`one of ${RETINA_SIZES.join(", ")}`));
 
 export const extensionsSchema = section({
   lifetime: whole(0, LIMITS.seed).default(1).describe("Episodes in a life; 0 is unlimited"),
@@ -43,6 +47,7 @@ export const extensionsSchema = section({
     }),
   ).optional(),
   a5: switchable(section({})).optional(),
+  retina: switchable(section({ size: retinaSize.default(USUAL_RETINA_SIZE) })).optional(),
 }).overwrite(
   (given) => Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) as typeof given,
 );
@@ -58,21 +63,41 @@ export const extensionsIn = (worlds: readonly Extensible[]) =>
 
 /** Those that some interfaces or signals need. */
 export function extensionsBehind(names: readonly string[]): ExtensionName[] {
-  const signals = registry.signalsOf(names);
-  return EXTENSIONS.filter((wanted) =>
-    INNER_SIGNALS.some(({ name, extension }) => extension === wanted && signals.includes(name)),
-  );
+  const needed = registry
+    .columnsOf(names)
+    .map((column) =>
+      column >= FIRST_RETINA_COLUMN ? "retina" : INNER_SIGNALS[column - registry.signals.length]?.extension,
+    );
+  return EXTENSIONS.filter((name) => needed.includes(name));
 }
 
+/** The one size that the retina has, in those of the worlds that have it. */
+export function retinaSizeIn(worlds: readonly Extensible[]): number {
+  const [size = USUAL_RETINA_SIZE, other] = new Set(worlds.flatMap(({ extensions }) => extensions.retina?.size ?? []));
+  if (other) throw new ConfigError(["extensions", "retina", "size"], `expected one for all, got ${size} and ${other}`);
+  return size;
+}
+
+/** With "retina" spelt out as the interface of its size in those worlds. */
+export const withRetinaSize = (names: readonly string[], worlds: readonly Extensible[]) =>
+  names.map((name) => (name === "retina" ? retinaInterface(retinaSizeIn(worlds)) : name));
+
+/** Every signal that any of the worlds has. */
+export const signalsIn = (worlds: readonly Extensible[]) => signalsWith(extensionsIn(worlds), retinaSizeIn(worlds));
+
 /** An extension changes nothing else in a world, so whatever reads one turns it on, with its defaults. */
-export function withExtensions<W extends Extensible>(world: W, needed: readonly ExtensionName[]): W {
+export function withExtensions<W extends Extensible>(
+  world: W,
+  needed: readonly ExtensionName[],
+  retinaSize = USUAL_RETINA_SIZE,
+): W {
   const missing = needed.filter((name) => !world.extensions[name]);
   if (missing.length === 0) return world;
   return {
     ...world,
     extensions: extensionsSchema.parse({
       ...world.extensions,
-      ...Object.fromEntries(missing.map((name) => [name, {}])),
+      ...Object.fromEntries(missing.map((name) => [name, name === "retina" ? { size: retinaSize } : {}])),
     }),
   };
 }

@@ -36,7 +36,8 @@ function withoutTitles(rows: readonly Row[], source: string): readonly Row[] {
   if (!/^([^\p{L}\p{N}])\1+$/u.test(row.cells)) return rows.slice(first);
 
   // A line of one symbol under a title: its underline, or the top of the map.
-  const isGround = isSymbol(row.cells.charAt(0)) && !row.cells.startsWith(TERRAIN.narrow);
+  const isGround =
+    isSymbol(row.cells.charAt(0)) && ![TERRAIN.narrow, TERRAIN.gap].some((symbol) => row.cells.startsWith(symbol));
   const standsApart = next !== undefined && next.line > row.line + 1 && third?.line === next.line + 1;
   if (isGround && !standsApart) return rows.slice(first);
   if (row.cells.length !== width) return rows.slice(first + 1);

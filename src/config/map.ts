@@ -17,13 +17,15 @@ export const TERRAIN = {
   inside: "I",
   deep: "D",
   wall: "#",
+  gap: "~",
 } as const;
 
 export const TERRAIN_SYMBOLS = Object.values(TERRAIN).join("");
 const SPAWN_SYMBOLS = ".fpbS";
 const SHELTER = "EID";
+const UNWALKABLE = "#~";
 
-type Point = readonly [x: number, y: number];
+export type Point = readonly [x: number, y: number];
 
 const symbolAt = (rows: readonly string[], [x, y]: Point): string => rows[y]?.[x] ?? TERRAIN.wall;
 const neighbours = ([x, y]: Point): Point[] => [
@@ -72,7 +74,7 @@ export function walkFrom(terrain: readonly string[], start: Point): Int32Array {
   const queue = [start];
   for (const point of queue) {
     for (const next of neighbours(point)) {
-      if (symbolAt(terrain, next) === TERRAIN.wall || steps[indexOf(next)] !== -1) continue;
+      if (UNWALKABLE.includes(symbolAt(terrain, next)) || steps[indexOf(next)] !== -1) continue;
       steps[indexOf(next)] = (steps[indexOf(point)] as number) + 1;
       queue.push(next);
     }
@@ -105,8 +107,11 @@ function checkSpawnCells({ terrain, spawn }: GameMap): void {
   for (const point of find(spawn, "fpbS")) {
     const [mark, ground] = [symbolAt(spawn, point), symbolAt(terrain, point)];
     const where = `${mark} in column ${point[0] + 1}`;
-    if (ground === TERRAIN.wall)
-      throw new ConfigError(["spawn", point[1]], `${where} is on a wall; expected a walkable cell`);
+    if (UNWALKABLE.includes(ground))
+      throw new ConfigError(
+        ["spawn", point[1]],
+        `${where} is on a ${ground === TERRAIN.gap ? "gap" : "wall"}; expected a walkable cell`,
+      );
     if ("pb".includes(mark) && SHELTER.includes(ground)) {
       throw new ConfigError(
         ["spawn", point[1]],

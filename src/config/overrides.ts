@@ -9,6 +9,7 @@ import { canonicalJson } from "../registry/hash.js";
 import { entriesOf, isRecord, plainNumbers, recordFrom, spelling } from "./parsing.js";
 import { NOISE_PRESETS, PREDATOR_PRESETS } from "./presets.js";
 import { REWARD_PRESETS } from "./rewards.js";
+import { TASKS } from "./tasks.js";
 
 const DEEPEST = 8;
 
@@ -19,7 +20,7 @@ const PRESET_SECTIONS = new Map<string, object>([
 ]);
 
 /** Lists of names, to which each change adds its own. */
-const CUMULATIVE = ["lesion", "drop", "recurrent"];
+const CUMULATIVE = ["lesion", "drop", "recurrent", "withhold"];
 
 export interface Change {
   keys: string[];
@@ -89,7 +90,7 @@ function withValue(config: unknown, keys: readonly string[], value: unknown, nam
   if (key === undefined) {
     if (!isRecord(config) || name === "map") return value;
     // Switching a section on, or choosing its preset, keeps the values in it.
-    if (value === true && EXTENSIONS.some((extension) => extension === name)) return config;
+    if (value === true && [...EXTENSIONS, "goal", "plume"].includes(name)) return config;
     if (isRecord(value)) return config;
     if (typeof value !== "string" || !PRESET_SECTIONS.has(name)) return value;
     if (givesAll(config, PRESET_SECTIONS.get(name)))
@@ -178,15 +179,29 @@ export function shareChanges(shared: readonly Change[], conditions: readonly (re
 }
 
 /**
- * A resolved world spells out what its presets and its task stood for. That must give way to a new one.
- * Each layer of changes gives defaults for the next.
+ * A resolved world spells out what its presets and its task stood for. That must give way to a new one, and all
+ * of it to a task of the benchmark. * Each layer of changes gives defaults for the next.
  */
 export function changeResolved(world: object, ...layers: (readonly Setting[])[]): unknown {
   const changes = layers.flat().flatMap(normalise);
   const chooses = (name: string) =>
     changes.some(({ keys, value }) => typeof value === "string" && keys.join() === name);
+  if (changes.some(({ keys, value }) => keys.join() === "task" && Object.hasOwn(TASKS, spelling(String(value)))))
+    return layers.reduce<unknown>((changed, layer) => withChanges(changed, layer), {});
   const stale = [...[...PRESET_SECTIONS.keys()].filter(chooses), ...(chooses("task") ? ["max_ticks"] : [])];
   const kept = Object.fromEntries(Object.entries(world).filter(([key]) => !stale.includes(key)));
   const opened = chooses("task") ? withValue(kept, ["reward", "rest_hunger_relief"], undefined) : kept;
   return layers.reduce((changed, layer) => withChanges(changed, layer), opened);
+}
+
+const withoutHeading = (path: KeyPath) => (path[0] === "world" ? path.slice(1) : path);
+
+/** The change that a mistake lies in, as a mistake at that change's origin. */
+export function blameChange(changes: readonly Change[], { path, problem }: ConfigError): ConfigError | undefined {
+  const own = withoutHeading(path);
+  // The most specific change that holds the mistake, or else one that lies inside it.
+  const closeness = ({ keys }: Change) => (keys.length <= own.length ? keys.length : 0);
+  const suspects = changes.filter(({ keys }) => own.length > 0 && overlap(keys, own));
+  const cause = suspects.sort((a, b) => closeness(a) - closeness(b)).at(-1);
+  return cause && new ConfigError([...cause.origin, ...own.slice(cause.keys.length)], problem);
 }

@@ -3,14 +3,30 @@
 import * as z from "zod";
 import { beneath, ConfigError } from "../errors.js";
 import { extensionsSchema } from "./extensions.js";
+import { resolveLesion } from "./lesions.js";
 import { LIMITS } from "./limits.js";
 import { countFoodCells, type GameMap, resolveMap } from "./map.js";
-import { type MapPool, mapPoolSchema, mapsOfPool, seedsOfPool } from "./map-pool.js";
+import {
+  checkPool,
+  inSplit,
+  type MapPool,
+  mapPoolSchema,
+  mapsOfPool,
+  poolOf,
+  SPLITS,
+  type Split,
+  seedsOfPool,
+} from "./map-pool.js";
 import { MAPS } from "./maps.js";
-import { choice, keysOf, list, nameOr, parse, real, section, text, whole } from "./parsing.js";
+import { checkMechanics, MECHANICS_KEYS, withoutIdleMechanics } from "./mechanics.js";
+import { blameChange, type Change, changeResolved } from "./overrides.js";
+import { choice, keysOf, list, mapping, nameOr, parse, real, section, text, whole } from "./parsing.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "./presets.js";
+import { choicesIn, drawsOf } from "./randomise.js";
 import { REWARD_PRESETS, type RewardValues } from "./rewards.js";
 import { startSchema } from "./start.js";
+import { levelSchema, withTask } from "./task-world.js";
+import { TASKS } from "./tasks.js";
 
 const share = real(0, 1);
 const weight = real(-1e6, 1e6);
@@ -58,12 +74,20 @@ const profile = section({
 
 const USUAL_TICKS = 120;
 
-/** A task only changes defaults, so whatever is given beside it still counts. */
-const TASKS = { ten_days: { days: 10, reward: { rest_hunger_relief: 0 } } };
+/** Unlike the benchmark's tasks, it follows the length of a day. */
+const TEN_DAYS = { days: 10, reward: { rest_hunger_relief: 0 } };
 
 export const WORLD_KEYS = {
   rules: choice(["grounded", "biong"]).default("grounded").describe("Whether memory holds only what was perceived"),
-  task: choice(keysOf(TASKS)).optional().describe("Other defaults: `ten_days` lasts that long, and sleep feeds nobody"),
+  task: choice(["ten_days", ...keysOf(TASKS)])
+    .optional()
+    .describe("Other defaults: a task of the benchmark, or `ten_days`, in which sleep feeds nobody"),
+  level: levelSchema.optional().describe("Of a benchmark task; 1 by default"),
+  split: choice(keysOf(SPLITS))
+    .optional()
+    .describe(
+      "Which layouts a pool gives. A task's default is `test` in a sweep, and `train` in training and in a batch",
+    ),
   map: z
     .union([
       choice(keysOf(MAPS), " or a map of your own"),
@@ -86,7 +110,7 @@ export const WORLD_KEYS = {
   gust_period: whole(2, LIMITS.gustTicks).default(8).describe("Ticks from one gust of smell to the next"),
   predators: list(
     nameOr(choice(keysOf(PREDATOR_PRESETS), " or a whole profile"), profile),
-    1,
+    0,
     LIMITS.predators,
     "predators",
   )
@@ -122,7 +146,11 @@ export const WORLD_KEYS = {
     .default({})
     .describe("Ticks that each memory lasts"),
   start: startSchema.nullable().default(null).describe("Named fields to lay over each reset"),
-  extensions: extensionsSchema.prefault({}).describe("Inner state: `aversion`, `control` and `a5`"),
+  extensions: extensionsSchema.prefault({}).describe("More signals: `aversion`, `control`, `a5` and `retina`"),
+  ...MECHANICS_KEYS,
+  randomise: mapping("keys, each with a list or a range")
+    .optional()
+    .describe("Keys whose values are drawn anew for each episode"),
 };
 
 const worldSchema = section(WORLD_KEYS);
@@ -135,7 +163,7 @@ export type WorldConfig = Omit<z.input<typeof worldSchema>, "map"> & {
 };
 
 /** A world with every preset and default filled in. It is itself a valid config. */
-export interface World extends Omit<z.output<typeof worldSchema>, keyof Filled | "task">, Filled {}
+export interface World extends Omit<z.output<typeof worldSchema>, keyof Filled | "task" | "level" | "split">, Filled {}
 
 /** The world that one episode is played in. */
 export type SingleWorld = World & { map: GameMap };
@@ -156,9 +184,11 @@ function overlay<T extends object>(defaults: T, given: object = {}): T {
   return Object.fromEntries(keysOf(defaults).map((key) => [key, values[key] ?? defaults[key]])) as T;
 }
 
-function fillMap(map: z.output<typeof WORLD_KEYS.map>): World["map"] {
+function fillMap(map: z.output<typeof WORLD_KEYS.map>, split: Split | undefined): World["map"] {
   if (typeof map === "string") return structuredClone(MAPS[map]);
-  return "pool" in map ? { ...map, pool: seedsOfPool(map).join("..") } : resolveMap(map);
+  if (!("pool" in map)) return resolveMap(map);
+  checkPool(map);
+  return split ? inSplit(map, split) : { ...map, pool: seedsOfPool(map).join("..") };
 }
 
 function requireRoomForFood(count: number, map: GameMap, path = ["food_count"]): void {
@@ -186,18 +216,58 @@ export function countCells(map: World["map"]): number {
   return (last - first + 1) * map.width * map.height;
 }
 
-/** The world on its one map, or on each of its pool's. */
+const drawnWorlds = new WeakMap<object, World[]>();
+
+/** The world with each of the settings that an episode may draw. */
+export function drawnWorldsOf(world: World): World[] {
+  const { randomise, ...fixed } = world;
+  if (!randomise) return [world];
+  const resolveDrawn = (changes: Change[]) => {
+    try {
+      return resolveWorld(changeResolved(fixed, changes));
+    } catch (error) {
+      throw (error instanceof ConfigError && blameChange(changes, error)) || error;
+    }
+  };
+  const drawn = drawnWorlds.get(randomise) ?? drawsOf(randomise, poolOf(world)?.size ?? 1).map(resolveDrawn);
+  drawnWorlds.set(randomise, drawn);
+  return drawn.map((own) => ({ ...own, map: world.map, extensions: world.extensions }));
+}
+
+/** Each world that an episode may be played in. They go through a pool's maps in turn. */
 export function singleWorldsOf(world: World): SingleWorld[] {
-  if (!("pool" in world.map)) return [world as SingleWorld];
-  return mapsOfPool(world.map).map((map) => {
-    requireRoomForFood(world.food_count, map);
-    return { ...world, map };
+  const [maps, drawn] = ["pool" in world.map ? mapsOfPool(world.map) : [world.map], drawnWorldsOf(world)];
+  return Array.from({ length: Math.max(maps.length, drawn.length) }, (_, index) => {
+    const single = { ...(drawn[index % drawn.length] as World), map: maps[index % maps.length] as GameMap };
+    requireRoomForFood(single.food_count, single.map);
+    return single;
   });
 }
 
-export function resolveWorld(config: unknown = {}): World {
-  const { task: taskName, ...given } = parse(worldSchema, config);
-  const task = taskName && TASKS[taskName];
+/** A drawn key takes the place of the world's own, so that must not have been given. */
+function checkDraws(world: World): void {
+  const valueAt = (config: unknown, keys: readonly string[]) =>
+    JSON.stringify(keys.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], config));
+  const usual = resolveWorld({ goal: { meals: world.goal?.meals || 1 }, plume: {} });
+  for (const { keys } of choicesIn(world.randomise ?? {})) {
+    const isPreset = keys.length === 1 && (keys[0] === "noise" || keys[0] === "reward");
+    const isGiven =
+      (keys.length === 1 && !isPreset) ||
+      ["goal", "plume", "perception", "thresholds", "memory_ttl"].includes(keys[0] ?? "");
+    const own = valueAt(world, keys);
+    if ((isGiven || isPreset) && own !== undefined && own !== valueAt(usual, keys))
+      throw new ConfigError(
+        keys,
+        "would change nothing, as it is drawn for each episode; expected it here or in randomise",
+      );
+  }
+  drawnWorldsOf(world);
+}
+
+/** `usualSplit` gives the layouts of a task that names none. */
+export function resolveWorld(config: unknown = {}, usualSplit: Split = "test"): World {
+  const { task: taskName, level: __, split, ...given } = parse(worldSchema, withTask(config, usualSplit));
+  const task = taskName && TEN_DAYS;
   const reward = typeof given.reward === "string" ? { preset: given.reward } : given.reward;
   const noise: Exclude<typeof given.noise, string> =
     typeof given.noise === "string" ? { preset: given.noise } : given.noise;
@@ -205,8 +275,8 @@ export function resolveWorld(config: unknown = {}): World {
   const { max_ticks: _, ...rest } = given;
   // Its keys are in one order, whichever were given, since files hold it as text.
   const world: World = {
-    ...rest,
-    map: beneath(["map"], () => fillMap(given.map)),
+    ...withoutIdleMechanics(rest),
+    map: beneath(["map"], () => fillMap(given.map, split)),
     max_ticks:
       given.max_ticks ??
       (task ? Math.min(LIMITS.ticks, task.days * (given.day_length + given.night_length)) : USUAL_TICKS),
@@ -225,5 +295,16 @@ export function resolveWorld(config: unknown = {}): World {
   if (world.day_length + world.night_length === 0) {
     throw new ConfigError(["day_length"], "expected a day or a night of at least one tick, got 0 for both");
   }
+  if (split && !("pool" in world.map))
+    throw new ConfigError(["split"], "would change nothing; expected a pool of maps");
+  beneath(["withhold"], () => resolveLesion(world.withhold ?? []));
+  checkMechanics(
+    world,
+    world.predators.map(({ name }) => name),
+  );
+  if (world.randomise) {
+    world.randomise = { ...world.randomise };
+    checkDraws(world);
+  } else delete world.randomise;
   return world;
 }

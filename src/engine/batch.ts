@@ -15,6 +15,7 @@ import { categorise, type PerceptionCategories, type SenseFields, surveySenses }
 import { type AutoresetMode, type ResetOptions, resetSchema } from "./options.js";
 import { writeSnapshot } from "./snapshot.js";
 import { readState, type SlotState } from "./state.js";
+import { readTrueState, type TrueState } from "./true-state.js";
 
 /** The kernel's exports that work through a range of slots. */
 export type Job = "stepSlots" | "resetSlots";
@@ -25,16 +26,16 @@ const LAST_ACTION = registry.actions.length - 1;
 export class Batch {
   readonly envs: number;
   readonly autoreset: AutoresetMode;
-  /** The resolved worlds; slot i is in world i modulo their number. */
-  readonly worlds: readonly World[];
   /** The interfaces and signals that were asked for, if any were. */
   readonly observe: readonly string[] | null;
+  /** The senses and signals that the option of that name blanks. */
+  readonly lesion: readonly string[];
   /** The columns of `observations`. */
   readonly signals: readonly AnySignalName[];
   /** A row of `signals` for each slot. */
   readonly observations: Float32Array;
   readonly rewards: Float32Array;
-  /** 1 where the spider died on this step. */
+  /** 1 where the spider died on this step, or met its goal. */
   readonly terminated: Uint8Array;
   /** 1 where it reached `max_ticks` alive. */
   readonly truncated: Uint8Array;
@@ -46,6 +47,12 @@ export class Batch {
   readonly episodeReturns: Float64Array;
   /** Its length, in steps. */
   readonly episodeLengths: Int32Array;
+  /** Its score from 0 to 1, and its meals and bites. */
+  readonly episodeScores: Float64Array;
+  readonly episodeMeals: Int32Array;
+  readonly episodeBites: Int32Array;
+  /** How it ended, as a position in `outcomes`. */
+  readonly episodeOutcomes: Uint8Array;
   /** For each extension that is on, a row of its interfaces' signals for each slot; otherwise empty. */
   readonly extensions: Readonly<Record<ExtensionName, Float32Array>>;
 
@@ -61,8 +68,8 @@ export class Batch {
     this.#started = restored;
     this.envs = options.envs;
     this.autoreset = options.autoreset;
-    this.worlds = options.worlds;
     this.observe = options.observe;
+    this.lesion = options.lesion ?? [];
     this.signals = options.observe ? registry.signalsOf(options.observe) : registry.signals;
     this.observations = arrays.observations;
     this.rewards = arrays.rewards;
@@ -72,13 +79,22 @@ export class Batch {
     this.rewardComponents = arrays.rewardComponents;
     this.episodeReturns = arrays.episodeReturns;
     this.episodeLengths = arrays.episodeLengths;
-    this.extensions = { aversion: arrays.aversion, control: arrays.control, a5: arrays.a5 };
+    this.episodeScores = arrays.episodeScores;
+    this.episodeMeals = arrays.episodeMeals;
+    this.episodeBites = arrays.episodeBites;
+    this.episodeOutcomes = arrays.episodeOutcomes;
+    this.extensions = { aversion: arrays.aversion, control: arrays.control, a5: arrays.a5, retina: arrays.retina };
     this.#events = new EventCollector(arena);
+  }
+
+  /** The resolved worlds; slot i plays its next episode in world i modulo their number. */
+  get worlds(): readonly World[] {
+    return this.#arena.options.worlds;
   }
 
   /** Starts new episodes. With no seed, each slot moves on to its next one (of seed 0, at first). */
   reset(options: ResetOptions = {}): void {
-    this.#requireOpen("reset");
+    this.requireOpen("reset");
     const { heap, arrays } = this.#arena;
     const { seed } = parse(resetSchema, options);
     const perSlot = (name: "seeds" | "episodes") =>
@@ -132,6 +148,12 @@ export class Batch {
     return readState(this.#inspect("state", slot));
   }
 
+  /** Every slot's true state at once, for a privileged critic. The next call overwrites it. */
+  trueState(): TrueState {
+    this.#requireStarted("trueState");
+    return readTrueState(this.#arena);
+  }
+
   /** How each target came to be in a slot's last observation. */
   perception(slot: number): PerceptionCategories {
     return categorise(this.#inspect("perception", slot), this.#arena.rowOf(slot));
@@ -173,12 +195,12 @@ export class Batch {
     return this.#arena.slot(slot);
   }
 
-  #requireOpen(call: string): void {
+  protected requireOpen(call: string): void {
     if (this.#ended) throw new SalticidError("BAD_CALL_ORDER", `cannot call ${call}(): ${this.#ended}`);
   }
 
   #requireStarted(call: string): void {
-    this.#requireOpen(call);
+    this.requireOpen(call);
     if (!this.#started) throw new SalticidError("BAD_CALL_ORDER", `cannot call ${call}() before reset()`);
   }
 

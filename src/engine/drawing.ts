@@ -15,7 +15,7 @@ export function draw({ map }: SingleWorld, state: SlotState): string {
   );
   const predators = state.predators.map(({ name, mode }) => `${JSON.stringify(name).slice(1, -1)} ${mode}`);
   return [
-    `tick ${state.tick}, ${state.night ? "night" : "day"}, ${state.sleep_phase}; ${predators.join(", ")}`,
+    `tick ${state.tick}, ${state.night ? "night" : "day"}, ${state.sleep_phase}; ${predators.join(", ") || "no predator"}`,
     body.join("  "),
     ...rows.map((row) => row.join(" ")),
   ].join("\n");

@@ -87,9 +87,9 @@ export class EventCollector {
   }
 
   #read(record: number): AversionEvent {
-    const { heap, options } = this.arena;
+    const { heap } = this.arena;
     const read = (name: Exclude<keyof typeof InnerEvent, "$bytes">) => heap.read(record, InnerEvent[name]);
-    const identity = options.worlds[read("slot") % options.worlds.length]?.predators[read("identity")]?.name ?? "";
+    const identity = this.arena.slot(read("slot")).world.config.predators[read("identity")]?.name ?? "";
     const base = { slot: read("slot"), episode: read("episode"), tick: read("tick"), identity };
     if (read("type") === InnerEventType.aversion_write) {
       const mode = keysOf(BiteMode)[read("mode")] as keyof typeof BiteMode;

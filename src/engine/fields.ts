@@ -2,6 +2,7 @@
 // here, so the kernel is free to lay a slot out, and to put work off, however it likes.
 
 import { LIMITS } from "../config/limits.js";
+import { TERRAIN_SYMBOLS } from "../config/map.js";
 import type { World } from "../config/world.js";
 import { registry } from "../registry/index.js";
 import type { SlotHandle } from "./arena.js";
@@ -48,7 +49,7 @@ const place = (field: Field, terrain = WALKABLE) => stored(field, cell(terrain),
 const optionalPlace = (field: Field) =>
   stored(
     field,
-    orNull(cell(`${WALKABLE}#`)),
+    orNull(cell(TERRAIN_SYMBOLS)),
     (address, slot) => (address ? pointOf(address, slot) : null),
     (point, slot) => (point ? addressOf(point, slot) : 0),
   );
@@ -153,7 +154,7 @@ const percept = {
 
 /** A memory or a trace: one record while it holds a cell, and none once it is empty. */
 function fading<F extends Fields>(extra: F, locate: (slot: SlotHandle) => number, life: (slot: SlotHandle) => number) {
-  const fields = { cell: place(Memory.cell, `${WALKABLE}#`), age: age(Memory.writtenAt, life), ...extra };
+  const fields = { cell: place(Memory.cell, TERRAIN_SYMBOLS), age: age(Memory.writtenAt, life), ...extra };
   return {
     fields,
     count: (slot) => Number(fields.age.get(slot, locate(slot)) !== null),

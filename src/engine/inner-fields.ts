@@ -1,15 +1,27 @@
 // The extensions' state, by name. A slot whose world lacks one has none of its records.
 
 import { LIMITS } from "../config/limits.js";
-import { type ExtensionName, INNER_SIGNALS, PRESSURES } from "../registry/extensions.js";
+import { EXTENSIONS, type ExtensionName, INNER_SIGNALS, PRESSURES } from "../registry/extensions.js";
 import type { SlotHandle } from "./arena.js";
-import { count, flag, floats, type Group, named, pendingCount, plain, share, stepsOf, word } from "./field-types.js";
-import { Candidates, Control, Drive, Previous, Salience, Slot } from "./generated/layout.js";
+import {
+  count,
+  flag,
+  floats,
+  type Group,
+  type NamedField,
+  named,
+  pendingCount,
+  plain,
+  share,
+  stepsOf,
+  word,
+} from "./field-types.js";
+import { Candidates, Control, Drive, Previous, Retina, Salience, Slot } from "./generated/layout.js";
 import type { Field } from "./heap.js";
-import { type Kind, number } from "./kinds.js";
+import { type Kind, number, numbers } from "./kinds.js";
 
 const has = ({ world }: SlotHandle, name: ExtensionName) => Number(world.config.extensions[name] !== undefined);
-const hasAny = (slot: SlotHandle) => has(slot, "aversion") | has(slot, "control") | has(slot, "a5");
+const hasAny = (slot: SlotHandle) => Number(EXTENSIONS.some((name) => has(slot, name)));
 const single = (field: Field, min = 0, max = 1) => plain(field, number("f32", min, max));
 const entry = (mode: number) => share({ offset: 8 * mode, type: "f64" });
 const DRIVES = Object.keys(Drive).length;
@@ -89,5 +101,36 @@ export const INNER_GROUPS = {
     },
     count: (slot) => has(slot, "a5"),
     record: ({ kernel, address }) => kernel.candidatesOf(address) >>> 0,
+  },
+} satisfies Record<string, Group>;
+
+/** For each channel, 128 bits as four words. */
+const retinaBits: NamedField<number[]> = {
+  kind: numbers("u32", Retina.$bytes / 4, 0, LIMITS.seed),
+  get: ({ heap }, record) => Array.from(heap.array(Uint32Array, Retina.$bytes / 4, record)),
+  set: ({ heap }, record, words) => heap.array(Uint32Array, Retina.$bytes / 4, record).set(words),
+};
+
+export const RETINA_GROUPS = {
+  /** As last returned. */
+  retina: {
+    fields: { bits: retinaBits },
+    count: (slot) => has(slot, "retina"),
+    record: ({ kernel, address }) => kernel.retinaOf(address) >>> 0,
+  },
+  pending_retinas: {
+    fields: { bits: retinaBits },
+    count: (slot) => has(slot, "retina") * pendingCount(slot),
+    record: (slot, index) =>
+      slot.kernel.keptRetinaOf(slot.address, stepsOf(slot) + 1 - pendingCount(slot) + index) >>> 0,
+  },
+} satisfies Record<string, Group>;
+
+export const HARMLESS_GROUPS = {
+  /** The place of its name among the predators' different names. */
+  harmless: {
+    fields: { kind: count(Slot.harmlessKind, LIMITS.predators - 1) },
+    count: ({ world }) => Number(world.config.harmless_kind ?? false),
+    record: ({ address }) => address,
   },
 } satisfies Record<string, Group>;

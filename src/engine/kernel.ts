@@ -1,23 +1,37 @@
 // One thread's instance of the kernel.
 
 import { extensionsIn } from "../config/extensions.js";
-import type { World } from "../config/world.js";
+import { hasMechanics } from "../config/mechanics.js";
+import { drawnWorldsOf, type World } from "../config/world.js";
 import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
 /** The targets of asconfig.json. All but the last are the world, built from one source, and give the same results. */
-export const BUILDS = ["lone", "quiet", "lone-noisy", "noisy", "lone-inner", "inner", "full", "spiking"] as const;
+export const BUILDS = [
+  "lone",
+  "quiet",
+  "lone-noisy",
+  "noisy",
+  "lone-inner",
+  "inner",
+  "mechanics",
+  "full",
+  "spiking",
+] as const;
 export type Build = (typeof BUILDS)[number];
 
 export type Kernel = Exports;
 
 /** The fastest build that can run these worlds. */
-export function buildFor(worlds: readonly World[], rewardComponents: boolean): Build {
+export function buildFor(given: readonly World[], rewardComponents: boolean): Build {
+  const worlds = given.flatMap(drawnWorldsOf);
   // The spawn mix needs no draws of its own.
   const isNoisy = ({ noise: { spawn: _, ...noise }, motor_delay, gust_depth }: World) =>
     motor_delay + gust_depth > 0 ||
     Object.values(noise).some((section) => Object.values(section).some((value) => value > 0));
   if (rewardComponents || worlds.some(({ rules }) => rules === "biong")) return "full";
+  if (worlds.some((world) => hasMechanics(world) || world.predators.length === 0 || world.extensions.retina))
+    return worlds.some(isNoisy) ? "full" : "mechanics";
   const areSeveral = worlds.some(({ predators }) => predators.length > 1);
   if (extensionsIn(worlds).length > 0) return worlds.some(isNoisy) ? "full" : areSeveral ? "inner" : "lone-inner";
   if (worlds.some(isNoisy)) return areSeveral ? "noisy" : "lone-noisy";

@@ -1,7 +1,8 @@
 // The options of a batch and of its resets.
 
-import type * as z from "zod";
-import { extensionsBehind, withExtensions } from "../config/extensions.js";
+import * as z from "zod";
+import { extensionsBehind, extensionsIn, retinaSizeIn, withExtensions, withRetinaSize } from "../config/extensions.js";
+import { resolveLesion } from "../config/lesions.js";
 import { LIMITS } from "../config/limits.js";
 import { choice, flag, keysOf, list, parse, section, text, whole } from "../config/parsing.js";
 import { resolveWorld, type World, type WorldConfig } from "../config/world.js";
@@ -19,6 +20,8 @@ export interface BatchOptions {
   autoreset?: AutoresetMode;
   /** The interfaces or signals that make up a row, end to end; all 75 signals by default. */
   observe?: readonly string[];
+  /** Senses or signals to blank in every world, as its own `withhold` does. */
+  lesion?: string | readonly string[];
   /** Whether to fill `rewardComponents`. */
   rewardComponents?: boolean;
 }
@@ -28,6 +31,8 @@ export interface ResolvedOptions {
   worlds: World[];
   autoreset: AutoresetMode;
   observe: string[] | null;
+  /** It is in the worlds already, and is kept for those that may replace them. */
+  lesion?: string[];
   rewardComponents: boolean;
 }
 
@@ -52,6 +57,7 @@ const optionsSchema = section({
   world: checkedLater,
   autoreset: choice(keysOf(Autoreset)).default("next_step"),
   observe: list(text(), 1, 1024, "interfaces or signals").optional(),
+  lesion: z.union([list(text(), 0, 200, "senses or signals"), text().transform((name) => [name])]).default([]),
   rewardComponents: flag().default(false),
 });
 
@@ -62,7 +68,11 @@ export const resetSchema = section({
   mask: checkedLater,
 }) as z.ZodType<{ seed?: number }>;
 
-function resolveWorlds(given: unknown, envs: number, resolve: (world: unknown) => World): World[] {
+/** A batch feeds a trainer, so a task's layouts are those for training unless it says otherwise. */
+export type WorldResolver = (world: unknown) => World;
+const resolveForTraining: WorldResolver = (world) => resolveWorld(world, "train");
+
+function resolveEach(given: unknown, envs: number, resolve: WorldResolver): World[] {
   if (!Array.isArray(given)) return [resolve(given)];
   if (given.length < 1 || given.length > envs) {
     throw new ConfigError([], `expected 1 to ${envs} worlds, at most one for each environment, got ${given.length}`);
@@ -70,10 +80,34 @@ function resolveWorlds(given: unknown, envs: number, resolve: (world: unknown) =
   return given.map((world, index) => beneath([index], () => resolve(world)));
 }
 
-export function resolveOptions(options: BatchOptions = {}, resolve = resolveWorld): ResolvedOptions {
-  const { envs, autoreset, observe, rewardComponents } = parse(optionsSchema, options);
+function resolveWorlds(
+  given: unknown,
+  { envs, lesion = [] }: Pick<ResolvedOptions, "envs" | "lesion">,
+  resolve: WorldResolver,
+) {
+  const blind = (world: World) => ({ ...world, withhold: [...new Set([...(world.withhold ?? []), ...lesion])] });
+  const worlds = beneath(["world"], () => resolveEach(given, envs, resolve));
+  return lesion.length > 0 ? worlds.map(blind) : worlds;
+}
+
+export function resolveOptions(options: BatchOptions = {}, resolve = resolveForTraining): ResolvedOptions {
+  const { envs, autoreset, observe, lesion, rewardComponents } = parse(optionsSchema, options);
   const needed = beneath(["observe"], () => extensionsBehind(observe ?? []));
-  const given = beneath(["world"], () => resolveWorlds(options?.world, envs, resolve));
-  const worlds = given.map((world) => withExtensions(world, needed));
-  return { envs, worlds, autoreset, observe: observe ?? null, rewardComponents };
+  beneath(["lesion"], () => resolveLesion(lesion));
+  const given = resolveWorlds(options?.world, { envs, lesion }, resolve);
+  const size = beneath(["world"], () => retinaSizeIn(given));
+  const worlds = given.map((world) => withExtensions(world, needed, size));
+  const named = observe ? withRetinaSize(observe, worlds) : null;
+  return { envs, worlds, autoreset, observe: named, ...(lesion.length > 0 && { lesion }), rewardComponents };
+}
+
+/** Worlds to take the place of a batch's own. They get its extensions and its lesion, so that its arrays stay as they are. */
+export function resolveNextWorlds(given: unknown, options: ResolvedOptions, resolve = resolveForTraining): World[] {
+  const [held, size] = [extensionsIn(options.worlds), retinaSizeIn(options.worlds)];
+  const worlds = resolveWorlds(given, options, resolve).map((world) => withExtensions(world, held, size));
+  const added = extensionsIn(worlds).find((name) => !held.includes(name));
+  if (added)
+    throw new ConfigError(["world", "extensions", added], "expected only extensions that the batch was created with");
+  beneath(["world"], () => retinaSizeIn([...options.worlds, ...worlds]));
+  return worlds;
 }

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { type Extensions, extensionsIn, extensionsSchema } from "../config/extensions.js";
 import { keysOf, parse } from "../config/parsing.js";
-import type { World } from "../config/world.js";
+import { drawnWorldsOf, type World } from "../config/world.js";
 import { ConfigError, quote } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
 import { requireSameStamps, stampsOf } from "../registry/extensions.js";
@@ -13,11 +13,11 @@ import { bitsOf } from "./extensions.js";
 import type { Group } from "./field-types.js";
 import { GROUPS } from "./fields.js";
 import { Slot } from "./generated/layout.js";
-import { INNER_GROUPS } from "./inner-fields.js";
+import { HARMLESS_GROUPS, INNER_GROUPS, RETINA_GROUPS } from "./inner-fields.js";
 import { COLUMN_TYPES, type Column, type ColumnType } from "./kinds.js";
-import { type BatchOptions, type ResolvedOptions, resolveOptions } from "./options.js";
+import { type BatchOptions, type ResolvedOptions, resolveNextWorlds, resolveOptions } from "./options.js";
 
-const FORMAT = { kind: "snapshot", version: 1 };
+const FORMAT = { kind: "snapshot", version: 2 };
 
 /** What the last call returned, by its name in the file. */
 const RESULTS = {
@@ -31,6 +31,16 @@ const RESULTS = {
   episode_lengths: ["episodeLengths", "i32"],
 } as const;
 
+/** Format 1 has none of these. */
+const LATER_RESULTS = {
+  episode_scores: ["episodeScores", "f64"],
+  episode_meals: ["episodeMeals", "i32"],
+  episode_bites: ["episodeBites", "i32"],
+  episode_outcomes: ["episodeOutcomes", "u8"],
+} as const;
+
+const EARLIER_WORLD = "earlier_world";
+
 const columnSchema = z.object({
   type: z.enum(keysOf(COLUMN_TYPES)),
   names: z.array(z.string()).optional(),
@@ -42,6 +52,8 @@ const bodySchema = z.object({
   extension_interfaces: z.record(z.string(), z.string()).default({}),
   envs: z.unknown(),
   worlds: z.array(z.unknown()),
+  earlier_worlds: z.array(z.unknown()).default([]),
+  lesion: z.unknown().optional(),
   autoreset: z.unknown(),
   observe: z.unknown(),
   reward_components: z.unknown(),
@@ -54,11 +66,18 @@ export interface Snapshot {
   options: ResolvedOptions;
   /** The worlds before any extension was added to them. */
   saved: World[];
+  /** Those of episodes that began before the worlds were changed. */
+  earlier: World[];
   columns: Columns;
 }
 
 const groupsOf = (worlds: readonly World[]): [string, Group][] =>
-  Object.entries(extensionsIn(worlds).length > 0 ? { ...GROUPS, ...INNER_GROUPS } : GROUPS);
+  Object.entries({
+    ...GROUPS,
+    ...(extensionsIn(worlds).length > 0 && INNER_GROUPS),
+    ...(extensionsIn(worlds).includes("retina") && RETINA_GROUPS),
+    ...(worlds.flatMap(drawnWorldsOf).some((world) => world.harmless_kind) && HARMLESS_GROUPS),
+  });
 
 function toColumn(type: ColumnType, values: Column, names?: readonly string[]): Columns[string] {
   const data = bytesOf(values);
@@ -88,14 +107,22 @@ export function writeSnapshot(arena: Arena): Uint8Array {
   const { rewardComponents, ...options } = arena.options;
   const columns: Columns = {};
   for (let index = 0; index < options.envs; index++) arena.kernel.settleSlot(arena.addressOf(index));
-  for (const [name, group] of groupsOf(options.worlds)) saveGroup(arena, name, group, columns);
-  for (const [name, [array, type]] of Object.entries(RESULTS))
+  const ofSlots = Array.from({ length: options.envs }, (_, index) => arena.earlierWorldOf(index)?.config);
+  const earlier = [...new Set(ofSlots)].filter((world) => world !== undefined);
+  if (earlier.length > 0)
+    columns[EARLIER_WORLD] = toColumn(
+      "i32",
+      Int32Array.from(ofSlots, (world) => (world ? earlier.indexOf(world) : -1)),
+    );
+  for (const [name, group] of groupsOf([...options.worlds, ...earlier])) saveGroup(arena, name, group, columns);
+  for (const [name, [array, type]] of Object.entries({ ...RESULTS, ...LATER_RESULTS }))
     columns[`returned.${name}`] = toColumn(type, arena.arrays[array]);
   const body = {
     fingerprint: FINGERPRINT,
     contract: CONTRACT,
     extension_interfaces: stampsOf(extensionsIn(options.worlds)),
     ...options,
+    earlier_worlds: earlier,
     reward_components: rewardComponents,
     columns,
   };
@@ -110,17 +137,19 @@ export function readSnapshot(bytes: Uint8Array): Snapshot {
   try {
     const body = parse(bodySchema, unseal(FORMAT, bytes));
     requireSameContract(body.contract, "the snapshot");
-    const { envs, worlds, autoreset, observe, reward_components, columns } = body;
+    const { envs, worlds, autoreset, observe, lesion, reward_components, columns } = body;
     const options = {
       envs,
       world: worlds,
       autoreset,
       observe: observe ?? undefined,
+      lesion,
       rewardComponents: reward_components,
     };
     const resolved = resolveOptions(options as BatchOptions);
     requireSameStamps(body.extension_interfaces, extensionsIn(resolved.worlds), "the snapshot");
-    return { options: resolved, saved: resolved.worlds, columns };
+    const earlier = body.earlier_worlds.flatMap((world) => resolveNextWorlds(world, resolved));
+    return { options: resolved, saved: resolved.worlds, earlier, columns };
   } catch (error) {
     throw error instanceof ConfigError ? damaged(FORMAT, error.message) : error;
   }
@@ -128,6 +157,8 @@ export function readSnapshot(bytes: Uint8Array): Snapshot {
 
 /** Turns on those of `added` that a world lacks. What it has stays as it is. */
 export function withMoreExtensions(snapshot: Snapshot, added: Extensions): Snapshot {
+  if (snapshot.earlier.length > 0)
+    throw new ConfigError(["extensions"], "expected none, as some of the snapshot's slots have yet to change worlds");
   const worlds = snapshot.saved.map((world) => ({
     ...world,
     extensions: extensionsSchema.parse(extensionsIn([world]).length > 0 ? { ...added, ...world.extensions } : added),
@@ -159,7 +190,7 @@ function loadGroup(arena: Arena, groupName: string, group: Group, { columns, sav
   let row = 0;
   counts.forEach((count, index) => {
     let slot = arena.slot(index);
-    if (saved !== arena.options.worlds && groupName in INNER_GROUPS) {
+    if (saved !== arena.options.worlds && groupName in { ...INNER_GROUPS, ...RETINA_GROUPS }) {
       const { extensions } = saved[index % saved.length] as World;
       slot = { ...slot, world: { ...slot.world, config: { ...slot.world.config, extensions } } };
     }
@@ -181,10 +212,19 @@ function loadGroup(arena: Arena, groupName: string, group: Group, { columns, sav
 
 /** Fills a new arena that was laid out from the snapshot's options. */
 export function loadSnapshot(arena: Arena, snapshot: Snapshot): void {
-  const { columns, options, saved } = snapshot;
+  const { columns, options, saved, earlier } = snapshot;
   const { kernel, heap, batch } = arena;
-  for (const [name, group] of groupsOf(saved)) loadGroup(arena, name, group, snapshot);
-  for (const [name, [array, type]] of Object.entries(RESULTS)) {
+  if (earlier.length > 0) {
+    const installed = arena.prepare(earlier);
+    arena.makeRoomFor(installed);
+    arena.setWorlds(options.worlds);
+    fromColumn(columns, EARLIER_WORLD, "i32", options.envs).forEach((place, index) => {
+      if (installed[place]) heap.write(arena.addressOf(index), Slot.world, installed[place].address);
+    });
+  }
+  for (const [name, group] of groupsOf([...saved, ...earlier])) loadGroup(arena, name, group, snapshot);
+  const results = { ...RESULTS, ...("returned.episode_scores" in columns && LATER_RESULTS) };
+  for (const [name, [array, type]] of Object.entries(results)) {
     arena.arrays[array].set(fromColumn(columns, `returned.${name}`, type, arena.arrays[array].length));
   }
   kernel.adoptSlots(batch, options.envs);

@@ -1,10 +1,12 @@
 // One slot's named fields, as a plain object.
 
+import { keysOf } from "../config/parsing.js";
 import type { SlotHandle } from "./arena.js";
 import type { Fields, Group, ValuesOf } from "./field-types.js";
 import { GROUPS } from "./fields.js";
-import { Slot } from "./generated/layout.js";
-import { INNER_GROUPS } from "./inner-fields.js";
+import { Slot, Wind } from "./generated/layout.js";
+import { HARMLESS_GROUPS, INNER_GROUPS } from "./inner-fields.js";
+import { kindsOf } from "./worlds.js";
 
 export type SlotState = ReturnType<typeof readState>;
 
@@ -26,6 +28,11 @@ export function readState(slot: SlotHandle) {
     ...(one(GROUPS.episode) as ValuesOf<typeof GROUPS.episode.fields>),
     ...(one(GROUPS.spider) as ValuesOf<typeof GROUPS.spider.fields>),
     night: slot.heap.read(slot.address, Slot.night) === 1,
+    score: slot.kernel.scoreOf(slot.address),
+    goal_met: slot.kernel.hasMetGoal(slot.address, slot.world.address) === 1,
+    /** The name of the predators that never bite in this life. */
+    harmless: kindsOf(profiles)[one(HARMLESS_GROUPS.harmless)?.kind ?? -1] ?? null,
+    wind_to: (slot.world.config.plume?.wind && keysOf(Wind)[slot.kernel.windOf(slot.address)]) || null,
     food: all(GROUPS.food).map(({ cell }) => cell),
     respawn_cells: all(GROUPS.respawn_cells).map(({ cell }) => cell),
     predators: all(GROUPS.predators).map((predator, index) => ({ name: profiles[index]?.name ?? "", ...predator })),

@@ -1,6 +1,9 @@
 // Puts worlds into the kernel's memory. Each table is built once for all the worlds that can share it.
 
+import { extensionsIn } from "../config/extensions.js";
+import { resolveWithin } from "../config/lesions.js";
 import { type GameMap, TERRAIN } from "../config/map.js";
+import { poolOf } from "../config/map-pool.js";
 import { keysOf } from "../config/parsing.js";
 import { PREDATOR_PRESETS } from "../config/presets.js";
 import { type SingleWorld, singleWorldsOf, type World } from "../config/world.js";
@@ -9,6 +12,7 @@ import { installExtensions } from "./extensions.js";
 import * as layout from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 import type { Kernel } from "./kernel.js";
+import { installLesion } from "./lesion.js";
 import { installStart } from "./start.js";
 
 const { food, predator, spider } = layout.Spawn;
@@ -17,14 +21,19 @@ const TERRAIN_CODES = Object.fromEntries(keysOf(TERRAIN).map((name) => [TERRAIN[
 
 type TableName = Exclude<keyof typeof layout.World, keyof typeof layout.Settings>;
 
-export interface InstalledWorld {
-  config: SingleWorld;
-  address: number;
+export interface Room {
   slotBytes: number;
   reserveBytes: number;
-  /** With a pool of maps, the world on each of them. This one is the first. */
+}
+
+export interface InstalledWorld extends Room {
+  config: SingleWorld;
+  address: number;
+  /** With a pool of maps or of drawn settings, each world that an episode may get. This one is the first. */
   pool?: InstalledWorld[];
 }
+
+export const kindsOf = (predators: World["predators"]) => [...new Set(predators.map(({ name }) => name))];
 
 function flatten(world: SingleWorld): Record<string, number | boolean> {
   const {
@@ -38,23 +47,31 @@ function flatten(world: SingleWorld): Record<string, number | boolean> {
     memory_ttl,
     start: _start,
     extensions: _extensions,
+    goal,
+    plume,
+    withhold: _withhold,
+    randomise: _randomise,
     ...sizes
   } = world;
   // Deep sleep only comes at night, so the rules never read the daytime rate.
   const { sleep_debt_deep_day: _, ...rates } = reward;
-  const noiseValues = Object.entries(noise).flatMap(([section, values]) =>
-    Object.entries(values).map(([key, value]) => [`${section}_${key}`, value]),
+  const sections = { ...noise, goal, plume: plume && { ...plume, wind_to: layout.Wind[plume.wind_to] } };
+  const prefixed = Object.entries(sections).flatMap(([section, values]) =>
+    Object.entries(values ?? {}).map(([key, value]) => [`${section}_${key}`, value]),
   );
   return {
     biong_rules: rules === "biong",
     width: map.terrain[0]?.length ?? 0,
     height: map.terrain.length,
     predator_count: predators.length,
+    kindCount: kindsOf(predators).length,
+    goal: goal !== undefined,
+    plume: plume !== undefined,
     ...sizes,
     ...rates,
     ...perception,
     ...thresholds,
-    ...Object.fromEntries(noiseValues),
+    ...Object.fromEntries(prefixed),
     ...Object.fromEntries(Object.entries(memory_ttl).map(([target, ttl]) => [`${target}_ttl`, ttl])),
   };
 }
@@ -71,12 +88,18 @@ function inCellOrder(rows: readonly string[], codes: Record<string, number>): Ui
 const valuesMatching = (section: Record<string, number>, pattern: RegExp) =>
   Object.keys(section).flatMap((key) => (pattern.test(key) ? section[key] : []));
 
+/** What a slot needs in order to be in any of these worlds. */
+export const roomFor = (worlds: readonly Room[]): Room => ({
+  slotBytes: worlds.reduce((most, { slotBytes }) => Math.max(most, slotBytes), 0),
+  reserveBytes: worlds.reduce((most, { reserveBytes }) => Math.max(most, reserveBytes), 0),
+});
+
 export class WorldInstaller {
   readonly #built = new Map<string, number>();
 
   constructor(
     private readonly heap: Heap,
-    private readonly kernel: Kernel,
+    public kernel: Kernel,
   ) {}
 
   install(config: World): InstalledWorld {
@@ -85,8 +108,9 @@ export class WorldInstaller {
     const first = pool[0] as InstalledWorld;
     if (pool.length === 1) return first;
     const addresses = heap.store(Uint32Array.from(pool, ({ address }) => address));
-    for (const { address } of pool) heap.fill(address, layout.World, { pool: addresses, poolSize: pool.length });
-    return { ...first, pool };
+    const sizes = { poolSize: pool.length, mapCount: poolOf(config)?.size ?? 1 };
+    for (const { address } of pool) heap.fill(address, layout.World, { pool: addresses, ...sizes });
+    return { ...first, ...roomFor(pool), pool };
   }
 
   #installWithStart(config: SingleWorld): InstalledWorld {
@@ -98,7 +122,7 @@ export class WorldInstaller {
     const prelude = this.#requireRoomForPredators(this.#installPlain({ ...config, predators: placed }));
     const world = this.#installPlain({ ...config, food_count: start.food?.length ?? config.food_count });
     heap.write(world.address, layout.World.startState, installStart({ heap, kernel, world }, start, prelude.address));
-    return { ...world, slotBytes: Math.max(world.slotBytes, prelude.slotBytes) };
+    return { ...world, ...roomFor([world, prelude]) };
   }
 
   #installPlain(config: SingleWorld): InstalledWorld {
@@ -107,7 +131,20 @@ export class WorldInstaller {
     heap.write(address, layout.World.profiles, this.#installProfiles(address, config));
     kernel.deriveNumbers(address);
     this.#installTables(address, config);
-    return { config, address, slotBytes: kernel.slotBytes(address), reserveBytes: kernel.reserveBytes(address) };
+    if (config.withhold) {
+      const signals = resolveWithin(config.withhold, extensionsIn([config]));
+      heap.write(
+        address,
+        layout.World.withheld,
+        this.#once(["withheld", signals], () => installLesion(heap, signals)),
+      );
+    }
+    return {
+      config,
+      address,
+      slotBytes: kernel.slotBytes(address),
+      reserveBytes: heap.read(address, layout.World.reserveBytes),
+    };
   }
 
   #once(key: unknown[], build: () => number): number {
@@ -125,10 +162,14 @@ export class WorldInstaller {
     const { heap, kernel } = this;
     const detection = valuesMatching(perception, /^lizard_|^visibility_/);
     const profiles = heap.allocate(predators.length * layout.Profile.$bytes);
-    predators.forEach(({ name: _, detection_style, ...numbers }, index) => {
+    predators.forEach(({ name, detection_style, ...numbers }, index) => {
       const profile = profiles + index * layout.Profile.$bytes;
       const senseRange = detection_style === "olfactory" ? numbers.smell_range : numbers.vision_range;
-      heap.fill(profile, layout.Profile, { ...numbers, olfactory: detection_style === "olfactory" });
+      heap.fill(profile, layout.Profile, {
+        ...numbers,
+        olfactory: detection_style === "olfactory",
+        kind: kindsOf(predators).indexOf(name),
+      });
       heap.fill(profile, layout.Profile, {
         nearness: this.#once(["nearness", senseRange], () => kernel.buildNearness(senseRange)),
         scent: this.#scent(numbers.smell_range),
@@ -186,6 +227,11 @@ export class WorldInstaller {
       kernel.buildViews,
     );
     table("vantages", [lines, cones, views], kernel.buildVantages);
+    if (config.extensions.retina) {
+      table("retinaBits", [], kernel.buildRetinaBits);
+      table("retinaCones", [cones, views], kernel.buildRetinaCones);
+      table("surrounds", [lines], kernel.buildSurrounds);
+    }
 
     table("motions", [size, valuesMatching(reward, /^action_cost_|(hunger|fatigue)_cost$/)], kernel.buildMotions);
     table(

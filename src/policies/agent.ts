@@ -1,8 +1,8 @@
 // Who acts in an episode, as plain data that can be stored and sent. This is the one place that tells kinds of policy apart.
 
 import { extensionsBehind, withExtensions } from "../config/extensions.js";
+import type { Lesioned } from "../config/lesions.js";
 import type { World } from "../config/world.js";
-import type { AnySignalName } from "../registry/index.js";
 import type { Policy, Subject } from "../rollout/policy.js";
 import { isSpiking } from "../spiking/policy-file.js";
 import { codePolicy, isCode, type Params } from "./code.js";
@@ -21,7 +21,7 @@ export interface Agent {
   policy: string;
   model: string | null;
   /** What it cannot sense. */
-  lesion: readonly AnySignalName[];
+  lesion: readonly Lesioned[];
   /** Multiplies the strength of a brain's reflexes. */
   reflexes: number;
   /** Present if a brain draws its choices from its probabilities. */

@@ -2,6 +2,7 @@
 
 import type { Arena } from "../engine/arena.js";
 import { PolicyKind } from "../engine/generated/layout.js";
+import { installSelection } from "../engine/selection.js";
 import { registry } from "../registry/index.js";
 import type { Controller, Lane } from "../rollout/policy.js";
 
@@ -15,13 +16,15 @@ const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) => new Uin
 
 export function batchedController(
   { heap, kernel, arrays }: Arena,
-  { slots, drawsRandom }: { slots: number; drawsRandom: boolean },
+  { slots, drawsRandom, observe }: { slots: number; drawsRandom: boolean; observe: string[] | null },
   ask: AskBatch,
 ): Controller {
-  const width = registry.signals.length;
+  const width = registry.signalsOf(observe ?? ["base"]).length;
+  const selection = observe && installSelection(heap, observe);
+  const copySelection = kernel.copySelection;
   const streamBytes = kernel.policyStateBytes();
   const streams = drawsRandom ? heap.allocate(slots * streamBytes) : 0;
-  const observations = arrays.percepts.subarray(0, slots * width);
+  const observations = observe ? heap.array(Float32Array, slots * width) : arrays.percepts.subarray(0, slots * width);
   const [uniforms, seeds, episodes] = [new Float64Array(slots), new Uint32Array(slots), new Uint32Array(slots)];
   const [ticks, first] = [new Int32Array(slots), new Uint8Array(slots).fill(1)];
   const pieces = [uniforms, observations, seeds, episodes, ticks, first].map(bytesOf);
@@ -36,13 +39,15 @@ export function batchedController(
     },
     act(lanes) {
       ticks.fill(-1);
-      for (const { index, steps } of lanes) {
+      for (const { index, steps, percept, slot } of lanes) {
+        if (selection) copySelection(selection, percept.byteOffset, slot.address, observations.byteOffset, index);
         ticks[index] = steps;
         if (drawsRandom) uniforms[index] = kernel.drawUnit(streams + index * streamBytes);
       }
       // A slot that has had no episode shows a real observation, since a row of zeros could make a network divide by 0.
+      const shown = (lanes[0] as Lane).index;
       for (let index = 0; !isPrimed && index < slots; index++)
-        if (ticks[index] === -1) observations.set((lanes[0] as Lane).percept, index * width);
+        if (ticks[index] === -1) observations.copyWithin(index * width, shown * width, (shown + 1) * width);
       isPrimed = true;
       arrays.actions.set(ask(pieces));
       first.fill(0);

@@ -2,10 +2,11 @@
 
 import { LIMITS } from "../config/limits.js";
 import type { Arena } from "../engine/arena.js";
-import { PolicyKind } from "../engine/generated/layout.js";
+import { PolicyKind, Retina } from "../engine/generated/layout.js";
 import { didYouMean, quote, SalticidError } from "../errors.js";
 import type { ExtensionName } from "../registry/extensions.js";
 import { type AnySignalName, registry } from "../registry/index.js";
+import { bitOfRetinaSignal, RETINA_SIGNALS } from "../registry/retina.js";
 import type { Controller, Lane } from "../rollout/policy.js";
 import type { Params } from "./code.js";
 
@@ -42,10 +43,11 @@ export const momentOf = ({ seed, episode, steps }: Pick<Lane, "seed" | "episode"
 // There is one `signals` for all policies, so that V8 can inline its getters wherever it is read.
 let percept: Float32Array = new Float32Array();
 let inner: Float32Array = percept;
+let retina: Uint8Array = new Uint8Array();
 let readable: readonly ExtensionName[] = [];
 
 function makeSignals(): Signals {
-  const names = [...registry.signals, ...registry.extensions.signals.map(({ name }) => name)];
+  const names = [...registry.signals, ...registry.extensions.signals.map(({ name }) => name), ...RETINA_SIGNALS];
   const unknown = new Proxy(Object.create(null), {
     get(_, name) {
       // Printing an object looks these up.
@@ -56,9 +58,16 @@ function makeSignals(): Signals {
   const signals = {};
   for (const [column, name] of registry.signals.entries())
     Object.defineProperty(signals, name, { enumerable: true, get: () => percept[column] });
-  for (const [column, { name, extension }] of registry.extensions.signals.entries()) {
+  const extended = [
+    ...registry.extensions.signals.map((signal, column) => ({ ...signal, read: () => inner[column] })),
+    ...RETINA_SIGNALS.map((name, position) => {
+      const bit = bitOfRetinaSignal(position);
+      return { name, extension: "retina" as const, read: () => ((retina[bit >> 3] as number) >> (bit & 7)) & 1 };
+    }),
+  ];
+  for (const { name, extension, read } of extended) {
     const get = () => {
-      if (readable.includes(extension)) return inner[column];
+      if (readable.includes(extension)) return read();
       throw new Error(
         `${name} is a signal of an extension; expected the module to export const extensions = ["${extension}"]`,
       );
@@ -92,7 +101,7 @@ export function moduleController({ heap, kernel, arrays }: Arena, module: Loaded
   const context = deeplyFrozen({ params: structuredClone(params), random: () => kernel.drawUnit(stream) });
   let choose: ReturnType<PolicyFactory>;
   let current: Lane | undefined;
-  let own = inner;
+  let [own, ownRetina] = [inner, retina];
   return {
     kernel: { kind: PolicyKind.outside },
     begin(lane) {
@@ -100,6 +109,8 @@ export function moduleController({ heap, kernel, arrays }: Arena, module: Loaded
       kernel.seedPolicyStream(stream, lane.slot.address);
       if (module.extensions.length > 0)
         own = heap.array(Float32Array, registry.extensions.signals.length, kernel.innerOf(lane.slot.address) >>> 0);
+      if (module.extensions.includes("retina"))
+        ownRetina = heap.array(Uint8Array, Retina.$bytes, kernel.retinaOf(lane.slot.address) >>> 0);
       if (!lane.startsLife) return;
       choose = module.factory(context);
       if (typeof choose !== "function")
@@ -108,6 +119,7 @@ export function moduleController({ heap, kernel, arrays }: Arena, module: Loaded
     act(lanes) {
       percept = (lanes[0] as Lane).percept;
       inner = own;
+      retina = ownRetina;
       readable = module.extensions;
       arrays.actions[0] = codeOf(choose(view));
     },

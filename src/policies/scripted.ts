@@ -17,9 +17,11 @@ export const scriptedPolicy = (name: ScriptName): Policy => ({
   extensions: EXTENSIONS.filter((own) => Extension[own] & ((ScriptReads as Record<string, number>)[name] ?? 0)),
   lanes: 1,
   learns: false,
-  cost: 1,
+  cost: name === "oracle" ? 20 : 1,
   mendsIn: ({ motor_delay, perception }) =>
-    Script[name] >= Script.forager && (motor_delay > 0 || perception.perceptual_delay_ticks >= 15.5)
+    Script[name] >= Script.forager &&
+    name !== "oracle" &&
+    (motor_delay > 0 || perception.perceptual_delay_ticks >= 15.5)
       ? [LOST_ITS_WAY]
       : [],
   install: () => ({ kernel: { kind: PolicyKind.script, script: Script[name] } }),

@@ -3,6 +3,7 @@
 import { quote, SalticidError } from "../errors.js";
 import { hashOf } from "./hash.js";
 import { ACTIONS } from "./interfaces.js";
+import { RETINA_SIZES, retinaInterface, retinaSignals, USUAL_RETINA_SIZE } from "./retina.js";
 import type { Sense } from "./signals.js";
 
 const DEFINITIONS = {
@@ -50,10 +51,12 @@ const DEFINITIONS = {
   },
 } as const;
 
-export type ExtensionName = keyof typeof DEFINITIONS;
-export type InnerSignalName = { [Name in ExtensionName]: keyof (typeof DEFINITIONS)[Name] }[ExtensionName];
+type InnerState = keyof typeof DEFINITIONS;
+export type ExtensionName = InnerState | "retina";
+export type InnerSignalName = { [Name in InnerState]: keyof (typeof DEFINITIONS)[Name] }[InnerState];
 
-export const EXTENSIONS = Object.keys(DEFINITIONS) as ExtensionName[];
+export const INNER_STATES = Object.keys(DEFINITIONS) as InnerState[];
+export const EXTENSIONS: ExtensionName[] = [...INNER_STATES, "retina"];
 
 /** Those that pass a sense on. The rest are states of mind, which many senses feed, and belong to none. */
 const SENSES_OF: Partial<Record<InnerSignalName, readonly Sense[]>> = {
@@ -78,7 +81,7 @@ const SENSES_OF: Partial<Record<InnerSignalName, readonly Sense[]>> = {
 };
 
 /** In the order of their columns, which follow the base signals'. */
-export const INNER_SIGNALS = EXTENSIONS.flatMap((extension) =>
+export const INNER_SIGNALS = INNER_STATES.flatMap((extension) =>
   Object.entries(DEFINITIONS[extension]).map(([name, description]: [string, string]) => ({
     name: name as InnerSignalName,
     min: /_d[xy]$|^(reward|activation)_level$/.test(name) ? -1 : 0,
@@ -124,11 +127,14 @@ export const EXTENSION_INTERFACES = [
   define("aversion", "aversion", Object.keys(DEFINITIONS.aversion)),
   define("control", "control", Object.keys(DEFINITIONS.control)),
   ...Object.entries(CANDIDATES).map(([name, signals]) => define(name, "a5", signals.split(/\s+/))),
+  ...RETINA_SIZES.map((size) => define(retinaInterface(size), "retina", retinaSignals(size))),
 ];
 
 /** An extension's array holds these, end to end. */
-export const interfacesOf = (extension: ExtensionName) =>
-  EXTENSION_INTERFACES.filter((entry) => entry.extension === extension).map(({ name }) => name);
+export const interfacesOf = (extension: ExtensionName, retinaSize = USUAL_RETINA_SIZE) =>
+  extension === "retina"
+    ? [retinaInterface(retinaSize)]
+    : EXTENSION_INTERFACES.filter((entry) => entry.extension === extension).map(({ name }) => name);
 
 /** What a file that relies on some extensions records of them: each of their interfaces' version and fingerprint. */
 export const stampsOf = (extensions: readonly ExtensionName[]): Record<string, string> =>

@@ -2,6 +2,14 @@ import { ConfigError, didYouMean, quote } from "../errors.js";
 import { CONTRACT, FINGERPRINT } from "./contract.js";
 import { EXTENSION_INTERFACES, type ExtensionName, INNER_SIGNALS, type InnerSignalName } from "./extensions.js";
 import { ACTIONS, INTERFACES } from "./interfaces.js";
+import {
+  RETINA_AUDIT,
+  RETINA_CHANNELS,
+  RETINA_SIGNALS,
+  type RetinaSignalName,
+  retinaSignals,
+  USUAL_RETINA_SIZE,
+} from "./retina.js";
 import { describeSignal, SIGNALS, type SignalName } from "./signals.js";
 
 const REWARD_COMPONENTS = [
@@ -24,13 +32,19 @@ const REWARD_COMPONENTS = [
   "death_penalty",
 ] as const;
 
-export type AnySignalName = SignalName | InnerSignalName;
+export type AnySignalName = SignalName | InnerSignalName | RetinaSignalName;
 
-const ALL_SIGNALS: AnySignalName[] = [...SIGNALS, ...INNER_SIGNALS.map(({ name }) => name)];
+const ALL_SIGNALS: AnySignalName[] = [...SIGNALS, ...INNER_SIGNALS.map(({ name }) => name), ...RETINA_SIGNALS];
+const COLUMNS = new Map(ALL_SIGNALS.map((name, column) => [name, column]));
+export const FIRST_RETINA_COLUMN = SIGNALS.length + INNER_SIGNALS.length;
+
 const MEANINGS = new Map<string, AnySignalName[]>([
   ...ALL_SIGNALS.map((name): [string, AnySignalName[]] => [name, [name]]),
   ...INTERFACES.map(({ name, signals }): [string, AnySignalName[]] => [name, signals.map((signal) => signal.name)]),
   ...EXTENSION_INTERFACES.map(({ name, signals }): [string, AnySignalName[]] => [name, signals as AnySignalName[]]),
+  ["base", [...SIGNALS]],
+  ["retina", retinaSignals(USUAL_RETINA_SIZE)],
+  ...RETINA_CHANNELS.map((name): [string, AnySignalName[]] => [name, retinaSignals(USUAL_RETINA_SIZE, [name])]),
 ]);
 
 /** The signals that a list of interfaces and signals stands for, end to end. Repeats are kept. */
@@ -44,9 +58,10 @@ function signalsOf(names: readonly string[]): AnySignalName[] {
 }
 
 /** The base signals, and then those of some extensions. */
-export const signalsWith = (extensions: readonly ExtensionName[]): AnySignalName[] => [
+export const signalsWith = (extensions: readonly ExtensionName[], retinaSize: number): AnySignalName[] => [
   ...SIGNALS,
   ...INNER_SIGNALS.filter(({ extension }) => extensions.includes(extension)).map(({ name }) => name),
+  ...(extensions.includes("retina") ? retinaSignals(retinaSize) : []),
 ];
 
 export const registry = Object.freeze({
@@ -64,7 +79,9 @@ export const registry = Object.freeze({
   audit: Object.freeze(SIGNALS.map(describeSignal)),
   /** These stand outside the fingerprint. As columns, their signals follow the base ones. */
   extensions: Object.freeze({ signals: INNER_SIGNALS, interfaces: EXTENSION_INTERFACES }),
+  /** The retina's channels, audited as the base signals are. Each has a signal for each cell. */
+  retina: Object.freeze(RETINA_AUDIT),
   signalsOf,
   /** As `signalsOf`, but giving positions in a full row. */
-  columnsOf: (names: readonly string[]): number[] => signalsOf(names).map((signal) => ALL_SIGNALS.indexOf(signal)),
+  columnsOf: (names: readonly string[]): number[] => signalsOf(names).map((signal) => COLUMNS.get(signal) as number),
 });

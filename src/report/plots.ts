@@ -77,3 +77,30 @@ export function dotPlot(panels: readonly DotPanel[], areDifferences = false): ob
   };
   return { hconcat: panels.map(panel), spacing: 24 };
 }
+
+/** Shares from 0 to 1: a row for each name, and in it a dot and an interval for each series. */
+export function profilePlot(
+  values: readonly (DotPanel["values"][number] & { series: string })[],
+  title: string,
+): object {
+  const inOrder = (key: "name" | "series") => ({
+    field: key,
+    type: "nominal",
+    sort: [...new Set(values.map((own) => own[key]))],
+  });
+  const x = (field: string) => ({ field, type: "quantitative", title, scale: { domain: [0, 1] } });
+  return {
+    data: { values },
+    width: 480,
+    height: { step: 9 },
+    encoding: {
+      y: { ...inOrder("name"), axis: { title: null, ticks: false, domain: false, grid: true, tickBand: "extent" } },
+      yOffset: inOrder("series"),
+      color: { ...inOrder("series"), title: null },
+    },
+    layer: [
+      { mark: { type: "point", filled: true, size: 40, opacity: 1 }, encoding: { x: x("mean") } },
+      { mark: { type: "rule", strokeWidth: 2 }, encoding: { x: x("low"), x2: { field: "high" } } },
+    ],
+  };
+}

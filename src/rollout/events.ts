@@ -16,6 +16,7 @@ export interface EpisodeEvent {
     | "dawn"
     | "death"
     | "survived"
+    | "goal"
     | AversionEvent["type"];
   /** The new sleep phase, a predator's position in the list and its new mode, the cause of death, or an identity. */
   detail?: string;
@@ -40,7 +41,7 @@ export function eventsBetween(before: SlotState, after: SlotState): EpisodeEvent
     if (mode !== before.predators[index]?.mode) events.push({ type: "predator_mode", detail: `${index} ${mode}` });
   });
   if (after.night !== before.night) events.push({ type: after.night ? "nightfall" : "dawn" });
-  if (after.outcome === "survived") events.push({ type: "survived" });
+  if (after.outcome === "survived") events.push({ type: after.goal_met ? "goal" : "survived" });
   else if (after.outcome !== "running") events.push({ type: "death", detail: after.outcome });
   return events;
 }

@@ -1,5 +1,6 @@
 // The built-in measures of an episode, each declared once. Rows, files, summaries and reports all follow from this.
 
+import type { World } from "../config/world.js";
 import { Outcome, Slot } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { COUNT, type Scale, SHARE } from "../stats/scale.js";
@@ -41,6 +42,8 @@ export const MEASURES = {
     of: (column) => column("sheltered_night_ticks") / column("night_ticks"),
     scale: { range: SHARE },
   },
+  /** Only in a sweep that has a goal. */
+  score: { title: "Score", field: Slot.score, scale: { range: SHARE }, digits: 3 },
 } satisfies Record<string, Measure>;
 
 type Having<Key> = {
@@ -71,7 +74,14 @@ export interface PlanMeasures {
   definitions: Record<string, MeasureConfig>;
 }
 
-export const USUAL_MEASURES: PlanMeasures = { built_in: Object.keys(MEASURES), own: [], definitions: {} };
+export const USUAL_MEASURES: PlanMeasures = {
+  built_in: Object.keys(MEASURES).filter((name) => name !== "score"),
+  own: [],
+  definitions: {},
+};
+
+export const usualMeasuresIn = (conditions: readonly { world: World }[]): PlanMeasures =>
+  conditions.some(({ world }) => world.goal) ? { ...USUAL_MEASURES, built_in: Object.keys(MEASURES) } : USUAL_MEASURES;
 
 export function measureOf(name: string, { own }: Pick<PlanMeasures, "own"> = USUAL_MEASURES): Measure {
   const kind = own.find((measure) => measure.name === name)?.kind;

@@ -1,13 +1,13 @@
 // One episode as frames, for replays and the viewer. Nothing here needs Node.
 
 import type { Diagnostics } from "../brain/diagnostics.js";
-import { extensionsIn } from "../config/extensions.js";
+import { signalsIn } from "../config/extensions.js";
 import { draw } from "../engine/drawing.js";
 import { EventCollector } from "../engine/extensions.js";
 import { World } from "../engine/generated/layout.js";
 import { type SenseFields, surveySenses } from "../engine/inspection.js";
 import { readState, type SlotState } from "../engine/state.js";
-import { registry, signalsWith } from "../registry/index.js";
+import { registry } from "../registry/index.js";
 import type { Activity } from "../spiking/body.js";
 import { type Diagnosis, Diagnostician } from "./diagnoses.js";
 import { type EpisodeEvent, eventsBetween } from "./events.js";
@@ -59,7 +59,7 @@ export class Playback {
   constructor(subject: Subject) {
     const world = structuredClone(subject.world);
     if (world.extensions.aversion) world.extensions.aversion.events = EVENT_ROOM;
-    const observe = signalsWith(extensionsIn([world]));
+    const observe = signalsIn([world]);
     this.#runner = new EpisodeRunner([{ ...subject, world }], { observe, rewardComponents: true });
     this.#activity = this.#runner.controllerOf(0).watchActivity?.();
   }

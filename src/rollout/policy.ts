@@ -1,11 +1,11 @@
 // The one interface to whatever chooses actions. The episode runner knows nothing else about a policy.
 
 import type { Diagnostics } from "../brain/diagnostics.js";
+import type { Lesioned } from "../config/lesions.js";
 import type { World } from "../config/world.js";
 import type { Arena, SlotHandle } from "../engine/arena.js";
 import type { Policy as KernelPolicy } from "../engine/generated/layout.js";
 import type { ExtensionName } from "../registry/extensions.js";
-import type { AnySignalName } from "../registry/index.js";
 import type { Activity } from "../spiking/body.js";
 
 export interface Policy {
@@ -66,6 +66,6 @@ export type Observer = (lane: Lane, controller: Controller) => void;
 export interface Subject {
   policy: Policy;
   /** What it cannot sense. */
-  lesion: readonly AnySignalName[];
+  lesion: readonly Lesioned[];
   world: World;
 }

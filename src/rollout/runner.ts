@@ -138,6 +138,13 @@ export class EpisodeRunner {
     }
   }
 
+  /** Gives a subject another policy, of the same lanes and extensions. Its world's tables are kept. */
+  replacePolicy(index: number, policy: Policy): void {
+    const entry = this.#entries[index] as Entry;
+    const subject = { ...entry.subject, policy };
+    this.#entries[index] = { ...entry, subject, ...entry.shared.install(subject) };
+  }
+
   controllerOf(index: number): Controller {
     return (this.#entries[index] as Entry).controller;
   }
@@ -209,7 +216,7 @@ export class EpisodeRunner {
       for (let row = at * length; row < (at + 1) * length; row++) {
         heap.write(slot, Slot.seed, rows.seed[row] as number);
         heap.write(slot, Slot.episode, rows.episode[row] as number);
-        rows.map[row] = firstMap + kernel.placeInPool(slot);
+        rows.map[row] = firstMap + (kernel.placeInPool(slot) % (lastMap - firstMap + 1));
       }
     }
   }

@@ -73,10 +73,14 @@ const STATE: Record<string, [Type, Variable["read"]]> = {
     (moment) =>
       Math.floor(tickOf(moment) / (moment.slot.world.config.day_length + moment.slot.world.config.night_length)),
   ],
+  score: [NUMBER, ({ slot }) => slot.kernel.scoreOf(slot.address)],
   food_distance: [NUMBER, own(Slot.foodDistance)],
   predator_distance: [NUMBER, own(Slot.predatorDistance)],
   predator_in_view: [TRUTH, (moment) => sightOf(moment) > 0],
-  predator_mode: [typeOf(mode.kind), ({ slot }) => mode.get(slot, GROUPS.predators.record(slot, 0))],
+  predator_mode: [
+    typeOf(mode.kind),
+    ({ slot }) => (GROUPS.predators.count(slot) > 0 ? mode.get(slot, GROUPS.predators.record(slot, 0)) : "PATROL"),
+  ],
   remembers_predator: [TRUTH, isFilled(GROUPS.predator_memory)],
   traces_predator: [TRUTH, isFilled(GROUPS.predator_trace)],
 };

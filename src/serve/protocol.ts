@@ -18,6 +18,8 @@ export const Request = {
   inspect: 7,
   snapshot: 8,
   brain: 9,
+  world: 10,
+  trueState: 11,
 } as const;
 export const Reply = { json: 128, results: 129, bytes: 130, error: 131 } as const;
 

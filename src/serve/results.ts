@@ -9,6 +9,8 @@ export const SHARED_OFFSET = 64;
 
 /** An ending is the episode's return (float64), its length and its slot (int32), then any final observation. */
 const ENDING_HEAD_BYTES = 16;
+/** It ends with the score (float64), and the meals, the bites, the outcome and a spare (int32). */
+const ENDING_TAIL_BYTES = 24;
 
 const NOTHING = new Uint8Array(0);
 
@@ -69,7 +71,7 @@ export class Results {
     const inWords = ({ buffer, byteOffset }: Uint8Array) => new Int32Array(buffer, byteOffset, Math.ceil(envs / 4));
     this.#flags = [inWords(terminated), inWords(truncated)];
 
-    const bytes = roundUp(ENDING_HEAD_BYTES + env.finalObservations.byteLength / envs, 8);
+    const bytes = roundUp(ENDING_HEAD_BYTES + env.finalObservations.byteLength / envs, 8) + ENDING_TAIL_BYTES;
     const buffer = new ArrayBuffer(envs * bytes);
     this.#endings = {
       buffer,
@@ -131,5 +133,10 @@ export class Results {
     words[word + 3] = slot;
     const width = finalObservations.length / envs;
     floats.set(finalObservations.subarray(slot * width, (slot + 1) * width), word + 4);
+    const tail = word + (bytes - ENDING_TAIL_BYTES) / 4;
+    doubles[tail / 2] = this.env.episodeScores[slot] as number;
+    words[tail + 2] = this.env.episodeMeals[slot] as number;
+    words[tail + 3] = this.env.episodeBites[slot] as number;
+    words[tail + 4] = this.env.episodeOutcomes[slot] as number;
   }
 }

@@ -2,11 +2,15 @@
 
 import { createHash, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
-import { choice, isRecord, parse, section, text, whole } from "../config/parsing.js";
+import { SENSES } from "../config/lesions.js";
+import { choice, isRecord, keysOf, parse, section, text, whole } from "../config/parsing.js";
+import { Outcome } from "../engine/generated/layout.js";
 import { VectorEnv, type VectorEnvOptions } from "../engine/node/vector-env.js";
 import { type ResetOptions, resolveOptions } from "../engine/options.js";
+import { TRUE_STATE_COLUMNS } from "../engine/true-state.js";
 import { ConfigError, messageOf, quote, SalticidError } from "../errors.js";
 import { registry } from "../registry/index.js";
+import { bytesOf } from "../store/container.js";
 import { VERSION } from "../version.js";
 import { badFrame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request, type WireFrame } from "./protocol.js";
 import { Results, SHARED_OFFSET } from "./results.js";
@@ -70,10 +74,10 @@ export class Session {
   readonly limitOf = (type: number): number => {
     if (!this.greeted && type !== Request.hello)
       throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
-    if (type < Request.hello || type > Request.brain)
-      throw badFrame(`expected a type from ${Request.hello} to ${Request.brain}, got ${type}`);
+    if (type < Request.hello || type > Request.trueState)
+      throw badFrame(`expected a type from ${Request.hello} to ${Request.trueState}, got ${type}`);
     const envs = this.#open?.env.envs ?? 0;
-    if (type === Request.open) return CONFIG_BYTES;
+    if (type === Request.open || type === Request.world) return CONFIG_BYTES;
     if (type === Request.brain) return NETWORK_BYTES;
     if (type === Request.restore) return SNAPSHOT_BYTES;
     return SMALL_BYTES + (type === Request.reset ? 32 * envs : type === Request.step ? envs : 0);
@@ -84,6 +88,7 @@ export class Session {
     if (type === Request.hello) return this.#greet(parseJson(payload));
     if (type === Request.open || type === Request.restore) return this.#start(type, payload).catch(errorFrame);
     if (type === Request.brain) return brainFrame(payload).catch(errorFrame);
+    if (type === Request.world) return this.#setWorld(payload).catch(errorFrame);
     try {
       return this.#call(type, payload);
     } catch (error) {
@@ -116,7 +121,10 @@ export class Session {
       fingerprint,
       actions,
       reward_components: rewardComponents,
-      interfaces,
+      interfaces: { ...interfaces, base: registry.signals },
+      senses: SENSES,
+      outcomes: keysOf(Outcome),
+      true_state: TRUE_STATE_COLUMNS,
     });
   }
 
@@ -130,16 +138,17 @@ export class Session {
       throw error;
     }
     const { results } = this.#open;
-    const { envs, threads, autoreset, observe, signals, worlds } = env;
+    const { envs, threads, autoreset, observe, lesion, signals, worlds } = env;
     const ranges = registry.columnsOf(signals).map((column) => RANGES[column]);
     return jsonFrame({
       envs,
       threads,
       autoreset,
       observe,
+      lesion,
       signals,
-      low: ranges.map((range) => range?.min),
-      high: ranges.map((range) => range?.max),
+      low: ranges.map((range) => range?.min ?? 0),
+      high: ranges.map((range) => range?.max ?? 1),
       worlds,
       block: results.layout,
     });
@@ -162,9 +171,27 @@ export class Session {
     return VectorEnv.restore(payload.subarray(4), threads > 0 ? { threads } : {}, this.#mirror);
   }
 
+  get #opened() {
+    if (this.#open) return this.#open;
+    throw new SalticidError("BAD_CALL_ORDER", "expected a batch to be opened or restored first");
+  }
+
+  async #setWorld(payload: Buffer): Promise<WireFrame> {
+    const { env } = this.#opened;
+    const world = parseJson(payload) as VectorEnvOptions["world"];
+    await env.setWorld(
+      this.options.mayReadFiles ? world : resolveOptions({ envs: env.envs, world: world ?? {} }).worlds,
+    );
+    return jsonFrame({ worlds: env.worlds });
+  }
+
   #call(type: number, payload: Buffer): WireFrame {
-    if (!this.#open) throw new SalticidError("BAD_CALL_ORDER", "expected a batch to be opened or restored first");
-    const { env, results } = this.#open;
+    const { env, results } = this.#opened;
+    if (type === Request.trueState) {
+      const { spider, food, predators } = env.trueState();
+      const counts = Uint32Array.of(food.shape[1] ?? 0, predators.shape[1] ?? 0);
+      return { type: Reply.bytes, payload: [counts, spider.values, food.values, predators.values].map(bytesOf) };
+    }
     if (type === Request.snapshot) return { type: Reply.bytes, payload: [env.snapshot()] };
     if (type === Request.inspect) {
       const { what, slot } = parse(inspectSchema, parseJson(payload));

@@ -31,6 +31,8 @@ const pointSchema = z.object({
   /** On the validation episodes: best actions, and no reflexes. */
   survival: z.number(),
   return: z.number(),
+  /** Only where every world has a goal. */
+  score: z.number().optional(),
   /** With a curriculum, the share of its validation episodes that pass. */
   curriculum_success: z.number().nullable(),
   /** On the training episodes that ended since the last point. */

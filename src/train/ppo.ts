@@ -1,10 +1,9 @@
 // One round of PPO: play, then learn from what happened. The arithmetic is in assembly/brain.
 
-import { uniformInt } from "pure-rand/distribution/uniformInt";
-import { mersenne } from "pure-rand/generator/mersenne";
 import { isMonolith } from "../brain/design.js";
 import { LANES } from "../brain/wiring.js";
 import { keysOf } from "../config/parsing.js";
+import { shuffled } from "../config/randomise.js";
 import { Brain, EnvGroup, Learner, Trainer } from "../engine/generated/layout.js";
 import type { Field } from "../engine/heap.js";
 import { SalticidError } from "../errors.js";
@@ -13,8 +12,6 @@ import { type Recipe, roundsOf } from "./recipe.js";
 import type { RolloutBuffer } from "./rollout-buffer.js";
 import type { TrainingRun } from "./run.js";
 
-/** Brings returns to about the size of a new critic's outputs. */
-const REWARD_SCALE = 0.2;
 const VALUE_WEIGHT = 0.5;
 /** Of the loss that teaches proposers their reflexes, at full reflex strength. */
 const REFLEX_WEIGHT = 0.05;
@@ -35,17 +32,6 @@ export interface Practice {
   explainedVariance: number;
 }
 
-function shuffled(count: number, seed: number): Int32Array {
-  const random = mersenne(seed | 0);
-  const order = new Int32Array(count);
-  for (let item = 0; item < count; item++) {
-    const place = uniformInt(random, 0, item);
-    order[item] = order[place] as number;
-    order[place] = item;
-  }
-  return order;
-}
-
 /** Gives the kernel the settings of one round. The entropy bonus and the reflexes fade as training goes on. */
 export function prepareRound({ arena: { heap }, address, wiring }: RolloutBuffer, recipe: Recipe, round: number): void {
   const { brain, ppo } = recipe;
@@ -56,7 +42,7 @@ export function prepareRound({ arena: { heap }, address, wiring }: RolloutBuffer
     seed: recipe.seed,
     round,
     lastStep: ppo.horizon,
-    rewardScale: REWARD_SCALE,
+    rewardScale: ppo.reward_scale,
     discount: ppo.discount,
     gaeLambda: ppo.gae_lambda,
     dropout: isMonolith(brain) ? 0 : brain.dropout,
@@ -84,7 +70,7 @@ export function playRound(
   for (let step = 0; curriculumReward && step <= ppo.horizon; step++) {
     heap.fill(buffer.address, Trainer, { firstStep: step, lastStep: step });
     perform(ROLL_OUT);
-    if (step < ppo.horizon) curriculumReward.addRewards(step, REWARD_SCALE);
+    if (step < ppo.horizon) curriculumReward.addRewards(step, ppo.reward_scale);
   }
   if (!curriculumReward) perform(ROLL_OUT);
 
@@ -119,7 +105,7 @@ export function playRound(
     entropy: overLearners(Learner.entropy) / ppo.minibatch,
     kl: sums.divergence / (samples * ppo.epochs),
     clipFraction: sums.clipped / (samples * ppo.epochs),
-    valueLoss: sums.squaredValueError / (samples * ppo.epochs) / REWARD_SCALE ** 2,
+    valueLoss: sums.squaredValueError / (samples * ppo.epochs) / ppo.reward_scale ** 2,
     // An advantage is what the critic's estimate fell short by.
     explainedVariance: targetVariance > 0 ? 1 - spread ** 2 / targetVariance : 0,
   };

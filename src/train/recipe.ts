@@ -4,12 +4,14 @@ import * as z from "zod";
 import { checkArchitecture, extensionsOf, GATES } from "../brain/architecture.js";
 import { architectureOf, type Design, type DesignConfig, designSchema, VARIANTS } from "../brain/design.js";
 import { LANES } from "../brain/wiring.js";
-import { withExtensions } from "../config/extensions.js";
+import { withExtensions, withRetinaSize } from "../config/extensions.js";
 import { LIMITS } from "../config/limits.js";
-import { seedsOfPool } from "../config/map-pool.js";
+import { inSplit } from "../config/map-pool.js";
 import { changesIn, withChanges } from "../config/overrides.js";
-import { choice, isRecord, keysOf, list, parse, real, section, text, whole } from "../config/parsing.js";
+import { choice, isRecord, keysOf, list, parse, real, respell, section, text, whole } from "../config/parsing.js";
 import type { Range } from "../config/seeds.js";
+import { taskIn } from "../config/task-world.js";
+import { TASKS } from "../config/tasks.js";
 import type { World, WorldConfig } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
 import type { Lookups } from "../policies/node/loader.js";
@@ -19,8 +21,6 @@ import { LEARNERS } from "./rollout-buffer.js";
 
 /** The first seed of each use. A run trains on the episodes of one seed: `training` plus its own. */
 export const FIRST_SEED = { holdout: 0, validation: 10 ** 9, training: 2 ** 31 };
-/** A pool's maps for validation and holdout are those of its seeds plus these. */
-const POOL_SHIFT = { validation: 10 ** 9, holdout: 2 * 10 ** 9 };
 
 export const PPO_KEYS = {
   envs: whole(LANES, 2 ** 20)
@@ -37,6 +37,7 @@ export const PPO_KEYS = {
   pass_reward: real(0, 1e4)
     .default(30)
     .describe("For passing a curriculum's scenario, if it is no longer than `horizon`"),
+  reward_scale: real(1e-6, 1e6).default(0.2).describe("Brings returns to about 1, the size of a new critic's outputs"),
   clip: real(0, 10).default(0.2).describe("Of the probability ratio"),
   entropy: real(0, 10).default(0.04).describe("The bonus's weight; it falls to 0 by the end"),
   reflex_fade: real(0.001, 1e9).default(0.2).describe("The share of training by which reflexes have faded out"),
@@ -87,11 +88,8 @@ export const stepsPerRound = ({ ppo }: Recipe) => ppo.envs * ppo.horizon;
 export const roundsOf = (recipe: Recipe) => Math.ceil(recipe.steps / stepsPerRound(recipe));
 
 /** The same world, on maps that training never saw if it has a pool of them. */
-export function unseen(world: World, use: keyof typeof POOL_SHIFT): World {
-  if (!("pool" in world.map)) return world;
-  const pool = seedsOfPool(world.map).map((seed) => seed + POOL_SHIFT[use]);
-  return { ...world, map: { ...world.map, pool: pool.join("..") } };
-}
+export const unseen = (world: World, use: "validation" | "holdout"): World =>
+  "pool" in world.map ? { ...world, map: inSplit(world.map, use === "holdout" ? "test" : use) } : world;
 
 export function requireHoldout(seeds: Range[]): Range[] {
   const last = seeds.at(-1)?.[1] ?? 0;
@@ -123,12 +121,8 @@ function checkShape({ envs, horizon, minibatch, critic, critic_memory }: Recipe[
 
 function resolveWorlds(given: unknown, resolveWorld: Lookups["resolveWorld"]): World[] {
   const resolveOne = (config: unknown) => {
-    const world = resolveWorld(config);
-    if ("pool" in world.map && seedsOfPool(world.map)[1] >= POOL_SHIFT.validation)
-      throw new ConfigError(
-        ["map", "pool"],
-        `expected seeds below ${POOL_SHIFT.validation}, which keeps the rest unseen`,
-      );
+    const world = resolveWorld(config, "train");
+    beneath(["map"], () => unseen(world, "holdout"));
     return world;
   };
   if (!Array.isArray(given)) return [resolveOne(given)];
@@ -143,22 +137,40 @@ function designOf(variant: string, changes: unknown): Design {
   return parse(designSchema, withChanges({}, [...named, ...changesIn(changes)]));
 }
 
+/** A recipe for one task of the benchmark has that task's defaults. Its network is one of them, unless another is named. */
+function withTaskDefaults(config: unknown): unknown {
+  if (!isRecord(config)) return config;
+  const { world, ...own } = respell(config, keysOf(RECIPE_KEYS));
+  const task = taskIn(world);
+  if (!task) return config;
+  const { recipe, reads } = TASKS[task];
+  const changes = changesIn(own).filter(({ value }) => value !== undefined);
+  const isOther = changes.some(
+    ({ keys, value }) => ["variant", "brain.rung"].includes(keys.join(".")) && !/^plain/.test(String(value)),
+  );
+  const brain = { ...(!isOther && recipe.brain), ...(reads.length > 0 && { reads }) };
+  const defaults = { ...recipe, ...(!isOther && { variant: "plain_network" }), brain, validation_episodes: 256 };
+  return { ...(withChanges(defaults, changes) as object), world };
+}
+
 export function resolveRecipe(config: unknown, { resolveWorld, loader }: Lookups): Recipe {
-  const { brain: changes = {}, world, curriculum, init, ...given } = parse(recipeSchema, config);
+  const { brain: changes = {}, world, curriculum, init, ...given } = parse(recipeSchema, withTaskDefaults(config));
+  const worlds = beneath(["world"], () => resolveWorlds(world, resolveWorld));
   const brain = beneath(["brain"], () => {
     const design = designOf(given.variant, changes);
+    if (design.reads) design.reads = withRetinaSize(design.reads, worlds);
     checkArchitecture(architectureOf(design));
     return design;
   });
   beneath(["ppo"], () => checkShape(given.ppo, brain));
-  const model = init && beneath(["init", "file"], () => loader.find(init.file).model);
+  const model = init && beneath(["init", "file"], () => loader.find(init.file, taskIn(world)).model);
   if (model === null) throw new ConfigError(["init", "file"], `expected a brain, got the script ${init?.file}`);
   const equip = (own: World) => withExtensions(own, extensionsOf(architectureOf(brain)));
   const scenarios = beneath(["curriculum"], () => findScenarios([curriculum].flat(), loader.folder));
   const recipe: Recipe = {
     ...given,
     brain,
-    worlds: beneath(["world"], () => resolveWorlds(world, resolveWorld)).map(equip),
+    worlds: worlds.map(equip),
     curriculum: scenarios.map((scenario) => ({ ...scenario, world: equip(scenario.world) })),
     init: model ? { model, modules: init?.modules ?? null } : null,
   };

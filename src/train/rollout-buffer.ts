@@ -1,6 +1,6 @@
 // Lays training out in the kernel's memory: the brain with its critic, the environments, their steps and the learners.
 
-import { type Architecture, type Cell, hasCells, type Module, modulesOf } from "../brain/architecture.js";
+import { type Architecture, type Cell, hasCells, type Module, modulesOf, namesReadBy } from "../brain/architecture.js";
 import { hiddenLayer } from "../brain/design.js";
 import { LANES, ROW_BYTES, Wiring } from "../brain/wiring.js";
 import type { Arena } from "../engine/arena.js";
@@ -14,6 +14,14 @@ export const LEARNERS = 16;
 const CLOCK_ROWS = 2;
 const RECORD_ROWS = ["logProb", "rewardThenAdvantage", "valueThenTarget", "continues"] as const;
 
+/** The base signals, and any that the brain reads of its aversions and its retina. */
+const criticSignalsOf = (architecture: Architecture) => [
+  ...new Set([
+    ...registry.signals,
+    ...registry.signalsOf(namesReadBy(architecture)).filter((name) => /^retina_|^predator_/.test(name)),
+  ]),
+];
+
 /** The brain's modules, and then the critic. */
 export const trainedModules = (
   architecture: Architecture,
@@ -23,8 +31,8 @@ export const trainedModules = (
   ...modulesOf(architecture),
   {
     name: "critic",
-    signals: registry.signals,
-    inputCount: registry.signals.length + CLOCK_ROWS,
+    signals: criticSignalsOf(architecture),
+    inputCount: criticSignalsOf(architecture).length + CLOCK_ROWS,
     layers: [
       ...criticUnits.map((units, index) => hiddenLayer(units, index === 0 ? criticCell : null)),
       { units: 1, activation: "linear" },
@@ -67,9 +75,9 @@ export class RolloutBuffer {
   ) {
     const { heap } = arena;
     const modules = trainedModules(architecture, critic, critic_memory);
-    const layers = modules.at(-1)?.layers ?? [];
+    const { layers = [], signals = [] } = modules.at(-1) ?? {};
     const reservedRows = CLOCK_ROWS + RECORD_ROWS.length;
-    const wiring = new Wiring(heap, architecture, { layers, reservedRows, reads: CLOCK_ROWS });
+    const wiring = new Wiring(heap, architecture, { layers, signals, reservedRows, reads: CLOCK_ROWS });
     const clock = wiring.reservedRow;
     this.wiring = wiring;
     this.weights = wiring.adopt(weights);

@@ -20,7 +20,7 @@ import { graft, initWeights } from "./init-weights.js";
 import { type Practice, playRound } from "./ppo.js";
 import { FIRST_SEED, practiceWorlds, type Recipe, roundsOf, stepsPerRound, unseen } from "./recipe.js";
 import { RolloutBuffer, trainedModules } from "./rollout-buffer.js";
-import { isBetter, validate } from "./validation.js";
+import { isBetter, Validator } from "./validation.js";
 
 /** Points on the curve after its first, where there are rounds enough. Each is a checkpoint too. */
 const POINTS = 40;
@@ -37,6 +37,7 @@ export class TrainingRun {
   curve: CurvePoint[] = [];
   #best: Uint8Array = new Uint8Array();
   #practice: Practice[] = [];
+  readonly #validator: Validator;
 
   constructor(
     readonly recipe: Recipe,
@@ -44,6 +45,7 @@ export class TrainingRun {
     readonly architecture: Architecture = architectureOf(recipe.brain),
   ) {
     const { brain, ppo, init } = recipe;
+    this.#validator = new Validator(recipe);
     const weights = initWeights(
       trainedModules(architecture, ppo.critic, ppo.critic_memory),
       recipe.seed,
@@ -94,7 +96,7 @@ export class TrainingRun {
     const mean = (key: keyof Practice, count: number) => (count > 0 ? total(key) / count : null);
     curve.push({
       steps: this.steps,
-      ...validate(latest, recipe),
+      ...this.#validator.validate(latest),
       practice_survival: mean("survivors", total("episodes")),
       practice_return: mean("totalReturn", total("episodes")),
       entropy: mean("entropy", practice.length),

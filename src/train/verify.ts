@@ -11,7 +11,7 @@ import { collectFindings, type Findings, nearlyEqual, verifyFolder } from "../st
 import { CHECKPOINT_FILE, type CurvePoint, filesOf, readCheckpoint, TRAINING } from "./checkpoint.js";
 import { roundsOf } from "./recipe.js";
 import { bestPointOf } from "./run.js";
-import { validate } from "./validation.js";
+import { Validator } from "./validation.js";
 
 async function checkContents(folder: string): Promise<Findings> {
   const checkpoint = readCheckpoint(folder);
@@ -26,8 +26,9 @@ async function checkContents(folder: string): Promise<Findings> {
     [curve.at(-1) as CurvePoint, latest],
     [bestPointOf(curve), best],
   ]);
+  const validator = new Validator(recipe);
   for (const [point, brain] of scored) {
-    const difference = differenceBetween(point, { ...point, ...validate(brain, recipe) }, nearlyEqual);
+    const difference = differenceBetween(point, { ...point, ...validator.validate(brain) }, nearlyEqual);
     if (difference)
       problems.push(`${join(folder, CHECKPOINT_FILE)} does not replay: after ${point.steps} steps, ${difference}`);
   }

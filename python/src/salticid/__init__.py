@@ -8,7 +8,8 @@ import gymnasium
 from .env import SpiderEnv
 from .errors import CallOrderError, HostError, PolicyError
 from .export import export_policy
-from .sweeps import merge, record, report, scenarios, sweep, verify
+from .sweeps import merge, record, report, scenarios, score, sweep, verify
+from .tasks import TASKS
 
 if TYPE_CHECKING:
     from .vector import SpiderVectorEnv
@@ -24,18 +25,27 @@ __all__ = [
     "record",
     "report",
     "scenarios",
+    "score",
     "sweep",
     "verify",
 ]
 
-gymnasium.register(
-    "salticid/Spider-v0",
-    entry_point="salticid.env:SpiderEnv",
-    vector_entry_point="salticid.vector:from_make_vec",
-    # Both of these wrappers demand a reset, which a restored snapshot must not have. The host checks every call.
-    order_enforce=False,
-    disable_env_checker=True,
-)
+
+def _register(name: str, **settings: Any) -> None:
+    gymnasium.register(
+        f"salticid/{name}-v0",
+        entry_point="salticid.env:SpiderEnv",
+        vector_entry_point="salticid.vector:from_make_vec",
+        # Both of these wrappers demand a reset, which a restored snapshot must not have. The host checks every call.
+        order_enforce=False,
+        disable_env_checker=True,
+        **settings,
+    )
+
+
+_register("Spider")
+for _name, _task in TASKS.items():
+    _register(_name.title(), reward_threshold=_task.reward_threshold, kwargs={"task": _name})
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ from .transport import KEEPS_MEMORY_ORDER
 World = Mapping[str, Any]
 
 ACTION_COUNT = 9
-EXTENSIONS = ("aversion", "control", "a5")
+EXTENSIONS = ("aversion", "control", "a5", "retina")
 BYTE = np.dtype(np.uint8)
 #: Each type of integer's unsigned twin, in which a negative number reads as a large one.
 UNSIGNED = {
@@ -82,6 +82,9 @@ class Batch:
     ended_slots: NDArray[np.int32]
     ended_returns: NDArray[np.float64]
     ended_lengths: NDArray[np.int32]
+    ended_scores: NDArray[np.float64]
+    #: Meals, bites, and the outcome's place among the greeting's.
+    ended_counts: NDArray[np.int32]
     #: Under "same_step" only.
     ended_observations: NDArray[np.float32]
 
@@ -126,6 +129,7 @@ class Batch:
         rows = np.frombuffer(block[endings:size], np.uint8).reshape(self.size, stride)
         self.ended_returns = rows.view(np.float64)[:, 0]
         self.ended_lengths, self.ended_slots = rows.view(np.int32)[:, 2:4].T
+        self.ended_scores, self.ended_counts = rows.view(np.float64)[:, -3], rows.view(np.int32)[:, -4:-1]
         self.ended_observations = rows.view(np.float32)[:, 4 : 4 + self.observations.shape[1]]
 
     def reset(
@@ -176,6 +180,18 @@ class Batch:
     def inspect(self, what: str, slot: int) -> Any:
         return json.loads(self.connection.call(Request.INSPECT, encode({"what": what, "slot": slot})))
 
+    def set_world(self, world: object) -> None:
+        self.description |= json.loads(self.connection.call(Request.WORLD, encode(world)))
+
+    def true_state(self) -> dict[str, NDArray[np.float32]]:
+        reply, columns = self.connection.call(Request.TRUE_STATE), self.connection.greeting["true_state"]
+        foods, predators = np.frombuffer(reply, "<u4", 2).tolist()
+        arrays, offset = {}, 8
+        for name, rows in {"spider": [], "food": [foods], "predators": [predators]}.items():
+            arrays[name] = np.ndarray((self.size, *rows, len(columns[name])), np.float32, reply, offset)
+            offset += arrays[name].nbytes
+        return arrays
+
     def snapshot(self) -> bytes:
         return bytes(self.connection.call(Request.SNAPSHOT))
 
@@ -186,6 +202,6 @@ class Batch:
         """A pickle or a deep copy is a batch of its own, in the same state."""
         if self.started:
             return Batch, (self.snapshot(), self._host)
-        options = {key: self.description[key] for key in ("envs", "autoreset", "observe")}
+        options = {key: self.description[key] for key in ("envs", "autoreset", "observe", "lesion")}
         extras = {"world": self.description["worlds"], "reward_components": self.reward_components is not None}
         return Batch, (options | extras, self._host)

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -78,8 +78,11 @@ def _keywords_of(act: Act) -> Mapping[str, inspect.Parameter]:
 
 
 class CallablePolicy:
-    def __init__(self, name: str, act: Act, params: Mapping[str, Any], slots: int) -> None:
+    def __init__(
+        self, name: str, act: Act, params: Mapping[str, Any], slots: int, observe: Sequence[str] | None
+    ) -> None:
         keywords = _keywords_of(act)
+        self.observe = None if observe is None else [observe] if isinstance(observe, str) else list(observe)
         self.name, self.act, self.slots = name, act, slots
         self.takes_params, self.takes_random = "params" in keywords, "random" in keywords
         own = keywords["params"].default if self.takes_params else None
@@ -87,7 +90,7 @@ class CallablePolicy:
 
     def describe(self) -> dict[str, Any]:
         described = {"name": self.name, "source": _source_of(self.act), "params": self.defaults}
-        return described | {"slots": self.slots, "drawsRandom": self.takes_random}
+        return described | {"slots": self.slots, "drawsRandom": self.takes_random, "observe": self.observe}
 
     def answer(self, question: Question, params: dict[str, Any], actions: int, clock: Clock) -> bytes:
         """The callable gets copies, which it may keep or change."""

@@ -66,7 +66,8 @@ def call(
     named = {policy.name: policy for policy in policies}
     node, main = host_command()
     transport = ChildTransport(bool(policies), [node, str(Path(main).with_name("python-host.js"))])
-    shared: Question | None = None
+    shared: memoryview | None = None
+    questions: dict[int, Question] = {}
     try:
         with deadline(timeout) as clock:
             _send(transport, Request.OPEN, request)
@@ -78,9 +79,11 @@ def call(
                 if kind == ACT:
                     policy = named[message["name"]]
                     sizes = policy.slots, message["signals"]
-                    if not (block or shared):
-                        shared = Question(transport.map_block(block_bytes(*sizes), eager=True), *sizes)
-                    question = shared or Question(memoryview(block), *sizes)
+                    if not block and sizes[1] not in questions:
+                        if shared is None or len(shared) < block_bytes(*sizes):
+                            shared = transport.map_block(block_bytes(*sizes), eager=True)
+                        questions[sizes[1]] = Question(shared, *sizes)
+                    question = Question(memoryview(block), *sizes) if block else questions[sizes[1]]
                     actions = policy.answer(question, message["params"], message["actions"], clock)
                     _send(transport, Request.STEP, actions)
                 elif kind == PROGRESS:

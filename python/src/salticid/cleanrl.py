@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .base import Observation, Spiders
+from .base import Observation, SpiderMethods, Spiders
 
 
-class SpiderCleanRLEnv:
+class SpiderCleanRLEnv(SpiderMethods):
     """Stands in for 0.29's `SyncVectorEnv` over `RecordEpisodeStatistics`, under any Gymnasium.
 
     Takes the keywords of `SpiderEnv`.

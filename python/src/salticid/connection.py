@@ -31,6 +31,8 @@ class Request(IntEnum):
     INSPECT = 7
     SNAPSHOT = 8
     BRAIN = 9
+    WORLD = 10
+    TRUE_STATE = 11
 
 
 #: Looking up a member of an enum is slow, beside a small step.

@@ -20,24 +20,34 @@ class Endings:
 
     def __init__(self, slots: int, same_step: bool) -> None:
         self.is_filled = False
-        self._masks = masks = np.zeros((7 if same_step else 2, slots), np.bool_)
+        self._masks = masks = np.zeros((11 if same_step else 6, slots), np.bool_)
         self._returns, self._lengths = returns, lengths = np.zeros(slots), np.zeros(slots, np.int64)
+        self._scores, self._causes = np.zeros(slots), np.empty(slots, object)
+        self._counts = counts = np.zeros((3, slots), np.int64)
         self._infos: Infos = {
             "episode_return": returns,
             "_episode_return": masks[0],
             "episode_length": lengths,
             "_episode_length": masks[1],
+            "score": self._scores,
+            "_score": masks[2],
+            "meals": counts[0],
+            "_meals": masks[3],
+            "bites": counts[1],
+            "_bites": masks[4],
+            "cause_of_death": self._causes,
+            "_cause_of_death": masks[5],
         }
         self._episode: Infos | None = None
         if same_step:
             # Not at the top level, where Gymnasium's RecordEpisodeStatistics puts its own.
-            self._episode = {"r": np.zeros(slots), "_r": masks[2], "l": np.zeros(slots, np.int64), "_l": masks[3]}
-            self._infos["episode"], self._infos["_episode"] = self._episode, masks[4]
+            self._episode = {"r": np.zeros(slots), "_r": masks[6], "l": np.zeros(slots, np.int64), "_l": masks[7]}
+            self._infos["episode"], self._infos["_episode"] = self._episode, masks[8]
             self._infos = {
                 "final_obs": np.empty(slots, object),
-                "_final_obs": masks[5],
+                "_final_obs": masks[9],
                 "final_info": self._infos,
-                "_final_info": masks[6],
+                "_final_info": masks[10],
             }
 
     def fill(self, spiders: Spiders, count: int) -> Infos:
@@ -50,6 +60,9 @@ class Endings:
             self._masks[:, slots] = True
             self._returns[slots] = returns = batch.ended_returns[which]
             self._lengths[slots] = lengths = batch.ended_lengths[which]
+            self._scores[slots] = batch.ended_scores[which]
+            self._counts[:, slots] = counts = batch.ended_counts[which].T
+            self._causes[slots] = spiders.causes[counts[2]]
             if episode is not None:
                 episode["r"][slots], episode["l"][slots] = returns, lengths
                 rows = batch.ended_observations[which]

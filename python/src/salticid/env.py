@@ -5,7 +5,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .base import METADATA, Observation, Spiders, check_options
+from .base import METADATA, Observation, SpiderMethods, Spiders, check_options
 from .batch import check_seed
 
 
@@ -25,7 +25,7 @@ def _time_limit_of_make(creator: type) -> int | None:
     return None if limit == -1 else limit
 
 
-class SpiderEnv(gymnasium.Env[Observation, Any]):
+class SpiderEnv(SpiderMethods, gymnasium.Env[Observation, Any]):
     """One spider. docs/python.md lists the keywords; for many, `SpiderVectorEnv` is far faster."""
 
     metadata = METADATA

@@ -5,11 +5,11 @@ from typing import Any
 from numpy.typing import ArrayLike
 from pufferlib import PufferEnv
 
-from .base import Spiders
+from .base import SpiderMethods, Spiders
 from .batch import check_seed
 
 
-class SpiderPufferEnv(PufferEnv):  # type: ignore[misc]
+class SpiderPufferEnv(SpiderMethods, PufferEnv):  # type: ignore[misc]
     """Takes the keywords of `SpiderEnv`, with flat observations only."""
 
     def __init__(self, num_envs: int | None = None, buf: Any = None, seed: int | None = None, **options: Any) -> None:
@@ -37,6 +37,9 @@ class SpiderPufferEnv(PufferEnv):  # type: ignore[misc]
         ended = batch.receive()
         self._publish()
         infos = [self._spiders.info(slot, ending) for ending, slot in enumerate(batch.ended_slots[:ended].tolist())]
+        for info in infos:
+            # PufferLib takes the mean of every entry.
+            del info["cause_of_death"]
         return self.observations, self.rewards, self.terminals, self.truncations, infos
 
     def _publish(self) -> None:

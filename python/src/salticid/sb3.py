@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from .base import METADATA, Spiders, check_options, check_render_mode
+from .base import METADATA, SpiderMethods, Spiders, check_options, check_render_mode
 from .batch import check_seed, fresh_seed
 
 
-class SpiderVecEnv(VecEnv):
+class SpiderVecEnv(SpiderMethods, VecEnv):
     """Takes the keywords of `SpiderEnv`. It logs episodes itself, so it needs no `VecMonitor`."""
 
     def __init__(self, num_envs: int | None = None, **options: Any) -> None:
@@ -82,7 +82,7 @@ class SpiderVecEnv(VecEnv):
         if attr_name != "render_mode":
             raise AttributeError(
                 f"set_attr: expected render_mode, the one attribute that can change, got {attr_name!r}; "
-                "for another world or other options, make a new SpiderVecEnv and pass it to model.set_env"
+                "for another world call set_world, and for other options make a new SpiderVecEnv and pass it to model.set_env"
             )
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise ValueError(f"indices: the slots share their attributes, so expected all of them, got {indices!r}")

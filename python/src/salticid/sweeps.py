@@ -1,16 +1,18 @@
 """Sweeps and scenarios, under a built-in policy or any callable. docs/python-policies.md is the guide."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal
 
 from .callables import Act, CallablePolicy, name_of
 from .calls import OnProgress, call
+from .tasks import TASKS, observe_of
 
 Place = str | os.PathLike[str]
 Result = dict[str, Any]
+Runs = Act | Place | list[Act | Place] | tuple[Act | Place, ...]
 
 SLOTS = 1024
 MOST_SLOTS = 2**16
@@ -18,12 +20,18 @@ MOST_SLOTS = 2**16
 TIMEOUT = 300.0
 
 
-def _acting(policy: object, params: Mapping[str, Any] | None, slots: int | None, timeout: float | None) -> Result:
+def _acting(
+    policy: object,
+    params: Mapping[str, Any] | None,
+    slots: int | None,
+    timeout: float | None,
+    observe: Sequence[str] | None = None,
+) -> Result:
     """The keywords of `call` that say who acts."""
     if not isinstance(params, Mapping | None):
         raise ValueError(f"params: expected a dict, got {params!r}")
     if policy is None or isinstance(policy, str | os.PathLike):
-        for name, value in (("slots", slots), ("timeout", timeout)):
+        for name, value in (("slots", slots), ("timeout", timeout), ("observe", observe)):
             if value is not None:
                 raise ValueError(f"{name}: is for a callable; expected one as the policy")
         changes = [(["params", key], value) for key, value in (params or {}).items()]
@@ -37,7 +45,7 @@ def _acting(policy: object, params: Mapping[str, Any] | None, slots: int | None,
     named = {name_of(policy): policy} if callable(policy) else policy
     if not (isinstance(named, Mapping) and named and all(isinstance(n, str) and callable(f) for n, f in named.items())):
         raise ValueError(f"policy: expected a name, a path, a callable, or names with callables, got {policy!r:.80}")
-    policies = [CallablePolicy(name, act, params or {}, int(slots)) for name, act in named.items()]
+    policies = [CallablePolicy(name, act, params or {}, int(slots), observe) for name, act in named.items()]
     if params and not any(each.takes_params for each in policies):
         raise ValueError("params: would change nothing; expected a policy with a parameter named params")
     chosen = [(["policy"], policies[0].name)] if callable(policy) else []
@@ -50,6 +58,7 @@ def sweep(
     *,
     out: Place | None = None,
     params: Mapping[str, Any] | None = None,
+    observe: Sequence[str] | None = None,
     slots: int | None = None,
     timeout: float | None = None,
     threads: int | None = None,
@@ -65,7 +74,7 @@ def sweep(
     given `params` and `random` if it has parameters of those names.
     """
     options = {"out": out, "threads": threads, "csv": csv, "transitions": transitions, "shard": shard, "queue": queue}
-    acting = _acting(policy, params, slots, timeout)
+    acting = _acting(policy, params, slots, timeout, observe)
     return dict(call("sweep", {} if plan is None else plan, options, on_progress=on_progress, **acting))
 
 
@@ -98,6 +107,43 @@ def scenarios(
     options = {"episodes": episodes, "world": world, "lesion": _listed(lesion), "reflexes": reflexes}
     acting = _acting(policy, params, slots, timeout)
     return dict(call("scenarios", None, options | {"scenarios": _listed(names)}, **acting))
+
+
+def score(
+    policy: Runs | Mapping[str, Runs],
+    *,
+    tasks: Iterable[str] | None = None,
+    levels: Iterable[int] | None = None,
+    seeds: str | None = None,
+    sample: bool | None = None,
+    observe: Sequence[str] | None = None,
+    slots: int | None = None,
+    timeout: float | None = None,
+    out: Place | None = None,
+    threads: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """Scores a policy on the benchmark, and gives what `salticid score --json` prints.
+
+    It may be one for all the tasks or a dict with one for each, and each may be a list of several training runs.
+    Unless `observe` says otherwise, a callable gets the rows of that task's Gymnasium environment.
+    """
+    chosen = _listed(tasks)
+    by_task = policy if isinstance(policy, Mapping) else dict.fromkeys(map(str, chosen or TASKS), policy)
+    names: dict[str, list[Place]] = {}
+    acting: Result = {"policies": []}
+    for task, runs in by_task.items():
+        for run, each in enumerate(runs if isinstance(runs, list | tuple) else [runs]):
+            name = f"{name_of(each)} ({task}, {run})" if callable(each) else each
+            names.setdefault(task, []).append(name)
+            if callable(each):
+                own = _acting({name: each}, None, slots, timeout, observe or observe_of(task))
+                acting = {"policies": acting["policies"] + own["policies"], "timeout": own["timeout"]}
+    if not acting["policies"]:
+        _acting(None, None, slots, timeout, observe)
+    config = {"policy": names, "tasks": chosen, "levels": levels and list(levels), "seeds": seeds, "sample": sample}
+    given = {key: value for key, value in config.items() if value is not None}
+    return dict(call("score", given, {"out": out, "threads": threads}, on_progress=on_progress, **acting))
 
 
 def verify(folder: Place, *, sample: int | Literal["all"] | None = None, threads: int | None = None) -> Result:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .base import Spiders
+from .base import SpiderMethods, Spiders
 from .batch import check_seed, check_whole
 from .errors import CallOrderError
 
 Slots = int | Sequence[int] | NDArray[np.integer[Any]] | None
 
 
-class SpiderTianshouEnv:
+class SpiderTianshouEnv(SpiderMethods):
     """Stands in for `DummyVectorEnv`. Takes the keywords of `SpiderEnv`."""
 
     is_async = False

@@ -6,7 +6,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from .base import METADATA, Observation, Spiders, check_options
+from .base import METADATA, Observation, SpiderMethods, Spiders, check_options
 from .batch import check_flag
 from .endings import Endings, Infos
 
@@ -21,7 +21,7 @@ def _mode_named(mode: AutoresetMode | str) -> AutoresetMode:
     raise ValueError(f"autoreset_mode: expected next_step, same_step or disabled, got {mode!r}")
 
 
-class SpiderVectorEnv(VectorEnv[Any, Any, Any]):
+class SpiderVectorEnv(SpiderMethods, VectorEnv[Any, Any, Any]):
     """Many spiders, stepped in one call. docs/python.md lists the keywords."""
 
     def __init__(

@@ -2,25 +2,13 @@
 
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { beneath, ConfigError, type KeyPath, SalticidError } from "../../errors.js";
-import { type Change, overlap } from "../overrides.js";
+import { beneath, ConfigError, SalticidError } from "../../errors.js";
+import { blameChange, type Change } from "../overrides.js";
 import { isRecord, respell } from "../parsing.js";
 import { refuseCount } from "../seeds.js";
 
 /** The keys whose values may be paths. */
 const FILE_KEYS = ["map", "policy", "file", "curriculum", "snapshot"];
-
-const withoutHeading = (path: KeyPath) => (path[0] === "world" ? path.slice(1) : path);
-
-/** The change that a mistake lies in, as a mistake at that change's origin. */
-export function blameChange(changes: readonly Change[], { path, problem }: ConfigError): ConfigError | undefined {
-  const own = withoutHeading(path);
-  // The most specific change that holds the mistake, or else one that lies inside it.
-  const closeness = ({ keys }: Change) => (keys.length <= own.length ? keys.length : 0);
-  const suspects = changes.filter(({ keys }) => own.length > 0 && overlap(keys, own));
-  const cause = suspects.sort((a, b) => closeness(a) - closeness(b)).at(-1);
-  return cause && new ConfigError([...cause.origin, ...own.slice(cause.keys.length)], problem);
-}
 
 /** `changes` come from flags. `resolve` applies them, and is told what paths are relative to. */
 export async function loadConfig<T>(

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import type { Split } from "../map-pool.js";
 import { parseMapText } from "../map-text.js";
 import { MAPS } from "../maps.js";
 import { isRecord, respell, spelling } from "../parsing.js";
@@ -14,8 +15,8 @@ function readMapIfFile(map: unknown, folder = "."): unknown {
 }
 
 /** As `resolveWorld`, but `map` may name a file, relative to `folder`. */
-export function resolveWorldWithFiles(config: unknown = {}, folder = "."): World {
+export function resolveWorldWithFiles(config: unknown = {}, folder = ".", usualSplit?: Split): World {
   if (!isRecord(config)) return resolveWorld(config);
   const world = respell(config, ["map"]);
-  return resolveWorld({ ...world, map: readMapIfFile(world.map, folder) });
+  return resolveWorld({ ...world, map: readMapIfFile(world.map, folder) }, usualSplit);
 }

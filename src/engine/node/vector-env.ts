@@ -1,11 +1,19 @@
 import { type ExtensionsConfig, extensionsSchema } from "../../config/extensions.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { parse, section } from "../../config/parsing.js";
+import type { World } from "../../config/world.js";
+import { messageOf, SalticidError } from "../../errors.js";
 import { availableCores } from "../../system/cores.js";
 import { Arena } from "../arena.js";
 import { Batch, type Job } from "../batch.js";
 import { buildFor } from "../kernel.js";
-import { type BatchOptions, type ResolvedOptions, resolveOptions, threadsSchema } from "../options.js";
+import {
+  type BatchOptions,
+  type ResolvedOptions,
+  resolveNextWorlds,
+  resolveOptions,
+  threadsSchema,
+} from "../options.js";
 import { loadSnapshot, readSnapshot, withMoreExtensions } from "../snapshot.js";
 import { releaseMemory } from "./garbage.js";
 import { type KernelWorkers, startWorkers } from "./kernel-workers.js";
@@ -41,19 +49,26 @@ async function workersFor(arena: Arena, wanted: number | undefined, mirror?: Mir
   return startWorkers(arena, { threads, slices }, new URL("./slices.js", import.meta.url), shared);
 }
 
-const layOut = (options: ResolvedOptions) =>
-  new Arena(loadKernel(buildFor(options.worlds, options.rewardComponents)), options);
+const layOut = (options: ResolvedOptions, earlier: readonly World[] = []) =>
+  new Arena(loadKernel(buildFor([...options.worlds, ...earlier], options.rewardComponents)), options);
+
+const resolveWithFiles = (world: unknown) => resolveWorldWithFiles(world, ".", "train");
 
 /** A batch of environments for an outside policy. No result depends on the number of threads. */
 export class VectorEnv extends Batch {
   /** The threads in use, the caller's included. */
   readonly threads: number;
-  readonly #workers: KernelWorkers | undefined;
+  readonly #arena: Arena;
+  readonly #mirror: Mirror | undefined;
+  #workers: KernelWorkers | undefined;
+  #isChangingBuild = false;
   /** 0 once it is closed. */
   #bytes: number;
 
-  private constructor(arena: Arena, workers: KernelWorkers | undefined, restored: boolean) {
+  private constructor(arena: Arena, workers: KernelWorkers | undefined, restored: boolean, mirror?: Mirror) {
     super(arena, restored);
+    this.#arena = arena;
+    this.#mirror = mirror;
     this.#workers = workers;
     this.threads = workers?.threads ?? 1;
     this.#bytes = arena.heap.allocatedBytes;
@@ -61,8 +76,8 @@ export class VectorEnv extends Batch {
 
   /** `mirror` is for the server, and is only kept up where there are helper threads. */
   static async create(options: VectorEnvOptions = {}, mirror?: Mirror): Promise<VectorEnv> {
-    const arena = layOut(resolveOptions(options, resolveWorldWithFiles));
-    return new VectorEnv(arena, await workersFor(arena, options.threads, mirror), false);
+    const arena = layOut(resolveOptions(options, resolveWithFiles));
+    return new VectorEnv(arena, await workersFor(arena, options.threads, mirror), false, mirror);
   }
 
   /** Carries on from `snapshot()`, with the options that the batch had. */
@@ -72,9 +87,36 @@ export class VectorEnv extends Batch {
       options,
     );
     const snapshot = extensions ? withMoreExtensions(readSnapshot(bytes), extensions) : readSnapshot(bytes);
-    const arena = layOut(snapshot.options);
+    const arena = layOut(snapshot.options, snapshot.earlier);
     loadSnapshot(arena, snapshot);
-    return new VectorEnv(arena, await workersFor(arena, threads, mirror), true);
+    return new VectorEnv(arena, await workersFor(arena, threads, mirror), true, mirror);
+  }
+
+  /** Changes the worlds, each slot's from its next episode. Await it before any other call. */
+  async setWorld(world: BatchOptions["world"]): Promise<void> {
+    this.requireOpen("setWorld");
+    const arena = this.#arena;
+    const worlds = resolveNextWorlds(world, arena.options, resolveWithFiles);
+    arena.setWorlds(worlds);
+    const module = loadKernel(buildFor([...worlds, ...arena.worldsInPlay], arena.options.rewardComponents));
+    if (module === arena.module) return;
+    this.#isChangingBuild = true;
+    try {
+      await this.#workers?.close();
+      arena.useBuild(module);
+      this.#workers &&= await workersFor(arena, this.threads, this.#mirror);
+    } catch (error) {
+      this.end(`an earlier call failed (${messageOf(error)})`);
+      throw error;
+    } finally {
+      this.#isChangingBuild = false;
+    }
+  }
+
+  protected override requireOpen(call: string): void {
+    super.requireOpen(call);
+    if (this.#isChangingBuild)
+      throw new SalticidError("BAD_CALL_ORDER", `cannot call ${call}() until setWorld() is done; await it`);
   }
 
   /** Stops the helper threads. The arrays keep their last values for as long as they are held. Safe to call twice. */

@@ -8,8 +8,10 @@ import * as z from "zod";
 import { type Brain, decodeBrain } from "../../brain/file.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
+import type { Split } from "../../config/map-pool.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { expecting, flag, list, parse, real, section, spelling, text } from "../../config/parsing.js";
+import { TASKS, type TaskName } from "../../config/tasks.js";
 import { beneath, ConfigError, didYouMean, quote, SalticidError } from "../../errors.js";
 import { isGraph } from "../../spiking/graph.js";
 import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
@@ -27,7 +29,11 @@ const SHIPPED: Record<string, string> = { trained: "trained.safetensors", circui
 
 export const SHIPPED_POLICIES = Object.keys(SHIPPED);
 
-const isReserved = (name: string) => name === "" || [...SCRIPTED, ...SHIPPED_POLICIES].includes(spelling(name));
+/** The brain that ships for whichever task is played. */
+export const REFERENCE = "reference";
+
+const isReserved = (name: string) =>
+  name === "" || [...SCRIPTED, ...SHIPPED_POLICIES, REFERENCE].includes(spelling(name));
 
 /** Only a mapping needs YAML and only a module a compiler, and names are looked up where nothing can be awaited. */
 const loadMappings = (): typeof import("../../spiking/node/mapping.js") =>
@@ -126,9 +132,9 @@ export class PolicyLoader {
   }
 
   /** `onUntaken` hears of a parameter that the policy does not have, and by default throws. */
-  resolve(config: unknown, onUntaken = refuse): Agent {
+  resolve(config: unknown, onUntaken = refuse, task?: TaskName): Agent {
     const { policy, reflexes, sample, params, lesion } = parse(agentSchema, config);
-    const named = beneath(["policy"], () => this.find(policy));
+    const named = beneath(["policy"], () => this.find(policy, task));
     const bytes = this.models[named.model ?? ""];
     const isBrain = bytes !== undefined && !isCode(bytes) && !isSpiking(bytes);
     if (sample && !isBrain)
@@ -143,15 +149,23 @@ export class PolicyLoader {
     return { ...found, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)) };
   }
 
-  find(name: string): Pick<Agent, "policy" | "model"> {
+  /** `task` is the one that it is to play, if any. */
+  find(name: string, task?: TaskName): Pick<Agent, "policy" | "model"> {
     const held = this.held.get(name);
     if (held) return { policy: name, model: this.add(held) };
     const plain = spelling(name);
     if (SCRIPTED.some((known) => known === plain)) return { policy: plain, model: null };
     if (Object.hasOwn(SHIPPED, plain)) return this.#agent(plain, shippedFile(SHIPPED[plain] as string));
+    if (plain === REFERENCE) {
+      if (task) return this.#agent(plain, shippedFile(`reference/${task}.safetensors`));
+      throw new ConfigError(
+        [],
+        `there is a reference brain for each task; expected one of ${Object.keys(TASKS).join(", ")} as the task`,
+      );
+    }
     const path = this.fileOf(name);
     if (path) return this.#agent(nameOfFile(path), path);
-    const known = [...this.held.keys(), ...SCRIPTED, ...SHIPPED_POLICIES];
+    const known = [...this.held.keys(), ...SCRIPTED, ...SHIPPED_POLICIES, REFERENCE];
     const hint = /[./\\]/.test(name) ? "there is no such file" : didYouMean(name, known);
     throw new ConfigError([], `expected one of ${known.join(", ")} or a policy's file, got ${quote(name)}; ${hint}`);
   }
@@ -209,7 +223,7 @@ export class PolicyLoader {
 
 /** Looks up the names in a config that may be files, relative to `folder`. */
 export const lookupsIn = (folder = ".", held?: HeldPolicies) => ({
-  resolveWorld: (world: unknown) => resolveWorldWithFiles(world, folder),
+  resolveWorld: (world: unknown, usualSplit?: Split) => resolveWorldWithFiles(world, folder, usualSplit),
   loader: new PolicyLoader(folder, held),
 });
 

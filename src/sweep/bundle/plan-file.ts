@@ -10,7 +10,7 @@ import { SalticidError } from "../../errors.js";
 import { SCRIPTED } from "../../policies/scripted.js";
 import { CONTRACT, contractSchema, requireSameContract } from "../../registry/contract.js";
 import { measureSchema } from "../../rollout/measure-schema.js";
-import { USUAL_MEASURES } from "../../rollout/measures.js";
+import { MEASURES, USUAL_MEASURES } from "../../rollout/measures.js";
 import { differenceBetween } from "../../store/difference.js";
 import { parseVersioned, toJson } from "../../store/stored-json.js";
 import type { Plan } from "../plan/plan.js";
@@ -48,7 +48,7 @@ const fileSchema = z.object({
   axes: z.array(z.object({ key: z.string(), labels: z.array(label) })),
   measures: z
     .object({
-      built_in: z.array(z.enum(USUAL_MEASURES.built_in)),
+      built_in: z.array(z.enum(Object.keys(MEASURES))),
       own: z.array(
         z.object({ name: z.string().regex(/^[a-z]\w*$/i), kind: z.enum(["number", "count", "share", "truth"]) }),
       ),

@@ -4,7 +4,7 @@
 // holds the final observation alone.
 
 import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
-import { extensionsIn, withExtensions } from "../../config/extensions.js";
+import { extensionsIn, retinaSizeIn, withExtensions } from "../../config/extensions.js";
 import { Cell, Slot } from "../../engine/generated/layout.js";
 import { registry, signalsWith } from "../../registry/index.js";
 import type { Lane } from "../../rollout/policy.js";
@@ -119,9 +119,13 @@ export class Recorder {
 
   constructor(private readonly plan: Plan) {
     // Every row has every column, so an extension that one condition has is on for all.
-    const extensions = extensionsIn(plan.conditions.map(({ world }) => world));
-    const conditions = plan.conditions.map((own) => ({ ...own, world: withExtensions(own.world, extensions) }));
-    this.#group = new Group(signalsWith(extensions));
+    const worlds = plan.conditions.map(({ world }) => world);
+    const [extensions, retinaSize] = [extensionsIn(worlds), retinaSizeIn(worlds)];
+    const conditions = plan.conditions.map((own) => ({
+      ...own,
+      world: withExtensions(own.world, extensions, retinaSize),
+    }));
+    this.#group = new Group(signalsWith(extensions, retinaSize));
     this.#runner = runnerOf({ ...plan, conditions }, { observe: this.#group.names });
   }
 

@@ -4,15 +4,15 @@ import { createRequire } from "node:module";
 import { withExtensions } from "../../config/extensions.js";
 import { LIMITS } from "../../config/limits.js";
 import { MAPS } from "../../config/maps.js";
-import { blameChange } from "../../config/node/load.js";
-import { type Change, shareChanges, withChanges } from "../../config/overrides.js";
+import { blameChange, type Change, shareChanges, withChanges } from "../../config/overrides.js";
 import { isRecord, keepsOrder, parse, respell, spelling } from "../../config/parsing.js";
 import { countSeeds, parseSeeds } from "../../config/seeds.js";
+import { taskIn } from "../../config/task-world.js";
 import { WORLD_KEYS } from "../../config/world.js";
 import { beneath, ConfigError } from "../../errors.js";
 import { subjectOf } from "../../policies/agent.js";
 import { AGENT_KEYS, type Lookups, SAMPLING } from "../../policies/node/loader.js";
-import { USUAL_MEASURES } from "../../rollout/measures.js";
+import { USUAL_MEASURES, usualMeasuresIn } from "../../rollout/measures.js";
 import { sizeOf } from "../../rollout/occupancy.js";
 import { type Axis, cellsOf, columnOf, controlLevels, gridAxes, nameOf, variantAxis } from "./axes.js";
 import { type Condition, lifetimeOfCondition, type Plan } from "./plan.js";
@@ -114,10 +114,15 @@ export function resolvePlan(
         changes[index]?.some(
           ({ keys, origin }) => origin[0] === "conditions" && keys[0] === "params" && keys[1] === key,
         );
-      const agent = loader.resolve({ policy, reflexes, sample, params, lesion }, (key, error) => {
-        if (isOwn(key)) throw error;
-        if (!untaken.has(key)) untaken.set(key, () => blameChanges(changes[index] ?? [], nameOf(axes, labels), error));
-      });
+      const agent = loader.resolve(
+        { policy, reflexes, sample, params, lesion },
+        (key, error) => {
+          if (isOwn(key)) throw error;
+          if (!untaken.has(key))
+            untaken.set(key, () => blameChanges(changes[index] ?? [], nameOf(axes, labels), error));
+        },
+        taskIn(world),
+      );
       for (const key of Object.keys(agent.params ?? {})) takenParams.add(spelling(key));
       if (agent.sample) takenParams.add(SAMPLING);
       const name = nameOf(axes, labels) || agent.policy;
@@ -149,6 +154,10 @@ export function resolvePlan(
     throw new ConfigError(["episodes"], problem);
   }
 
+  const usual = usualMeasuresIn(conditions);
+  if (usual.built_in.includes("score") && measured?.measures.own.some(({ name }) => name === "score"))
+    throw new ConfigError(["measures", "score"], "is the name of a built-in measure under a goal; expected another");
+
   const summaries = axes.map(({ key, levels }) => ({ key, labels: levels.map(({ label }) => label) }));
   return {
     plan: {
@@ -157,7 +166,7 @@ export function resolvePlan(
       episodes: given.episodes,
       axes: summaries,
       conditions,
-      measures: { ...USUAL_MEASURES, ...measured?.measures },
+      measures: { ...usual, ...measured?.measures },
       occupancy: given.occupancy,
       models: loader.models,
     },

@@ -86,7 +86,7 @@ export function heatMap(
   conditions: readonly ConditionSummary[],
   axes: Axes,
   [down, across]: [Axes[number], Axes[number]],
-  metric: "survival" | "return",
+  metric: Metric,
 ): object {
   const others = axes.filter((axis) => axis !== down && axis !== across);
   const means = conditions.map(({ metrics }) => metrics[metric].mean ?? 0);
@@ -99,7 +99,7 @@ export function heatMap(
   }));
   const panels = inOrder(values.map(({ panel }) => panel));
   const cell = Math.min(panels.length > 1 ? 46 : 72, 640 / across.labels.length);
-  const format = metric === "survival" ? ".1%" : ".1f";
+  const format = metric === "survival" ? ".1%" : metric === "score" ? ".2f" : ".1f";
   const along = (field: string, { key, labels }: { key: string; labels: Label[] }) => ({
     field,
     type: "ordinal",

@@ -21,7 +21,8 @@ const MOST_PLOTTED = 200;
 const MOST_UNFOLDED = 36;
 
 const MOST_MAPPED = 12;
-const PLOTTED: Metric[] = ["survival", "return", "meals"];
+const plottedOf = ([first]: readonly ConditionSummary[]): Metric[] =>
+  first?.metrics.score ? ["score", "survival", "meals"] : ["survival", "return", "meals"];
 
 const folded = (rows: number, what: string, content: Html) =>
   rows > MOST_UNFOLDED
@@ -69,13 +70,13 @@ async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
   const across = comparedAxis(plan);
   const [down] = varied.filter((axis) => axis !== across).sort((a, b) => b.labels.length - a.labels.length);
   const heatMaps: Html[] = [];
-  for (const metric of ["survival", "return"] as const) {
+  for (const metric of plottedOf(conditions).slice(0, 2)) {
     if (!down || !across || conditions.length / down.labels.length / across.labels.length > 48) break;
     const caption = `Mean ${metric} by ${shortKey(down.key)} and ${shortKey(across.key)}.`;
     heatMaps.push(await figure(heatMap(conditions, varied, [down, across], metric), caption));
   }
   const means = () =>
-    figure(intervalPlot(shown, "metrics", PLOTTED), `Means per episode, with 95% intervals.${omission}`);
+    figure(intervalPlot(shown, "metrics", plottedOf(conditions)), `Means per episode, with 95% intervals.${omission}`);
   return html`<h2>Results</h2>${heatMaps.length > 0 ? heatMaps : conditions.length > 1 && (await means())}
 ${folded(rows.length, "Means per episode", table(headings, rows))}`;
 }
@@ -86,15 +87,15 @@ async function effects({ conditions }: Summary): Promise<Html | undefined> {
   const [shown, omission] = plotted(compared);
   const rows = compared.map(({ name, control, effects: of }) => [
     html`${name}<br><small>against ${control ?? ""}</small>`,
-    ...PLOTTED.flatMap((metric) =>
+    ...plottedOf(conditions).flatMap((metric) =>
       of
         ? [withInterval(metric, of[metric], true), formatP(of[metric].p_holm), formatEffectSize(of[metric].cohens_d)]
         : [],
     ),
   ]);
-  const headings = ["Condition", ...PLOTTED.flatMap((metric) => [`Change in ${metric}`, "p", "d"])];
+  const headings = ["Condition", ...plottedOf(conditions).flatMap((metric) => [`Change in ${metric}`, "p", "d"])];
   const caption = `Each condition's mean difference from its control on the same episodes, with 95% intervals. Shares change by percentage points. An interval may be narrower than its dot.${omission}`;
-  return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, "effects", PLOTTED), caption)}
+  return html`<h2>Paired effects</h2>${await figure(intervalPlot(shown, "effects", plottedOf(conditions)), caption)}
 ${folded(rows.length, "Paired differences and Cohen's d", table(headings, rows))}`;
 }
 

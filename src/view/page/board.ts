@@ -5,7 +5,16 @@ import type { Point } from "../../engine/kinds.js";
 import type { Frame } from "../../rollout/playback.js";
 import { COLOURS, penFor } from "./dom.js";
 
-export const OVERLAYS = ["cones", "occluded", "food smell", "predator smell", "beliefs", "traces", "memories"] as const;
+export const OVERLAYS = [
+  "cones",
+  "occluded",
+  "food smell",
+  "predator smell",
+  "beliefs",
+  "traces",
+  "memories",
+  "retina",
+] as const;
 export type Overlay = (typeof OVERLAYS)[number];
 
 const SIDE = 520;
@@ -14,10 +23,13 @@ const GROUND: Record<string, string> = {
   ":": "#c9d6b8",
   "=": "#ddd6c4",
   "#": "#59606a",
+  "~": "#a9cbe3",
   E: "#e2c9a4",
   I: "#c7a474",
   D: "#9c7748",
 };
+const HARMLESS = "#8d8d8d";
+const ARROWS = { up: "↑", down: "↓", left: "←", right: "→", any: "" };
 const TARGETS = ["food", "shelter", "predator"] as const;
 
 type Pen = CanvasRenderingContext2D;
@@ -115,11 +127,37 @@ function drawTruth(pen: Pen, { state }: Frame): void {
   for (const {
     cell: [x, y],
     mode,
+    name,
   } of state.predators) {
-    pen.fillStyle = COLOURS.predator;
+    const isHarmless = name === state.harmless;
+    pen.fillStyle = isHarmless ? HARMLESS : COLOURS.predator;
     path(pen, [x, y - 0.4], [x + 0.33, y + 0.14], [x - 0.33, y + 0.14]);
     pen.fill();
-    caption(pen, mode.slice(0, 6).toLowerCase(), [x, y + 0.32], COLOURS.predator);
+    caption(pen, isHarmless ? "harmless" : mode.slice(0, 6).toLowerCase(), [x, y + 0.32], pen.fillStyle);
+  }
+  if (state.wind_to) caption(pen, `wind ${ARROWS[state.wind_to]}`, [0.1, -0.25], COLOURS.ink);
+}
+
+/** A dot on each cell that the retina reports as seen, and a cross on each that it reports as blocked. */
+function drawRetina(pen: Pen, { signals }: Frame, [x, y]: Point): void {
+  Object.assign(pen, { strokeStyle: COLOURS.belief, globalAlpha: 0.9, lineWidth: 0.04 });
+  pen.setLineDash([]);
+  for (const [name, value] of Object.entries(signals)) {
+    const [, channel, row = "", column = ""] = (value > 0 && /^retina_(\w+)_([ns]\d)_([we]\d)$/.exec(name)) || [];
+    if (!channel) continue;
+    const offset = ([side, cells]: string) => ("nw".includes(side ?? "") ? -1 : 1) * Number(cells);
+    const [atX, atY] = [x + offset(column), y + offset(row)];
+    if (channel === "blocked")
+      path(
+        pen,
+        [atX - 0.2, atY - 0.2],
+        [atX + 0.2, atY + 0.2],
+        [atX, atY],
+        [atX - 0.2, atY + 0.2],
+        [atX + 0.2, atY - 0.2],
+      );
+    else disc(pen, [atX, atY], channel === "seen" ? 0.05 : 0.16);
+    pen.stroke();
   }
 }
 
@@ -179,4 +217,5 @@ export function drawBoard(
   drawGround(pen, fields, frame.state.night, shown);
   drawTruth(pen, frame);
   drawBeliefs(pen, frame, sensedAt, size, shown);
+  if (shown.has("retina")) drawRetina(pen, frame, sensedAt);
 }

@@ -11,7 +11,7 @@ import { resolveWorld } from "../../config/world.js";
 import { fetchFile } from "../../engine/browser/load.js";
 import { beneath, ConfigError, quote, SalticidError } from "../../errors.js";
 import { type Agent, type Models, policyOf, scripted, subjectOf } from "../../policies/agent.js";
-import { EXTENSIONS } from "../../registry/extensions.js";
+import { INNER_STATES } from "../../registry/extensions.js";
 import type { Subject } from "../../rollout/policy.js";
 import { type Catalogue, modelFile } from "../catalogue.js";
 
@@ -134,5 +134,9 @@ export async function chosenSubject(
       changes.filter(({ key }) => choice(key)),
     ),
   );
-  return { agent, stored, subject: subjectOf(agent, models, withExtensions(world, choice("inner") ? EXTENSIONS : [])) };
+  return {
+    agent,
+    stored,
+    subject: subjectOf(agent, models, withExtensions(world, choice("inner") ? INNER_STATES : [])),
+  };
 }

@@ -10,7 +10,7 @@ import { byId, make } from "./dom.js";
 import { type FrameBuffer, MOST_FRAMES, partingOf } from "./frame-buffer.js";
 import { menu, Pane } from "./pane.js";
 
-const USUAL = { overlays: "cones,occluded,beliefs,traces,memories", interface: "visual_cortex", speed: "4" };
+const USUAL = { overlays: "cones,occluded,beliefs,traces,memories,retina", interface: "visual_cortex", speed: "4" };
 const ARROWS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
 /** Spent playing ahead before each drawing, so that the timeline fills in without freezing the page. */
 const LOOK_AHEAD_MS = 40;

@@ -75,7 +75,13 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
     "body",
     "Body and reward",
     canvas,
-    make("p", { className: "keys" }, ...legend, make("span", {}, `reward ${reward.toFixed(2)}`)),
+    make(
+      "p",
+      { className: "keys" },
+      ...legend,
+      make("span", {}, `reward ${reward.toFixed(2)}`),
+      make("span", {}, `score ${state.score.toFixed(2)}`),
+    ),
   );
 }
 
