@@ -39,7 +39,7 @@ export {
   buildTraceFading,
   deriveNumbers,
 } from "./tables/derived";
-export { buildGrid, buildOffsets } from "./tables/grid";
+export { buildExits, buildGrid, buildOffsets } from "./tables/grid";
 export { buildCones, buildLines } from "./tables/lines";
 export { buildMotions } from "./tables/motions";
 export { buildPatrolCells } from "./tables/patrols";

@@ -1,7 +1,7 @@
 // The state and the settings of the extensions. A slot has this in its reserve while any is on.
 
 import { Records, Values } from "../support/arrays";
-import { Percept, SIGNAL_COUNT } from "../world/percept";
+import { Percept } from "../world/percept";
 
 /** The extensions' own signals. As columns, they follow the base ones. */
 export enum InnerSignal {
@@ -219,11 +219,6 @@ export class Inner {
 
   @inline events(predators: i32, delay: i32): Records<InnerEvent> {
     return changetype<Records<InnerEvent>>(this.saliences(predators).from(max(1, delay)));
-  }
-
-  /** Where a column of any kind is read from. */
-  @inline addressOf(row: Percept, column: i32): usize {
-    return select(row.address(column), this.signals.address(column - SIGNAL_COUNT), column < SIGNAL_COUNT);
   }
 }
 

@@ -1,21 +1,25 @@
 import { Extension } from "../inner/inner";
-import { addressOf, Values } from "../support/arrays";
-import { MECHANICS } from "../support/features";
-import { Percept } from "../world/percept";
+import { Moves } from "../selection";
+import { addressOf } from "../support/arrays";
+import { EXTENSIONS, MECHANICS } from "../support/features";
+import { PERCEPT_BYTES, Percept } from "../world/percept";
 import { Slot } from "../world/slot";
 
 /** Signals that are overwritten with fixed values before a policy reads them. */
 @unmanaged
 export class Lesion {
-  signals: Values<u8>;
-  values: Values<f32>;
+  /** A percept and then the extensions' signals, all blank. */
+  blanks: Percept;
+  ofPercept: Moves;
+  ofInner: Moves;
   count: i32;
   /** A bit for each of the retina's channels. */
   channels: i32;
 
   @inline blank(row: Percept, slot: Slot): void {
-    for (let index = 0; index < this.count; index++)
-      store<f32>(slot.inner.addressOf(row, this.signals.get(index)), this.values.get(index));
+    if (this.count == 0) return;
+    this.ofPercept.make(addressOf(this.blanks), addressOf(row));
+    if (EXTENSIONS) this.ofInner.make(addressOf(this.blanks) + PERCEPT_BYTES, addressOf(slot.inner));
     for (let left = slot.world.has(Extension.retina) ? this.channels : 0; left != 0; left &= left - 1)
       slot.retina.channels.set(ctz(left), i32x4.splat(0));
   }

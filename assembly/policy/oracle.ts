@@ -1,11 +1,11 @@
 // A planner that reads the true state, which no spider can. It shows what a world allows.
 
 import { addressOf } from "../support/arrays";
-import { Action } from "../world/directions";
+import { Action, xOf, yOf } from "../world/directions";
 import { isHomebound, routeHome, routeToFood } from "../world/goal";
 import { Cell, Terrain } from "../world/grid";
 import { biterOn } from "../world/guards";
-import { Costs, cellToward, UNREACHED } from "../world/paths";
+import { Costs, UNREACHED } from "../world/paths";
 import { movePredators } from "../world/predator";
 import { Slot, STREAMS_BYTES, slotBytes } from "../world/slot";
 import { scratchCosts, scratchSlots, scratchVisits } from "../world/workspace";
@@ -61,7 +61,7 @@ function wantsRest(slot: Slot, world: World): bool {
 
 /** @inline */
 function after(world: World, cell: Cell, action: Action): Cell {
-  return (i32(cell.spiderExits) >> action) & 1 ? cellToward(world, cell, action) : cell;
+  return (i32(cell.spiderExits) >> action) & 1 ? cell.shifted(world.shift(xOf(action), yOf(action))) : cell;
 }
 
 /** The first action of a plan to be within `aim` steps after `ticks`, and to go unbitten for `safeTicks` more. */

@@ -4,6 +4,7 @@ import { newValues, Values } from "../support/arrays";
 import { allocate } from "../support/host";
 import { Action, directionOfAction, directionOfNeighbour, xOf, yOf } from "../world/directions";
 import { Cell, isWalkable, NO_CELL, Offset, rankOf, ranksWithin, Spawn, Terrain } from "../world/grid";
+import { Medium } from "../world/paths";
 import { World } from "../world/world";
 
 /** `terrain` and `spawn` hold a byte per cell, in cell order. */
@@ -96,15 +97,26 @@ function terrainToward(world: World, cell: Cell, direction: i32): Terrain {
 
 function findExits(world: World, cell: Cell): void {
   for (let action = Action.MOVE_UP; action <= Action.MOVE_RIGHT; action++) {
-    const terrain = terrainToward(world, cell, directionOfAction(action));
-    if (isWalkable(terrain)) cell.spiderExits |= u8(1) << u8(action);
-    if (terrain != Terrain.wall) cell.airExits |= u8(1) << u8(action);
+    if (isWalkable(terrainToward(world, cell, directionOfAction(action)))) cell.spiderExits |= u8(1) << u8(action);
   }
   for (let neighbour = 0; neighbour < 4; neighbour++) {
     const terrain = terrainToward(world, cell, directionOfNeighbour(neighbour));
     if (terrain <= Terrain.narrow) cell.predatorExits |= u8(1) << u8(neighbour);
     if (terrain == Terrain.open) cell.openExits |= u8(1) << u8(neighbour);
   }
+}
+
+/** For each cell, the moves that are open in each `Medium`. Paths are found from this alone, so it is kept small. */
+export function buildExits(world: World): Values<u8> {
+  const exits = newValues<u8>(world.cellCount);
+  for (let index = 0; index < world.cellCount; index++) {
+    const cell = world.cellByIndex(index);
+    let air = 0;
+    for (let move = Action.MOVE_UP; move <= Action.MOVE_RIGHT; move++)
+      air |= i32(terrainToward(world, cell, move) != Terrain.wall) << move;
+    exits.set(index, u8((air << Medium.air) | cell.spiderExits));
+  }
+  return exits;
 }
 
 /** Gives the address of the zero offset. */

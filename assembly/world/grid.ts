@@ -59,8 +59,6 @@ export class Cell {
   /** Where a predator would search for a spider last seen here. */
   probe: Cell;
   sheltered: bool;
-  /** As `spiderExits`, but gaps are no bar. */
-  airExits: u8;
   private padding: u32;
 
   @inline shifted(shift: i32): Cell {

@@ -1,12 +1,12 @@
 // The smell of food as a plume: it follows open paths, carries further downwind, and comes in drifting patches.
 
 import { addressOf } from "../support/arrays";
-import { rounded } from "../support/numbers";
+import { both, rounded, when } from "../support/numbers";
 import { Chance, chanceOf } from "../support/random";
-import { Action, signalsOf, xOf, yOf } from "./directions";
+import { Action, NO_DIRECTION, signalsOf, xOf, yOf } from "./directions";
 import { Cell } from "./grid";
-import { addSource, cellToward, clearCosts, Medium, spread, stepCost, UNREACHED } from "./paths";
-import { FOOD_SMELL, Slot } from "./slot";
+import { addSource, clearCosts, indexAfter, Medium, spread, stepCost, UNREACHED } from "./paths";
+import { FOOD_SMELL, Plume, Slot, Smell } from "./slot";
 import { World } from "./world";
 
 /** What a step costs in still air. */
@@ -61,7 +61,7 @@ export function spreadPlume(slot: Slot, world: World): void {
 /** Of the strongest plume that reaches a cell, at this tick. @inline */
 export function plumeStrength(slot: Slot, world: World, cell: Cell): f64 {
   const cost = slot.plume.costs.at(cell);
-  return cost == UNREACHED || isInLull(slot, world, cell) ? 0 : 1 - f64(cost) / rangeOf(world);
+  return when(both(cost != UNREACHED, !isInLull(slot, world, cell)), 1 - f64(cost) / rangeOf(world));
 }
 
 /** @inline */
@@ -75,17 +75,24 @@ function isInLull(slot: Slot, world: World, cell: Cell): bool {
 
 /** The smell points to the neighbour that it came from. Of several, that is the first in the order of the moves. */
 export function smellPlume(slot: Slot, world: World): void {
-  const cell = slot.cell;
-  const plume = slot.plume;
-  const strength = plumeStrength(slot, world, cell);
+  const strength = plumeStrength(slot, world, slot.cell);
+  const index: i32 = slot.cell.index;
+  const exits = i32(world.exits.get(index)) >> Medium.air;
+  const ways =
+    cameFrom(slot.plume, world, index, exits, Action.MOVE_UP) |
+    cameFrom(slot.plume, world, index, exits, Action.MOVE_DOWN) |
+    cameFrom(slot.plume, world, index, exits, Action.MOVE_LEFT) |
+    cameFrom(slot.plume, world, index, exits, Action.MOVE_RIGHT);
   const smell = slot.smells.at(FOOD_SMELL);
-  let direction: u64 = 0;
-  for (let move = Action.MOVE_RIGHT; strength > 0 && move >= Action.MOVE_UP; move--) {
-    const next = select(cellToward(world, cell, move), cell, (i32(cell.airExits) >> move) & 1);
-    const cameThatWay = plume.costs.at(next) + stepCost(plume.stepCosts, move ^ 1) == plume.costs.at(cell);
-    direction = select(load<u64>(signalsOf(move)), direction, cameThatWay);
-  }
   smell.strength = f32(strength);
   smell.exactStrength = strength;
-  store<u64>(addressOf(smell) + 4, direction);
+  const direction = ctz(select(ways, 0, strength > 0) | (1 << NO_DIRECTION));
+  store<u64>(addressOf(smell), load<u64>(signalsOf(direction)), offsetof<Smell>("dx"));
+}
+
+/** The move as a set, if a cheapest way comes in from there. @inline */
+function cameFrom(plume: Plume, world: World, index: i32, exits: i32, move: Action): i32 {
+  const costs = plume.costs.values;
+  const through = i32(costs.get(indexAfter(world, index, exits, move))) + stepCost(plume.stepCosts, move ^ 1);
+  return i32(through == costs.get(index)) << move;
 }

@@ -3,7 +3,6 @@
 import { Records, strideOf, Values } from "../support/arrays";
 import { BitSet } from "../support/bits";
 import { View } from "../tables/views";
-import { Cell } from "./grid";
 import { Costs } from "./paths";
 import { TAKEN_BYTES, TakenCells } from "./taken";
 
@@ -13,7 +12,7 @@ const MOST_CELLS = 256 * 256;
 const TAKEN_AT: usize = MOST_CELLS / 8;
 const GLANCES_AT: usize = TAKEN_AT + TAKEN_BYTES;
 const QUEUE_AT: usize = GLANCES_AT + MOST_PREDATORS * strideOf<View>();
-const QUEUED_AT: usize = QUEUE_AT + MOST_CELLS * sizeof<Cell>();
+const QUEUED_AT: usize = QUEUE_AT + 2 * MOST_CELLS;
 const COSTS_AT: usize = QUEUED_AT + MOST_CELLS;
 const VISITS_AT: usize = COSTS_AT + 2 * MOST_CELLS;
 const SLOTS_AT: usize = VISITS_AT + 8 * MOST_CELLS;
@@ -46,13 +45,13 @@ export function scratchViews(): Records<View> {
 }
 
 /** @inline */
-export function scratchQueue(): Values<Cell> {
-  return changetype<Values<Cell>>(workspace + QUEUE_AT);
+export function scratchQueue(): Values<u16> {
+  return changetype<Values<u16>>(workspace + QUEUE_AT);
 }
 
 /** Whether each cell is in that queue. Whoever sets one clears it again. @inline */
-export function scratchQueued(): Values<bool> {
-  return changetype<Values<bool>>(workspace + QUEUED_AT);
+export function scratchQueued(): Values<u8> {
+  return changetype<Values<u8>>(workspace + QUEUED_AT);
 }
 
 /** @inline */

@@ -53,6 +53,7 @@ export class World extends Settings {
   profiles: Records<Profile>;
   grid: Cell;
   start: Cell;
+  exits: Values<u8>;
   foodCells: CellList;
   lairs: BitSet;
   predatorGround: BitSet;

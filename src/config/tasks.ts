@@ -18,7 +18,7 @@ export interface Task {
   without: object;
 }
 
-const LAYOUTS = "0..255";
+const LAYOUTS = "0..127";
 
 /** No hunger, no tiredness, no night and no lag, so that only the task's own difficulty is left. */
 const CAREFREE = {
@@ -45,6 +45,10 @@ const CAREFREE = {
   },
 };
 
+/** Whatever is in range and in the cones is visible. */
+const KEEN = { perceptual_delay_ticks: 0, visibility_binary_threshold: 0.05 };
+const WIDE = { ...KEEN, fov_half_angle: 135, peripheral_half_angle: 135 };
+
 const hunter = (detection_style: string, range: number, move_interval: number) => ({
   name: `${detection_style}_hunter`,
   vision_range: range,
@@ -53,7 +57,7 @@ const hunter = (detection_style: string, range: number, move_interval: number) =
   move_interval,
   detection_threshold: 0.2,
 });
-const pack = (count: number) => Array.from({ length: count }, (_, at) => hunter(at % 2 ? "olfactory" : "visual", 6, 2));
+const pack = (count: number) => Array.from({ length: count }, (_, at) => hunter(at % 2 ? "olfactory" : "visual", 5, 2));
 
 const QUICK = { envs: 384, minibatch: 1536, entropy: 0.02, discount: 0.95, critic: [32], reward_scale: 4 };
 
@@ -71,10 +75,11 @@ export const TASKS = {
       max_ticks: 60,
       food_count: 3,
       food_smell_range: 0,
-      vision_range: 10,
-      goal: { meals: 7, shaping: 0.01 },
+      vision_range: 6,
+      perception: KEEN,
+      goal: { meals: 7 },
     },
-    recipe: { steps: 2_000_000, brain: { hidden: [32] }, ppo: QUICK },
+    recipe: { steps: 3_000_000, brain: { hidden: [32] }, ppo: QUICK },
     without: { lesion: ["vision"] },
   },
   plume: {
@@ -92,9 +97,10 @@ export const TASKS = {
       food_smell_range: 48,
       day_length: 0,
       night_length: 1000,
+      vision_range: 0,
       withhold: ["vision"],
       plume: { wind: 0.5 },
-      goal: { meals: 3, shaping: 0.01 },
+      goal: { meals: 3 },
     },
     recipe: { steps: 1_500_000, brain: { hidden: [32] }, ppo: QUICK },
     without: { lesion: ["smell"] },
@@ -103,7 +109,7 @@ export const TASKS = {
     needs: "the predator signals",
     situation: "Food among hunters whose bites kill, and hunger that rules out hiding",
     knob: "predators",
-    levels: [pack(2), pack(4), pack(6)],
+    levels: [pack(2), pack(3), pack(4)],
     reads: [],
     reward_threshold: 0,
     world: {
@@ -111,30 +117,30 @@ export const TASKS = {
       reward: { ...CAREFREE.reward, base_hunger_cost: 0.012, rest_hunger_relief: 0 },
       map: { pool: LAYOUTS, width: 12, height: 12, walls: 0, clutter: 0.05, home: "patch" },
       max_ticks: 120,
-      food_count: 2,
+      food_count: 1,
       food_smell_range: 24,
-      plume: {},
-      vision_range: 8,
-      perception: { perceptual_delay_ticks: 0, fov_half_angle: 180 },
+      vision_range: 5,
+      perception: { ...KEEN, fov_half_angle: 180 },
       bite_damage: 1,
-      goal: { meals: 10, death: 0.5, shaping: 0.003 },
+      goal: { meals: 8, death: 0.5 },
     },
-    recipe: { steps: 7_000_000, brain: { hidden: [48, 24] }, ppo: { ...QUICK, discount: 0.9 } },
+    recipe: { steps: 6_000_000, brain: { hidden: [48, 24] }, ppo: { ...QUICK, discount: 0.9 } },
     without: { lesion: ["predators"] },
   },
   homing: {
     needs: "the network's own memory",
     situation: "Food far out, and then home again, with no landmark and the built-in memories off",
     knob: "map.food_steps",
-    levels: [5, 9, 13],
+    levels: [6, 9, 12],
     reads: [],
     reward_threshold: 0,
     world: {
       ...CAREFREE,
-      map: { pool: LAYOUTS, width: 21, height: 21, walls: 0, clutter: 0.03, home: "patch" },
+      map: { pool: LAYOUTS, width: 17, height: 17, walls: 0, clutter: 0.03, home: "patch" },
       max_ticks: 32,
       food_count: 1,
       food_smell_range: 48,
+      vision_range: 0,
       withhold: ["vision", "memory"],
       goal: { meals: 1, home: 0.9, shaping: 0.02 },
     },
@@ -154,8 +160,8 @@ export const TASKS = {
       max_ticks: 36,
       food_count: 1,
       food_smell_range: 0,
-      vision_range: 10,
-      perception: { perceptual_delay_ticks: 0, fov_half_angle: 100, peripheral_half_angle: 135 },
+      vision_range: 6,
+      perception: WIDE,
       extensions: { retina: {} },
       goal: { meals: 1, shaping: 0.02 },
     },
@@ -183,7 +189,7 @@ export const TASKS = {
       withhold: ["interoception", "memory", "recent_pain"],
       reward: { ...CAREFREE.reward, recent_contact_decay: 0 },
       extensions: { aversion: { alpha: 1, tau: 1e6 } },
-      goal: { meals: 10, death: 0.3, shaping: 0.003 },
+      goal: { meals: 10, death: 0.3 },
     },
     recipe: { steps: 3_000_000, brain: { hidden: [32] }, ppo: { ...QUICK, entropy: 0.04, discount: 0.97 } },
     without: { lesion: ["predator_salience", "predator_aversion"] },
@@ -191,17 +197,17 @@ export const TASKS = {
   life: {
     needs: "everything",
     situation: "Ten days of hunger, sleep and hunters, among clutter and gaps, with a plume and no built-in memories",
-    knob: "predators",
-    levels: [pack(2), pack(4), pack(6)],
+    knob: "food_count",
+    levels: [3, 2, 1],
     reads: ["retina", "aversion"],
     reward_threshold: 0,
     world: {
       map: { pool: LAYOUTS, width: 12, height: 12, walls: 0.04, clutter: 0.06, gaps: 0.04 },
       max_ticks: 600,
-      food_count: 3,
+      predators: pack(2),
       food_smell_range: 12,
-      vision_range: 10,
-      perception: { perceptual_delay_ticks: 0, fov_half_angle: 100, peripheral_half_angle: 135 },
+      vision_range: 6,
+      perception: WIDE,
       reward: { rest_hunger_relief: 0 },
       plume: { wind: 0.5, patchiness: 0.3 },
       harmless_kind: true,

@@ -1,7 +1,7 @@
 // Lays out a batch in the kernel's memory: its worlds, its slots and the arrays that callers see.
 
 import { createMemory } from "#kernels";
-import { extensionsIn, retinaSizeIn } from "../config/extensions.js";
+import { extensionsBehind, extensionsIn, retinaSizeIn } from "../config/extensions.js";
 import { poolOf } from "../config/map-pool.js";
 import { countCells, type World } from "../config/world.js";
 import { beneath, movedBeneath } from "../errors.js";
@@ -32,13 +32,18 @@ function allocateSlots(heap: Heap, count: number, room: Room): Slots {
   return { ...room, first, firstReserve: first + count * room.slotBytes };
 }
 
-function allocateArrays(heap: Heap, { envs, worlds, autoreset, observe, rewardComponents }: ResolvedOptions) {
+/** The retina is large, so it gets no array of its own where the observations have it. */
+const extensionsWithArrays = ({ worlds, observe }: ResolvedOptions) =>
+  extensionsIn(worlds).filter((name) => name !== "retina" || !extensionsBehind(observe ?? []).includes(name));
+
+function allocateArrays(heap: Heap, options: ResolvedOptions) {
+  const { envs, worlds, autoreset, observe, rewardComponents } = options;
   const rows = <T>(Type: ArrayType<T>, width: number) => heap.array(Type, envs * width, width > 0 ? undefined : 0);
   const width = observe ? registry.signalsOf(observe).length : registry.signals.length;
   const extensionRows = (name: ExtensionName) =>
     rows(
       Float32Array,
-      extensionsIn(worlds).includes(name) ? registry.signalsOf(interfacesOf(name, retinaSizeIn(worlds))).length : 0,
+      extensionsWithArrays(options).includes(name) ? registry.signalsOf(interfacesOf(name, retinaSizeIn(worlds))).length : 0,
     );
   const actions = rows(Uint8Array, 1);
   const finalObservations = rows(Float32Array, autoreset === "same_step" ? width : 0);
@@ -123,7 +128,7 @@ export class Arena {
       heap.write(this.addressOf(index), layout.Slot.world, this.worlds[index % worlds.length]?.address ?? 0);
       heap.write(this.addressOf(index), layout.Slot.reserve, this.#reserveOf(index));
     }
-    const extensions = extensionsIn(worlds);
+    const extensions = extensionsWithArrays(options);
     const outlets = extensions.map((name) => ({
       selection: installSelection(heap, interfacesOf(name, retinaSizeIn(worlds))),
       rows: this.arrays[name].byteOffset,

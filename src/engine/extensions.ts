@@ -11,10 +11,9 @@ import type { Heap } from "./heap.js";
 export const bitsOf = (extensions: readonly ExtensionName[]) =>
   extensions.reduce((bits, name) => bits | Extension[name], 0);
 
-/** The fields of the kernel's World that describe its extensions. */
-export function installExtensions(heap: Heap, world: World): { extensions: number; inner: number } {
-  const extensions = bitsOf(extensionsIn([world]));
-  if (extensions === 0) return { extensions, inner: 0 };
+/** Gives the address of the kernel's record of a world's extensions, if it has any. */
+export function installExtensions(heap: Heap, world: World): number {
+  if (extensionsIn([world]).length === 0) return 0;
   const { lifetime, aversion, control } = world.extensions;
   const inner = heap.create(InnerSettings, { lifetime });
   if (aversion) {
@@ -35,7 +34,7 @@ export function installExtensions(heap: Heap, world: World): { extensions: numbe
       decays: padded(control.decays),
     });
   }
-  return { extensions, inner };
+  return inner;
 }
 
 interface EventBase {

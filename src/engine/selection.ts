@@ -9,7 +9,7 @@ const VECTOR = 4;
  * `columns` has −1 wherever a row's value comes from another source, and `unit` is the distance from one to the next
  * there. Only the first source to be copied may `overshoot`.
  */
-function installMoves(heap: Heap, columns: readonly number[], unit: number, overshoot = false): number {
+export function installMoves(heap: Heap, columns: readonly number[], unit: number, overshoot = false): number {
   const [wide, single]: [number[], number[]] = [[], []];
   for (let place = 0, length = 1; place < columns.length; place += length) {
     const first = columns[place] as number;

@@ -8,7 +8,7 @@ import { keysOf } from "../config/parsing.js";
 import { PREDATOR_PRESETS } from "../config/presets.js";
 import { type SingleWorld, singleWorldsOf, type World } from "../config/world.js";
 import { ConfigError } from "../errors.js";
-import { installExtensions } from "./extensions.js";
+import { bitsOf, installExtensions } from "./extensions.js";
 import * as layout from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 import type { Kernel } from "./kernel.js";
@@ -127,8 +127,13 @@ export class WorldInstaller {
 
   #installPlain(config: SingleWorld): InstalledWorld {
     const { heap, kernel } = this;
-    const address = heap.create(layout.World, { ...flatten(config), ...installExtensions(heap, config) });
-    heap.write(address, layout.World.profiles, this.#installProfiles(address, config));
+    const address = heap.create(layout.World, flatten(config));
+    const { predators, extensions, perception } = config;
+    heap.fill(address, layout.World, {
+      extensions: bitsOf(extensionsIn([config])),
+      inner: this.#once(["inner", extensions, predators], () => installExtensions(heap, config)),
+      profiles: this.#once(["profiles", predators, perception], () => this.#installProfiles(address, config)),
+    });
     kernel.deriveNumbers(address);
     this.#installTables(address, config);
     if (config.withhold) {
@@ -206,6 +211,7 @@ export class WorldInstaller {
     const grid = table("grid", [map], () => this.#buildGrid(world, map));
     table("offsets", [size, lineRadius], kernel.buildOffsets);
     table("neighbours", [size], kernel.buildNeighbours);
+    table("exits", [grid], kernel.buildExits);
     table("start", [grid], kernel.findStart);
     table("foodCells", [grid], kernel.listFoodCells);
     table("foodWeights", [size], kernel.buildFoodWeights);
