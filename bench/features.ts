@@ -41,7 +41,7 @@ export async function* library(scratch: string): AsyncGenerator<Figure> {
 /** Resolves once it has printed something that matches. */
 async function start(pattern: RegExp, command: string, ...args: string[]): Promise<[ChildProcess, string]> {
   const child = spawn(command, args);
-  for (let text = ""; ; ) {
+  for (let text = ""; ;) {
     text += (await Promise.race([child.stdout, child.stderr].map((stream: Readable) => once(stream, "data"))))[0];
     const found = pattern.exec(text);
     if (found) return [child, found[0]];

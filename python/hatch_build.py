@@ -15,7 +15,7 @@ class HostHook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         npm = shutil.which("npm")
         if npm is None:
-            raise RuntimeError("building salticid needs Node 20.19 or later, with npm, on PATH")
+            raise RuntimeError("building salticid needs Node 26 or later, with npm, on PATH")
         project = Path(self.root).parent
         subprocess.run([npm, "run", "--silent", "setup"], cwd=project, check=True)
         if version == "editable":

@@ -164,7 +164,7 @@ describe("learning", () => {
     const circuit = { kc: { to: { mbon: 1 } }, mbon: {}, dan: { to: { mbon: 1 } } };
     const anatomy = { kenyon_cells: "kc", output_neurons: "mbon", reward: "dan", ...learning };
     const trial = new Trial(resolveExperiment({ circuit, learning: anatomy, steps: 500, phases }, "."));
-    for (trial.begin(0, 0); !trial.finished; ) Array.from(trial.playStretch());
+    for (trial.begin(0, 0); !trial.finished;) Array.from(trial.playStretch());
     return trial.mushroom;
   }
   const cue = { name: "cue", kicks: { step: [0], neuron: ["kc"] } };

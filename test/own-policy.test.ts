@@ -41,7 +41,7 @@ test("a module gives the returns of the same rule stepped by hand", async () => 
   const make = (await import(fileWith("rule.mjs", RULE))).default;
   for (const { seed, return: wanted } of await tableIn(out)) {
     const choose = make({ params: { hungry: 0.3 } });
-    for (env.reset({ seed }); !env.terminated[0] && !env.truncated[0]; ) {
+    for (env.reset({ seed }); !env.terminated[0] && !env.truncated[0];) {
       const action = choose(Object.fromEntries(env.signals.map((name) => [name, signal(env, name)])));
       env.step([typeof action === "number" ? action : registry.actions.indexOf(action)]);
     }

@@ -15,10 +15,7 @@ describe.runIf(process.platform === "linux")("under ulimit -v", () => {
     spawnSync("sh", ["-c", `ulimit -v ${gigabytes * 1e6}; exec "$@"`, "-", process.execPath, ...args], {
       encoding: "utf8",
     });
-  const library = (body) => [
-    ...(process.versions.node.startsWith("20.") ? [] : ["--disable-wasm-trap-handler"]),
-    ...script(body),
-  ];
+  const library = (body) => ["--disable-wasm-trap-handler", ...script(body)];
 
   test.each([2, 8])("of %i GB, the command sweeps on eight threads", async (gigabytes) => {
     const flags = ["--seeds", "0..24999", "--policy", "stay", "--threads", "8", "--json"];

@@ -103,7 +103,7 @@ function addPartOfGradient(
 
 /** Sums each factor times its `width` bytes of floats. There is at least one factor. */
 function sumMultiples(target: usize, width: usize, adds: bool, factors: usize, end: usize, floats: usize): void {
-  for (let at: usize = 0; at < width; ) {
+  for (let at: usize = 0; at < width;) {
     const left = (width - at) >> 4;
     if (left == 7) at += sumStrip(7, target + at, adds, factors, end, floats + at);
     else if (left == 6 || left == 12) at += sumStrip(6, target + at, adds, factors, end, floats + at);

@@ -73,7 +73,7 @@ function search(slot: Slot, world: World, steps: Costs, aim: i32, ticks: i32, sa
 /** Depth first, and each cell only once for each tick, whichever way the predators have come. */
 function explore(slot: Slot, world: World, steps: Costs, aim: i32, ticksLeft: i32, safeTicks: i32): Action {
   const imagined = changetype<Slot>(scratchSlots() + STREAMS_BYTES + usize(ticksLeft) * slotBytes(world));
-  for (let untried = optionsAt(slot.cell); untried != 0; ) {
+  for (let untried = optionsAt(slot.cell); untried != 0;) {
     const action = shortest(world, steps, slot.cell, untried);
     const next = after(world, slot.cell, action);
     const visits = scratchVisits().get(next.index);

@@ -3,7 +3,7 @@
 The graph is synthetic: 139,000 neurons in blocks of 200, with 15 million edges. In the `sparse` case 21 neurons are
 kicked, and few others ever fire. In the `dense` case all are kicked, and nearly all fire. Times are of stepping alone.
 
-    python bench/python/spiking.py [--cases sparse dense]   # needs brian2, numpy<2.3 and a C++ compiler
+    python bench/python/spiking.py [--cases sparse dense]   # needs brian2 and a C++ compiler
 """
 
 import argparse

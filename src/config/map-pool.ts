@@ -84,7 +84,7 @@ function draw({ width, height, walls, clutter, gaps = 0, home = "burrow" }: MapP
     if (row && x >= 0 && x < width) row[x] = symbol;
   };
   const scatter = (symbol: string, share: number) => {
-    for (let left = Math.round(share * width * height); left > 0; ) {
+    for (let left = Math.round(share * width * height); left > 0;) {
       const [x, y, across, length] = [pick(width), pick(height), pick(2), 1 + pick(LONGEST_STROKE)];
       for (let step = 0; step < length && left-- > 0; step++) paint(x + across * step, y + (1 - across) * step, symbol);
     }

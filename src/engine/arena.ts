@@ -43,7 +43,9 @@ function allocateArrays(heap: Heap, options: ResolvedOptions) {
   const extensionRows = (name: ExtensionName) =>
     rows(
       Float32Array,
-      extensionsWithArrays(options).includes(name) ? registry.signalsOf(interfacesOf(name, retinaSizeIn(worlds))).length : 0,
+      extensionsWithArrays(options).includes(name)
+        ? registry.signalsOf(interfacesOf(name, retinaSizeIn(worlds))).length
+        : 0,
     );
   const actions = rows(Uint8Array, 1);
   const finalObservations = rows(Float32Array, autoreset === "same_step" ? width : 0);

@@ -62,7 +62,7 @@ export class Heap {
   #grow(bytes: number): void {
     const size = this.view.byteLength;
     // Under `ulimit -v` the memory may have room for less than a whole stride.
-    for (let wanted = Math.min(LIMITS.memoryBytes, Math.max(bytes, 2 * size, 2 ** 22)); ; ) {
+    for (let wanted = Math.min(LIMITS.memoryBytes, Math.max(bytes, 2 * size, 2 ** 22)); ;) {
       try {
         this.memory.grow(Math.ceil((wanted - size) / PAGE_BYTES));
         break;

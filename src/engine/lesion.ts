@@ -10,7 +10,11 @@ export function installLesion(heap: Heap, names: readonly string[]): number {
   const blanked = resolveLesion(names);
   const inner = registry.extensions.signals.map(({ name }) => name);
   const movesOf = (signals: readonly Lesioned[]) =>
-    installMoves(heap, signals.map((name, column) => (blanked.includes(name) ? column : -1)), 4);
+    installMoves(
+      heap,
+      signals.map((name, column) => (blanked.includes(name) ? column : -1)),
+      4,
+    );
   return heap.create(Lesion, {
     blanks: heap.store(Float32Array.from([...registry.signals, ...inner], blankOf)),
     ofPercept: movesOf(registry.signals),

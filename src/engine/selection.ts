@@ -13,7 +13,7 @@ export function installMoves(heap: Heap, columns: readonly number[], unit: numbe
   const [wide, single]: [number[], number[]] = [[], []];
   for (let place = 0, length = 1; place < columns.length; place += length) {
     const first = columns[place] as number;
-    for (length = 1; first >= 0 && columns[place + length] === first + length; ) length++;
+    for (length = 1; first >= 0 && columns[place + length] === first + length;) length++;
     if (first < 0) continue;
     const isWide = length >= VECTOR || (overshoot && place + VECTOR <= columns.length);
     for (let done = 0; done < length; done += isWide ? VECTOR : 1) {

@@ -175,7 +175,7 @@ function check(source: string, named: (name: string) => Typed): Term {
       if (RELATIONS.includes(peek())) {
         // In a chain such as 0 < x < 5, each term is compared with the next.
         const tests: string[] = [];
-        for (let last = left; RELATIONS.includes(peek()); ) {
+        for (let last = left; RELATIONS.includes(peek());) {
           const [operator, next] = [take(), term(level + 1)];
           checkRelation(last, operator, next);
           tests.push(apply(last, operator, next));

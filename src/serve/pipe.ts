@@ -18,7 +18,7 @@ const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 /** Gives false once the trainer has gone. Some parents hand over pipes that do not block. */
 async function finishWriting(pieces: Uint8Array[], written: number): Promise<boolean> {
   let rest = pieces;
-  for (let done = written; ; ) {
+  for (let done = written; ;) {
     rest = rest.flatMap((piece) => {
       const skipped = Math.min(done, piece.length);
       done -= skipped;
@@ -63,7 +63,7 @@ export async function servePipe(sharedFile: number | undefined): Promise<boolean
   let chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   try {
     // A step that was taken from the shared file still comes down the pipe, and is then dropped.
-    for (let handled = 0, isAhead = false; ; ) {
+    for (let handled = 0, isAhead = false; ;) {
       let request = reader.next();
       if (request && isAhead) {
         isAhead = false;

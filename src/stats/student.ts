@@ -1,6 +1,6 @@
 // Student's t distribution. Infinite freedom gives the normal one.
 
-import jStat from "jstat";
+import { ibeta, studentt } from "jstat";
 
 export const Z_975 = 1.959963984540054;
 
@@ -12,7 +12,7 @@ export function criticalValue(freedom: number): number {
   const z = Z_975;
   if (freedom > 1000)
     return z + (z ** 3 + z) / (4 * freedom) + (5 * z ** 5 + 16 * z ** 3 + 3 * z) / (96 * freedom ** 2);
-  const quantile = quantiles.get(freedom) ?? jStat.studentt.inv(0.975, freedom);
+  const quantile = quantiles.get(freedom) ?? studentt.inv(0.975, freedom);
   if (Number.isInteger(freedom)) quantiles.set(freedom, quantile);
   return quantile;
 }
@@ -22,5 +22,5 @@ const MOST_FREEDOM = 1e7;
 
 export function twoSidedP(t: number, freedom: number): number {
   const capped = Math.min(freedom, MOST_FREEDOM);
-  return jStat.ibeta(capped / (capped + t * t), capped / 2, 0.5);
+  return Number(ibeta(capped / (capped + t * t), capped / 2, 0.5));
 }

@@ -33,7 +33,7 @@ export function cpuQuota(root = "/"): number {
 
 let cores: number | undefined;
 
-/** The default number of threads. Node 20 respects CPU affinity, but not a container's quota. */
+/** The default number of threads: within the CPU affinity, and within any container's quota. */
 export function availableCores(): number {
   cores ??= Math.min(availableParallelism(), Math.ceil(cpuQuota()));
   return cores;

@@ -108,9 +108,7 @@ class CallablePolicy:
             error = PolicyError(f"{self.name}: {problem} ({question.place()})")
             raise error.with_traceback(overdue.__traceback__) from None
         except Exception as error:
-            # What `add_note` does from Python 3.11.
-            notes = [*getattr(error, "__notes__", ()), f"salticid was asking {self.name} {question.place()}"]
-            vars(error)["__notes__"] = notes
+            error.add_note(f"salticid was asking {self.name} {question.place()}")
             raise
         return self._checked(chosen, question, actions).tobytes()
 

@@ -17,7 +17,7 @@ from typing import IO, Any, cast
 from urllib.parse import urlsplit
 
 from .errors import HostError
-from .host import host_command
+from .host import host_command, node_flags
 
 SHARED_OFFSET = 64
 MFD_CLOEXEC = 1
@@ -118,8 +118,9 @@ class ChildTransport(Transport):
         self._shared = _nameless_file() if shared_memory and os.name == "posix" else None
         self._log = _nameless_file()
         descriptors = [self._shared.fileno()] if self._shared else []
+        node, *arguments = command or [*host_command(), "serve"]
         self.process = subprocess.Popen(
-            [*(command or [*host_command(), "serve"]), *(f"--shared-fd={descriptor}" for descriptor in descriptors)],
+            [node, *node_flags(), *arguments, *(f"--shared-fd={descriptor}" for descriptor in descriptors)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

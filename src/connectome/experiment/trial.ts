@@ -86,7 +86,7 @@ export class Trial {
     const { start, steps, learn, recruited } = this.#phase;
     const end = Math.min(steps, network.step + stretchSteps(this.experiment));
     const learner = learn ? this.mushroom : undefined;
-    for (const teachers = new Set(recruited); network.step < end; ) {
+    for (const teachers = new Set(recruited); network.step < end;) {
       const windowEnd = learner ? network.step + (this.experiment.learning?.windowSteps as number) : end;
       learner?.beginWindow(teachers);
       while (network.step < windowEnd) {

@@ -69,7 +69,7 @@ export async function readParquet(path: string, start: Start, cursor: Cursor): P
         onChunk: (page) => pages.get(page.columnName)?.push(page),
       });
       // The columns' pages end at different rows, and joining them would cost more than decoding them.
-      for (let row = rowStart; row < rowEnd; ) {
+      for (let row = rowStart; row < rowEnd;) {
         const current = columns.map((name) => pageWith(pages.get(name) ?? [], row));
         const end = Math.min(rowEnd, ...current.map((page) => page.rowEnd));
         const cells = current.map(({ columnData, rowStart: first }, at) => {

@@ -13,7 +13,7 @@ export interface Mirror {
 }
 
 export function writeAll(file: number, bytes: Uint8Array, offset: number): void {
-  for (let done = 0; done < bytes.length; )
+  for (let done = 0; done < bytes.length;)
     done += writeSync(file, bytes, done, Math.min(2 ** 30, bytes.length - done), offset + done);
 }
 

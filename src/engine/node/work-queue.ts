@@ -69,7 +69,7 @@ export class WorkQueue {
   awaitRound(patience: number): boolean {
     // Naps are counted rather than timed, so that a suspended process is not taken for a dead thread.
     const nap = 50;
-    for (let idle = 0; idle < patience; ) {
+    for (let idle = 0; idle < patience;) {
       const finished = Atomics.load(this.#words, FINISHED);
       if (finished === this.shape.slices || this.failure !== undefined) return true;
       idle = this.#awaitChange(FINISHED, finished, nap) ? 0 : idle + nap;

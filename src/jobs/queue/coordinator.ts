@@ -115,7 +115,7 @@ export async function* runOnQueue<Task, Result>(
   }, ROUND_MS);
 
   async function listen(): Promise<void> {
-    for (let lastRound = performance.now(); !ending.signal.aborted; ) {
+    for (let lastRound = performance.now(); !ending.signal.aborted;) {
       const [, bytes] = (await listener.blpopBuffer(repliesKey(shared.run), ROUND_MS / 1000)) ?? [];
       const reply: Reply | undefined = bytes && deserialize(bytes);
       // A job that ran twice replies twice, and the second finds nothing pending.

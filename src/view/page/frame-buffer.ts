@@ -50,7 +50,7 @@ export class FrameBuffer {
         this.#playback.step(this.#moves === undefined ? undefined : Number(this.#moves[this.frames.length - 1])),
       );
     while (this.canGoOn && this.frames.length <= step) play();
-    for (const end = performance.now() + milliseconds; this.canGoOn && performance.now() < end; ) play();
+    for (const end = performance.now() + milliseconds; this.canGoOn && performance.now() < end;) play();
   }
 
   fieldsAt(step: number): SenseFields {
