@@ -145,6 +145,7 @@ function beginEpisode(batch: Batch, index: i32, slot: Slot): void {
   if (next != slot.world && next != slot.world.original) {
     slot.world = next;
     slot.episodesLived = 0;
+    memory.fill(slot.reserve, 0, next.reserveBytes);
   }
   reset(slot, batch.percept(index));
 }

@@ -60,5 +60,5 @@ export { directionOf, xOf, yOf } from "./world/directions";
 export { hasMetGoal, scoreOf } from "./world/goal";
 export { windOf } from "./world/plume";
 export { isStreamLive, placeInPool, reset } from "./world/reset";
-export { slotBytes } from "./world/slot";
+export { layOutSlots, slotBytes } from "./world/slot";
 export { useWorkspace, workspaceBytes } from "./world/workspace";

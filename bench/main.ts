@@ -6,9 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { stringify } from "csv-stringify/sync";
+import * as salticid from "salticid";
 import { browser, library, queue } from "./features.js";
 import { againstRelease } from "./releases.js";
-import { batches, worlds } from "./steps.js";
+import { batches, tasks, worlds } from "./steps.js";
 import { memory, ownCode, startUp, sweeps } from "./sweeps.js";
 
 const { values } = parseArgs({
@@ -17,6 +18,7 @@ const { values } = parseArgs({
 const scratch = mkdtempSync(join(tmpdir(), "salticid-bench-"));
 const sections = {
   worlds: worlds(scratch, values.baseline),
+  tasks: tasks((await salticid.tasks()).map(({ name }) => name)),
   batches: batches(values.baseline),
   sweeps: sweeps(scratch, values.baseline),
   release: againstRelease(scratch, values.release),

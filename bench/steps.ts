@@ -65,6 +65,18 @@ export async function* worlds(scratch: string, baseline: string | undefined): As
   }
 }
 
+/** `detour` and `life` have the retina, and write its signals too. */
+export function* tasks(names: readonly string[]): Generator<Figure> {
+  for (const name of names)
+    for (const level of [1, 3])
+      yield compare(
+        `${name} ${level}`,
+        ours(4096, 1, `--set=task=${name}`, `--set=level=${level}`),
+        "default",
+        ours(4096, 1),
+      );
+}
+
 export function* batches(baseline: string | undefined): Generator<Figure> {
   for (const envs of [1, 64]) yield compare(`${envs} envs`, ours(envs, 1), "baseline", baselineOf(baseline, envs, {}));
   yield compare("1,000,000 envs", ours(1e6, 1), "4,096 envs", ours(4096, 1));

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { evaluate, replay, sweep, train } from "salticid";
 import { describe, expect, test } from "vitest";
 import { blocksOf, countWeights, modulesOf } from "../dist/brain/architecture.js";
@@ -150,10 +150,10 @@ describe("a brain as a policy", () => {
     expect(brain.mean_return).toBeGreaterThan(forager.mean_return);
   });
 
-  test("a damaged file is refused, or differs only in its notes", () => {
+  test("a damaged file is refused, or differs only in its notes", async () => {
     const sample = readFileSync("test/samples/training-v1/best.safetensors");
     const { weights } = decodeBrain(sample, "sample");
-    check(
+    await check(
       fc.property(fc.nat(sample.length - 1), fc.integer({ min: 1, max: 255 }), fc.boolean(), (at, flip, cut) => {
         const bytes = new Uint8Array(sample);
         bytes[at] ^= flip;

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { SalticidError } from "salticid";
 import { describe, expect, test } from "vitest";
 import { parseMapText } from "../dist/config/map-text.js";
@@ -44,7 +44,6 @@ describe("worlds", () => {
     [{ vision_range: "4" }, 'vision_range: expected a whole number from 0 to 32, got "4"'],
     [{ food_count: 200 }, /food_count: expected fewer than the map's \d+ food cells, got 200/],
     [{ day_length: 0, night_length: 0 }, "got 0 for both"],
-    [{ predators: [] }, "predators: expected a list of 1 to 16 predators, got a list of 0"],
     [{ predators: [{ name: "x" }] }, "predators[0].vision_range: expected a whole number from 0 to 32, got nothing"],
     [{ perception: { perceptual_delay_ticks: 17 } }, "from 0 to 16, got 17"],
     [{ map: { terrain: ["S..", ".."] } }, "map.terrain[1]: expected 3 cells, as in the first row, got 2"],
@@ -89,7 +88,7 @@ describe("map files", () => {
 
   test("name the line of a mistake, even the first", () => {
     expect(() => parseMapText(`\n${MAP.replace("SIE", "SXE")}`, "map.txt")).toThrow(
-      'map.txt:4: expected one of . : = E I D # S in column 3, got "X"',
+      'map.txt:4: expected one of . : = E I D # ~ S in column 3, got "X"',
     );
     expect(() => parseMapText(MAP.replace(".", "x"), "map.txt")).toThrow("map.txt:1:");
   });

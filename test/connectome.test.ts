@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { replay, report, runExperiment, scenarios, sweep, testClaim, verify } from "salticid";
 import { describe, expect, test } from "vitest";
 import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
@@ -73,7 +73,7 @@ const NOISY = {
 describe("dynamics", () => {
   test("skipping idle neurons changes no spike and no voltage", () =>
     check(
-      fc.asyncProperty(anyCase, async (given) => {
+      fc.property(anyCase, async (given) => {
         const [run] = (await runExperiment(given, { spikes: true })).runs;
         const { spikes, v } = simulate(given);
         expect(run.spikes).toEqual(spikes);

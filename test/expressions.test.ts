@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { compileExpression } from "filtrex";
 import { scenarios } from "salticid";
 import { expect, test } from "vitest";

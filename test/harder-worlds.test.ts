@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { sweep, VectorEnv } from "salticid";
 import { expect, test } from "vitest";
 import { walkFrom } from "../dist/config/map.js";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { importConnectome, runExperiment } from "salticid";
 import { expect, test } from "vitest";
 import { decodeGraph, labelAt, sourceOf } from "../dist/spiking/graph.js";
@@ -152,7 +152,7 @@ test("long ids that are round by chance are kept, but rounded ones are not dropp
 
 test("a cell more or less in any row is refused at that row", () =>
   check(
-    fc.asyncProperty(fc.constantFrom(",", "\t", ";", " "), fc.nat(5), fc.boolean(), async (delimiter, bad, more) => {
+    fc.property(fc.constantFrom(",", "\t", ";", " "), fc.nat(5), fc.boolean(), async (delimiter, bad, more) => {
       const rows = Array.from({ length: 6 }, (_, at) => [at, at + 1, 2, 9].slice(0, at !== bad ? 3 : more ? 4 : 2));
       const text = [["pre", "post", "count"], ...rows].map((row) => row.join(delimiter)).join("\n");
       await expect(imported(text)).rejects.toThrow(`edges.csv:${bad + 2}: expected 3 cells`);

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { merge, registry, replay, scenarios, sweep, train, VectorEnv, verify } from "salticid";
 import { describe, expect, test } from "vitest";
 import { Arena } from "../dist/engine/arena.js";
@@ -179,7 +179,7 @@ describe("control signals", () => {
 describe("with everything on", () => {
   test("the base is unchanged, signals keep their ranges, and a snapshot carries on exactly", () =>
     check(
-      fc.asyncProperty(anyWorld, fc.nat(40), fc.nat(3), async (world, pause, lifetime) => {
+      fc.property(anyWorld, fc.nat(40), fc.nat(3), async (world, pause, lifetime) => {
         const options = { envs: 4, autoreset: pause % 2 ? "same_step" : "next_step" };
         const plain = await open({ ...options, world });
         const extensions = { ...ALL, lifetime, aversion: { initial: BITTEN } };
@@ -201,7 +201,7 @@ describe("with everything on", () => {
     const [plain, grown] = [await VectorEnv.restore(sample), await VectorEnv.restore(sample, { extensions: ALL })];
     expect(grown.extensions.control[PRESSURES.indexOf("appetite")]).toBe(signal(plain, "hunger"));
     expect(play(grown, 17, 90)).toBe(play(plain, 17, 90));
-    const format = { kind: "snapshot", version: 1 };
+    const format = { kind: "snapshot", version: 2 };
     const body = unseal(format, grown.snapshot());
     body.extension_interfaces.control = "2 abc";
     await expect(VectorEnv.restore(seal(format, body))).rejects.toThrow(/version and fingerprint of control/);

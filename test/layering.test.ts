@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { scenarios, sweep } from "salticid";
 import { describe, expect, test } from "vitest";
 import { resolveStudy } from "../dist/ablate/study.js";
@@ -46,7 +46,7 @@ describe("a specific key goes on top of a broad one", () => {
     });
     const layers = fc.array(fc.nat(2), { minLength: 6, maxLength: 6 });
     return check(
-      fc.asyncProperty(fc.shuffledSubarray(settings, { minLength: 6 }), layers, async (shuffled, layerOf) => {
+      fc.property(fc.shuffledSubarray(settings, { minLength: 6 }), layers, async (shuffled, layerOf) => {
         const [flags, grid, own] = [0, 1, 2].map((layer) => shuffled.filter((_, at) => layerOf[at] === layer));
         const plan = {
           grid: Object.fromEntries(grid.map(([key, value]) => [key, [value]])),

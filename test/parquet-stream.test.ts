@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { sweep } from "salticid";
 import { expect, test } from "vitest";
@@ -31,7 +31,7 @@ const columnsOf = (rows) => {
 test("row groups of any sizes read back as they were written", async () => {
   const groups = fc.array(fc.array(row, { minLength: 1, maxLength: 70, size: "max" }), { maxLength: 3 });
   await fc.assert(
-    fc.asyncProperty(groups, async (each) => {
+    fc.property(groups, async (each) => {
       const pieces = Array.from(encodeRowGroups(columnsOf([]), each.map(columnsOf), []), (piece) => piece.slice());
       const file = Uint8Array.from(Buffer.concat(pieces)).buffer;
       expect(await parquetReadObjects({ file })).toEqual(each.flat());

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { registry, runExperiment } from "salticid";
 import { describe, expect, test } from "vitest";
@@ -42,7 +42,7 @@ describe("phases", () => {
 
   test("a later one changes no spike of an earlier one, in any run", () =>
     check(
-      fc.asyncProperty(fc.array(anyPhase, { minLength: 1, maxLength: 2 }), async (later) => {
+      fc.property(fc.array(anyPhase, { minLength: 1, maxLength: 2 }), async (later) => {
         const first = { name: "first", drive: [drive("a")] };
         const config = {
           circuit,

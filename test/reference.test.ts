@@ -1,12 +1,14 @@
 // The reference pages and the editors' schema are made from the source. `npm run docs` rewrites them.
 
 import { readFileSync } from "node:fs";
-import { limits, registry } from "salticid";
+import { limits, registry, tasks } from "salticid";
 import { expect, test } from "vitest";
 import { DESIGN_KEYS } from "../dist/brain/design.js";
 import { AVERSION_KEYS } from "../dist/config/extensions.js";
 import { SENSES } from "../dist/config/lesions.js";
+import { MAP_POOL_KEYS } from "../dist/config/map-pool.js";
 import { MAPS } from "../dist/config/maps.js";
+import { GOAL_KEYS, PLUME_KEYS } from "../dist/config/mechanics.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "../dist/config/presets.js";
 import { REWARD_PRESETS } from "../dist/config/rewards.js";
 import { WORLD_KEYS } from "../dist/config/world.js";
@@ -14,6 +16,7 @@ import { PARAMETER_KEYS } from "../dist/spiking/parameters.js";
 import { planJsonSchema } from "../dist/sweep/plan/schema.js";
 import { PPO_KEYS, RECIPE_KEYS } from "../dist/train/recipe.js";
 
+const { pool: _, ...POOL_SHAPE } = MAP_POOL_KEYS;
 const code = (text) => `\`${text}\``;
 const table = (headings, rows) =>
   [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
@@ -126,7 +129,9 @@ test("docs/inner-state.md", () =>
     aversion: keyTable(AVERSION_KEYS),
     interfaces: table(
       ["interface", "signals"],
-      registry.extensions.interfaces.slice(2).map(({ name, signals }) => [code(name), signals.join(", ")]),
+      registry.extensions.interfaces
+        .filter(({ extension }) => extension === "a5")
+        .map(({ name, signals }) => [code(name), signals.join(", ")]),
     ),
     signals: table(
       ["of", "signal", "range", "meaning"],
@@ -147,6 +152,34 @@ test("docs/brains.md", () => {
     ppo: keyTable(PPO_KEYS),
   });
 });
+
+test("docs/mechanics.md", () =>
+  expectBlocks("docs/mechanics.md", {
+    goal: keyTable(GOAL_KEYS),
+    plume: keyTable(PLUME_KEYS),
+    retina: table(
+      ["channel", "meaning"],
+      registry.retina.map(({ name, description }) => [code(name), description]),
+    ),
+    pool: keyTable(POOL_SHAPE),
+  }));
+
+test("docs/benchmark.md", async () =>
+  expectBlocks("docs/benchmark.md", {
+    tasks: table(
+      ["task", "situation", "needs", "levels 1, 2 and 3", "also observe", "reward besides the score"],
+      (await tasks()).map(({ name, situation, needs, knob, knob_values, reads, shaping }) => [
+        code(name),
+        situation,
+        needs,
+        `${code(knob)}: ${knob_values.map((value) => value.length ?? value).join(", ")}`,
+        reads.map(code).join(", "),
+        Object.entries(shaping)
+          .flatMap(([key, value]) => (value > 0 ? `${code(key)} ${value}` : []))
+          .join(", "),
+      ]),
+    ),
+  }));
 
 test("docs/connectomes.md", () => expectBlocks("docs/connectomes.md", { parameters: keyTable(PARAMETER_KEYS) }));
 

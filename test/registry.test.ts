@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { registry } from "salticid";
 import { expect, test } from "vitest";
 import * as layout from "../dist/engine/generated/layout.js";
@@ -49,7 +49,7 @@ test("the audit names what is privileged", () => {
 test("under grounded rules, memories and traces only take a cell that was seen, or the place of a bite", async () => {
   let writes = 0;
   await check(
-    fc.asyncProperty(anyWorld, fc.nat(), async (drawn, seed) => {
+    fc.property(anyWorld, fc.nat(), async (drawn, seed) => {
       // With no delay and no jitter of directions, the row shows exactly which cell was seen.
       const perception = { ...drawn.perception, perceptual_delay_ticks: 0 };
       const noise = { preset: drawn.noise, visual: { direction_jitter: 0 } };

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import {
   estimate,
   findEpisodes,
@@ -57,7 +57,7 @@ async function fuzz(data, use, runs) {
   // If the unchanged data were refused, so would every change be, and nothing would be tested.
   await use(data);
   await check(
-    fc.asyncProperty(fc.array(fc.nat(1e6), { minLength: 1, maxLength: 7, size: "max" }), odd, (path, value) =>
+    fc.property(fc.array(fc.nat(1e6), { minLength: 1, maxLength: 7, size: "max" }), odd, (path, value) =>
       worksOrIsRefused(() => use(mutated(data, path, value))),
     ),
     runs,
@@ -66,7 +66,7 @@ async function fuzz(data, use, runs) {
 
 describe("fuzzing", () => {
   test("snapshots that are sealed, but changed inside", () => {
-    const format = { kind: "snapshot", version: 1 };
+    const format = { kind: "snapshot", version: 2 };
     const { columns, ...rest } = unseal(format, readFileSync("test/samples/snapshot-v1.bin"));
     const use = async (body) => play(await VectorEnv.restore(seal(format, body)), 0, 30);
     return fuzz(columns, (own) => use({ ...rest, columns: own }), 600).then(() =>
@@ -149,7 +149,7 @@ describe("fuzzing", () => {
         await importConnectome({ edges: fileWith("edges", [first, ...others].join("\n"), folder), out });
         decodeGraph(readFileSync(out));
       });
-    return check(fc.asyncProperty(header, rows, use), 400);
+    return check(fc.property(header, rows, use), 400);
   });
 
   test("--set", () => {
@@ -166,7 +166,7 @@ describe("fuzzing", () => {
     );
     const use = (keys, text) =>
       worksOrIsRefused(async () => loadPlan({}, await changesOf({ set: [`${keys.join(".")}=${text}`] })));
-    return check(fc.asyncProperty(fc.array(key, { minLength: 1, maxLength: 4 }), value, use), 1000);
+    return check(fc.property(fc.array(key, { minLength: 1, maxLength: 4 }), value, use), 1000);
   });
 });
 

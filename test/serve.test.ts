@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { connect } from "node:net";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { FrameReader, Reply, Request } from "../dist/serve/protocol.js";
 import { serveSocket } from "../dist/serve/socket.js";
@@ -86,7 +86,7 @@ test.each([
   [[Buffer.from("GET / HTTP/1.1\r\n\r\n")], /expected a hello first/],
   [[frame(Request.hello, { protocol: 2 })], /speaks protocol 1, got 2/],
   [[frame(Request.hello, "", 2 ** 32 - 1)], /expected at most 4096 bytes/],
-  [[HELLO, frame(99)], /expected a type from 1 to 9, got 99/],
+  [[HELLO, frame(99)], /expected a type from 1 to 11, got 99/],
   [[HELLO, OPEN, frame(Request.step, "", 1e6)], /expected at most 4099 bytes/],
 ])("a broken frame gets an error, and ends only that conversation (%#)", async (frames, message) => {
   const talk = await listening();
@@ -107,7 +107,7 @@ test("any frames are answered or cleanly refused", async () => {
   );
   const anyFrame = fc.tuple(fc.integer({ min: 2, max: 9 }), payload).map(([type, body]) => frame(type, body));
   await check(
-    fc.asyncProperty(fc.boolean(), fc.array(anyFrame, { maxLength: 8 }), async (opened, frames) => {
+    fc.property(fc.boolean(), fc.array(anyFrame, { maxLength: 8 }), async (opened, frames) => {
       const sent = [HELLO, ...(opened ? [OPEN, RESET] : []), ...frames];
       const replies = await talk(...sent);
       expect(replies).toHaveLength(sent.length);

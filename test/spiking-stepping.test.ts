@@ -1,7 +1,7 @@
 // The kernel's shortcuts: two ways of stepping, and edges that threads share.
 
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
 import { sharedAmong } from "../dist/connectome/experiment/sharing.js";
@@ -89,8 +89,8 @@ function begun(experiment: ConstructorParameters<typeof Trial>[0]): Trial {
   return trial;
 }
 
-test("spikes are those of the plain rules, as activity rises and falls", () => {
-  fc.assert(
+test("spikes are those of the plain rules, as activity rises and falls", async () => {
+  await fc.assert(
     fc.property(configs, (config) => {
       expect(spikesOf(begun(resolveExperiment(config, ".")))).toEqual(plainSpikes(config));
     }),
@@ -98,9 +98,9 @@ test("spikes are those of the plain rules, as activity rises and falls", () => {
   );
 });
 
-test("a checkpoint in the midst of a storm resumes bit for bit", () => {
+test("a checkpoint in the midst of a storm resumes bit for bit", async () => {
   const ways = new Set<boolean>();
-  for (const config of fc.sample(configs, { seed: 2, numRuns: 8 })) {
+  for (const config of await fc.sample(configs, { seed: 2, numRuns: 8 })) {
     const experiment = resolveExperiment({ ...config, checkpoint_steps: 333 }, ".");
     const [stopped, resumed] = [begun(experiment), new Trial(experiment)];
     Array.from(stopped.playStretch());
@@ -125,8 +125,8 @@ test("a checkpoint of format 3 resumes", () => {
   expect(spikesOf(resumed)).toEqual(spikesOf(whole));
 });
 
-test("networks that share their edges keep their own state, and one too many gets a copy", () => {
-  const [config] = fc.sample(configs, { seed: 3, numRuns: 1 });
+test("networks that share their edges keep their own state, and one too many gets a copy", async () => {
+  const [config] = await fc.sample(configs, { seed: 3, numRuns: 1 });
   const learning = { kenyon_cells: [0], output_neurons: [1], reward: [2], routes: [{ from: [2], to: [1] }] };
   const alone = resolveExperiment({ ...config, learning, window_ms: 10, reinforce: "reward" }, ".");
   const shared = sharedAmong(2, alone);

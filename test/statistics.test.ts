@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { sweep } from "salticid";
 import { expect, test } from "vitest";
 import { estimateDifference } from "../dist/stats/contrast.js";

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { registry, VectorEnv } from "salticid";
 import { onTestFinished } from "vitest";
 
@@ -115,6 +115,15 @@ export const anyWorld = fc.record({
     percept_trace_decay: fc.constantFrom(0, 0.65, 1),
     visibility_binary_threshold: fc.constantFrom(0, 0.45, 0.45),
   }),
+});
+
+export const anyMap = fc.record({
+  pool: fc.nat(1e6).map((seed) => `${seed}..${seed}`),
+  width: fc.integer({ min: 10, max: 14 }),
+  height: fc.integer({ min: 10, max: 14 }),
+  walls: fc.constantFrom(0, 0.1, 0.2),
+  gaps: fc.constantFrom(0.05, 0.1),
+  home: fc.constantFrom("burrow", "patch"),
 });
 
 export const check = (property, numRuns = 40) => fc.assert(property, { seed: 20270102, numRuns });

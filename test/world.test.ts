@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { registry, sweep } from "salticid";
 import { describe, expect, test } from "vitest";
 import {
@@ -168,7 +168,7 @@ test("crowded food falls where it did in the first release", async () => {
 
 test("in any world, signals stay in range and components add up to the reward", () =>
   check(
-    fc.asyncProperty(anyWorld, fc.nat(), async (world, seed) => {
+    fc.property(anyWorld, fc.nat(), async (world, seed) => {
       const env = await open({ envs: 8, world, rewardComponents: true });
       env.reset({ seed });
       for (let tick = 0; tick < 80; tick++) {
@@ -182,7 +182,7 @@ test("in any world, signals stay in range and components add up to the reward", 
 
 test("the leanest build of the kernel agrees with the full one, bit for bit", () =>
   check(
-    fc.asyncProperty(anyWorld, fc.boolean(), async (drawn, lone) => {
+    fc.property(anyWorld, fc.boolean(), async (drawn, lone) => {
       const world = { ...drawn, rules: "grounded", predators: drawn.predators.slice(0, lone ? 1 : 4) };
       const [lean, full] = [await open({ envs: 8, world }), await open({ envs: 8, world, rewardComponents: true })];
       for (const env of [lean, full]) env.reset({ seed: 3 });
@@ -228,7 +228,7 @@ describe("crowded predators", () => {
 
   test("always get a cell each, away from the spider", () =>
     check(
-      fc.asyncProperty(
+      fc.property(
         fc.oneof(
           fc.constantFrom(...MAPS),
           fc.record({

@@ -31,7 +31,7 @@ export function deriveNumbers(world: World): void {
   const delayRates = world.delay_certainty_decay_per_tick + world.delay_direction_jitter_per_tick;
   world.delayNoise = delayRates * world.perceptual_delay_noise > 0;
   world.predatorNoise = world.predator_random_choice_prob > 0;
-  layOutSlots(world);
+  layOutSlots(world, 0);
 }
 
 function lineRadius(world: World): i32 {

@@ -1,11 +1,11 @@
 // The smell of food as a plume: it follows open paths, carries further downwind, and comes in drifting patches.
 
 import { addressOf } from "../support/arrays";
-import { both, rounded, when } from "../support/numbers";
+import { most, rounded, when } from "../support/numbers";
 import { Chance, chanceOf } from "../support/random";
 import { Action, NO_DIRECTION, signalsOf, xOf, yOf } from "./directions";
 import { Cell } from "./grid";
-import { addSource, clearCosts, indexAfter, Medium, spread, stepCost, UNREACHED } from "./paths";
+import { addSource, clearCosts, indexAfter, Medium, spread, stepCost } from "./paths";
 import { FOOD_SMELL, Plume, Slot, Smell } from "./slot";
 import { World } from "./world";
 
@@ -61,7 +61,7 @@ export function spreadPlume(slot: Slot, world: World): void {
 /** Of the strongest plume that reaches a cell, at this tick. @inline */
 export function plumeStrength(slot: Slot, world: World, cell: Cell): f64 {
   const cost = slot.plume.costs.at(cell);
-  return when(both(cost != UNREACHED, !isInLull(slot, world, cell)), 1 - f64(cost) / rangeOf(world));
+  return when(!isInLull(slot, world, cell), most(0, 1 - f64(cost) / rangeOf(world)));
 }
 
 /** @inline */

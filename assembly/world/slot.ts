@@ -277,10 +277,11 @@ const PREDATORS_AT: usize = RECALLS_AT + usize(Target.nothing + 1) * RECALL_BYTE
 export const STREAMS_BYTES: usize = StreamName.policy * ((offsetof<Stream>() + 7) & ~7);
 const NOISY_VIEWS_AT: usize = STREAMS_BYTES + 3 * offsetof<Smell>();
 
-export function layOutSlots(world: World): void {
+/** The inner state lasts a life, so the worlds of a pool give it one place, by `leastInnerOffset`. */
+export function layOutSlots(world: World, leastInnerOffset: usize): void {
   world.foodOffset = PREDATORS_AT + usize(world.predator_count) * strideOf<Predator>();
   world.keptOffset = NOISY_VIEWS_AT + (world.visualNoise ? (2 + world.predator_count) * strideOf<View>() : 0);
-  world.innerOffset = world.keptOffset + usize(world.delay) * KEPT_BYTES;
+  world.innerOffset = max(leastInnerOffset, world.keptOffset + usize(world.delay) * KEPT_BYTES);
   const inner = world.extensions != 0 ? innerBytes(world.predator_count, world.delay, world.inner.logsEvents) : 0;
   world.retinaOffset = (world.innerOffset + inner + 7) & ~7;
   const retinas = world.extensions & Extension.retina ? 1 + world.delay : 0;

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -95,3 +96,21 @@ def test_a_socket_gives_the_same_results_and_needs_its_token(make_vec, server):
     process.wait()
     with pytest.raises(salticid.HostError, match="connection"):
         far.step(actions)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_host_sleeps_on_its_pipes_instead_of_polling_them(make_vec):
+    make_vec(1).reset()
+    [host] = hosts_of(os.getpid())
+    for descriptor in (0, 1):
+        flags = Path(f"/proc/{host.pid}/fdinfo/{descriptor}").read_text().split("flags:")[1].split()[0]
+        assert not int(flags, 8) & os.O_NONBLOCK
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -v")
+def test_many_batches_and_threads_fit_under_a_limit_on_address_space():
+    program = "import salticid; print(salticid.sweep({'seeds': '0..99999'}, threads=4)['episodes'])"
+    program += "; print(salticid.sweep({'grid': {'noise': ['none', 'low'], 'rules': ['biong', 'grounded']}}, "
+    program += "lambda rows, first: first * 1)['episodes'])"
+    command = ["sh", "-c", 'ulimit -v 20000000; exec "$@"', "-", sys.executable, "-c", program]
+    assert subprocess.check_output(command, text=True).split() == ["100000", "40000"]

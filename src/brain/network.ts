@@ -1,6 +1,8 @@
 // A plain network from another trainer, as a brain: one proposer, and nothing after it.
 
 import * as z from "zod";
+import { extensionsBehind } from "../config/extensions.js";
+import { resolveWithin } from "../config/lesions.js";
 import { parse, section } from "../config/parsing.js";
 import { resolveWorld } from "../config/world.js";
 import { beneath, ConfigError } from "../errors.js";
@@ -23,7 +25,9 @@ export function encodeNetwork(network: unknown): Uint8Array {
   const world = given === undefined || given === null ? undefined : beneath(["world"], () => resolveWorld(given));
   const inputs = observe ?? registry.signals;
   const signals = beneath(["observe"], () => registry.signalsOf(inputs));
-  const architecture = parse(architectureSchema, { proposers: [{ name: "network", inputs, layers }] });
+  // Its weights on a signal that it never got are still the random ones that it began with.
+  const lesion = resolveWithin(world?.withhold ?? [], extensionsBehind(inputs));
+  const architecture = parse(architectureSchema, { proposers: [{ name: "network", inputs, layers }], lesion });
   checkArchitecture(architecture);
   const bytes = new Uint8Array(Buffer.from(text, "base64"));
   const expected = countWeights(modulesOf(architecture));

@@ -77,5 +77,6 @@ export function describeSummary({ conditions, seeds, episodes, steps, digest }: 
     /^\d+$/.test(seeds) &&
     `the one seed ${seeds}${episodes === conditions.length && Number(seeds) > 1 ? ` (for ${seeds} seeds, write 0..${Number(seeds) - 1})` : ""}`;
   const played = `${formatCount(episodes)} ${episodes === 1 ? "episode" : "episodes"} of ${one || `seeds ${seeds.length > 60 ? `${seeds.slice(0, 60)}…` : seeds}`}`;
-  return `${body}\n\nIntervals are over ${describeUnits(conditions)}.\n${played}, ${formatCount(steps)} steps; digest ${digest}`;
+  const caveat = conditions.some(({ policy }) => policy === "oracle") ? "The oracle reads the true state. " : "";
+  return `${body}\n\n${caveat}Intervals are over ${describeUnits(conditions)}.\n${played}, ${formatCount(steps)} steps; digest ${digest}`;
 }

@@ -15,7 +15,7 @@ export const printable = (line: string) =>
 
 const printableLines = (text: string) => text.split("\n").map(printable).join("\n");
 
-/** Unset until the first write, because touching `process.stdout` would stop serve's pipe from blocking. */
+/** Unset until the first write. */
 let stdout: "file" | "stream" | undefined;
 
 export const hasPrinted = () => stdout !== undefined;

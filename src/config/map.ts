@@ -154,4 +154,9 @@ function checkMap(drawn: DrawnMap): GameMap {
   return map;
 }
 
-export const countFoodCells = ({ spawn }: GameMap): number => spawn.join("").replace(/[^fb]/g, "").length;
+const countFoodCells = ({ spawn }: GameMap): number => spawn.join("").replace(/[^fb]/g, "").length;
+
+export function requireRoomForFood(count: number, map: GameMap, path = ["food_count"]): void {
+  const cells = countFoodCells(map);
+  if (count >= cells) throw new ConfigError(path, `expected fewer than the map's ${cells} food cells, got ${count}`);
+}

@@ -131,7 +131,7 @@ export const TASKS = {
     needs: "the network's own memory",
     situation: "Food far out, and then home again, with no landmark and the built-in memories off",
     knob: "map.food_steps",
-    levels: [6, 9, 12],
+    levels: [7, 10, 13],
     reads: [],
     reward_threshold: 0,
     world: {

@@ -5,24 +5,13 @@ import { beneath, ConfigError } from "../errors.js";
 import { extensionsSchema } from "./extensions.js";
 import { resolveLesion } from "./lesions.js";
 import { LIMITS } from "./limits.js";
-import { countFoodCells, type GameMap, resolveMap } from "./map.js";
-import {
-  checkPool,
-  inSplit,
-  type MapPool,
-  mapPoolSchema,
-  mapsOfPool,
-  poolOf,
-  SPLITS,
-  type Split,
-  seedsOfPool,
-} from "./map-pool.js";
+import { type GameMap, requireRoomForFood, resolveMap } from "./map.js";
+import { checkPool, inSplit, type MapPool, mapPoolSchema, SPLITS, type Split, seedsOfPool } from "./map-pool.js";
 import { MAPS } from "./maps.js";
 import { checkMechanics, MECHANICS_KEYS, withoutIdleMechanics } from "./mechanics.js";
-import { blameChange, type Change, changeResolved } from "./overrides.js";
 import { choice, keysOf, list, mapping, nameOr, parse, real, section, text, whole } from "./parsing.js";
 import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } from "./presets.js";
-import { choicesIn, drawsOf } from "./randomise.js";
+import { choicesIn } from "./randomise.js";
 import { REWARD_PRESETS, type RewardValues } from "./rewards.js";
 import { startSchema } from "./start.js";
 import { levelSchema, withTask } from "./task-world.js";
@@ -191,11 +180,6 @@ function fillMap(map: z.output<typeof WORLD_KEYS.map>, split: Split | undefined)
   return split ? inSplit(map, split) : { ...map, pool: seedsOfPool(map).join("..") };
 }
 
-function requireRoomForFood(count: number, map: GameMap, path = ["food_count"]): void {
-  const cells = countFoodCells(map);
-  if (count >= cells) throw new ConfigError(path, `expected fewer than the map's ${cells} food cells, got ${count}`);
-}
-
 function checkStart({ start, map, predators }: World): void {
   if (!start) return;
   if ("pool" in map) throw new ConfigError(["start"], "needs one map; expected no pool of maps beside it");
@@ -216,52 +200,26 @@ export function countCells(map: World["map"]): number {
   return (last - first + 1) * map.width * map.height;
 }
 
-const drawnWorlds = new WeakMap<object, World[]>();
-
-/** The world with each of the settings that an episode may draw. */
-export function drawnWorldsOf(world: World): World[] {
-  const { randomise, ...fixed } = world;
-  if (!randomise) return [world];
-  const resolveDrawn = (changes: Change[]) => {
-    try {
-      return resolveWorld(changeResolved(fixed, changes));
-    } catch (error) {
-      throw (error instanceof ConfigError && blameChange(changes, error)) || error;
-    }
-  };
-  const drawn = drawnWorlds.get(randomise) ?? drawsOf(randomise, poolOf(world)?.size ?? 1).map(resolveDrawn);
-  drawnWorlds.set(randomise, drawn);
-  return drawn.map((own) => ({ ...own, map: world.map, extensions: world.extensions }));
-}
-
-/** Each world that an episode may be played in. They go through a pool's maps in turn. */
-export function singleWorldsOf(world: World): SingleWorld[] {
-  const [maps, drawn] = ["pool" in world.map ? mapsOfPool(world.map) : [world.map], drawnWorldsOf(world)];
-  return Array.from({ length: Math.max(maps.length, drawn.length) }, (_, index) => {
-    const single = { ...(drawn[index % drawn.length] as World), map: maps[index % maps.length] as GameMap };
-    requireRoomForFood(single.food_count, single.map);
-    return single;
-  });
-}
-
-/** A drawn key takes the place of the world's own, so that must not have been given. */
-function checkDraws(world: World): void {
+/** A drawn key takes the place of the world's own, so that must be as a default or a preset leaves it. */
+function checkDraws(world: World, randomise: object): void {
   const valueAt = (config: unknown, keys: readonly string[]) =>
     JSON.stringify(keys.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], config));
-  const usual = resolveWorld({ goal: { meals: world.goal?.meals || 1 }, plume: {} });
-  for (const { keys } of choicesIn(world.randomise ?? {})) {
-    const isPreset = keys.length === 1 && (keys[0] === "noise" || keys[0] === "reward");
-    const isGiven =
-      (keys.length === 1 && !isPreset) ||
-      ["goal", "plume", "perception", "thresholds", "memory_ttl"].includes(keys[0] ?? "");
-    const own = valueAt(world, keys);
-    if ((isGiven || isPreset) && own !== undefined && own !== valueAt(usual, keys))
+  const plain = resolveWorld({ goal: { meals: world.goal?.meals || 1 }, plume: {} });
+  const presets = [
+    ...Object.values(NOISE_PRESETS).map((noise) => ({ noise })),
+    ...Object.values(REWARD_PRESETS).map((reward) => ({ reward })),
+    ...Object.values(PREDATOR_PRESETS).map((own) => ({ predators: Array(LIMITS.predators).fill(own) })),
+  ];
+  for (const { keys } of choicesIn(randomise)) {
+    if (keys[0] === "predators" && (keys[2] ?? "name") === "name" && world.extensions.lifetime !== 1)
+      throw new ConfigError(["randomise", ...keys], "expected the same predators through a life, or a lifetime of 1");
+    const [own, usual] = [valueAt(world, keys), keys.length > 1 ? [plain, ...presets] : [plain]];
+    if (own !== undefined && keys[0] !== "withhold" && !usual.some((other) => valueAt(other, keys) === own))
       throw new ConfigError(
         keys,
         "would change nothing, as it is drawn for each episode; expected it here or in randomise",
       );
   }
-  drawnWorldsOf(world);
 }
 
 /** `usualSplit` gives the layouts of a task that names none. */
@@ -302,9 +260,7 @@ export function resolveWorld(config: unknown = {}, usualSplit: Split = "test"): 
     world,
     world.predators.map(({ name }) => name),
   );
-  if (world.randomise) {
-    world.randomise = { ...world.randomise };
-    checkDraws(world);
-  } else delete world.randomise;
+  if (world.randomise) checkDraws(world, world.randomise);
+  else delete world.randomise;
   return world;
 }

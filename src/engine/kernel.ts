@@ -1,8 +1,9 @@
 // One thread's instance of the kernel.
 
+import { drawnWorldsOf } from "../config/drawn-worlds.js";
 import { extensionsIn } from "../config/extensions.js";
 import { hasMechanics } from "../config/mechanics.js";
-import { drawnWorldsOf, type World } from "../config/world.js";
+import type { World } from "../config/world.js";
 import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 

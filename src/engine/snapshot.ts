@@ -1,9 +1,10 @@
 // A batch as named columns, each holding one field of every slot. docs/library.md has the format.
 
 import * as z from "zod";
+import { drawnWorldsOf } from "../config/drawn-worlds.js";
 import { type Extensions, extensionsIn, extensionsSchema } from "../config/extensions.js";
 import { keysOf, parse } from "../config/parsing.js";
-import { drawnWorldsOf, type World } from "../config/world.js";
+import type { World } from "../config/world.js";
 import { ConfigError, quote } from "../errors.js";
 import { CONTRACT, contractSchema, FINGERPRINT, requireSameContract } from "../registry/contract.js";
 import { requireSameStamps, stampsOf } from "../registry/extensions.js";
@@ -222,7 +223,12 @@ export function loadSnapshot(arena: Arena, snapshot: Snapshot): void {
       if (installed[place]) heap.write(arena.addressOf(index), Slot.world, installed[place].address);
     });
   }
-  for (const [name, group] of groupsOf([...saved, ...earlier])) loadGroup(arena, name, group, snapshot);
+  for (const [name, group] of groupsOf([...saved, ...earlier])) {
+    loadGroup(arena, name, group, snapshot);
+    // That group decides which of a pool's worlds a slot is in, and thus where the others lie.
+    for (let index = 0; group === GROUPS.episode && index < options.envs; index++)
+      heap.write(arena.addressOf(index), Slot.world, arena.slot(index).world.address);
+  }
   const results = { ...RESULTS, ...("returned.episode_scores" in columns && LATER_RESULTS) };
   for (const [name, [array, type]] of Object.entries(results)) {
     arena.arrays[array].set(fromColumn(columns, `returned.${name}`, type, arena.arrays[array].length));

@@ -1,12 +1,13 @@
 // Puts worlds into the kernel's memory. Each table is built once for all the worlds that can share it.
 
+import { singleWorldsOf } from "../config/drawn-worlds.js";
 import { extensionsIn } from "../config/extensions.js";
 import { resolveWithin } from "../config/lesions.js";
 import { type GameMap, TERRAIN } from "../config/map.js";
 import { poolOf } from "../config/map-pool.js";
 import { keysOf } from "../config/parsing.js";
 import { PREDATOR_PRESETS } from "../config/presets.js";
-import { type SingleWorld, singleWorldsOf, type World } from "../config/world.js";
+import type { SingleWorld, World } from "../config/world.js";
 import { ConfigError } from "../errors.js";
 import { bitsOf, installExtensions } from "./extensions.js";
 import * as layout from "./generated/layout.js";
@@ -109,7 +110,15 @@ export class WorldInstaller {
     if (pool.length === 1) return first;
     const addresses = heap.store(Uint32Array.from(pool, ({ address }) => address));
     const sizes = { poolSize: pool.length, mapCount: poolOf(config)?.size ?? 1 };
-    for (const { address } of pool) heap.fill(address, layout.World, { pool: addresses, ...sizes });
+    const innerOffset = pool.reduce(
+      (most, { address }) => Math.max(most, heap.read(address, layout.World.innerOffset)),
+      0,
+    );
+    for (const world of pool) {
+      heap.fill(world.address, layout.World, { pool: addresses, ...sizes });
+      this.kernel.layOutSlots(world.address, innerOffset);
+      world.reserveBytes = Math.max(world.reserveBytes, heap.read(world.address, layout.World.reserveBytes));
+    }
     return { ...first, ...roomFor(pool), pool };
   }
 

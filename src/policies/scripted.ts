@@ -8,6 +8,9 @@ import type { Policy } from "../rollout/policy.js";
 export const SCRIPTED = keysOf(Script);
 export type ScriptName = keyof typeof Script;
 
+/** What stands beside a policy's name, wherever people read it. */
+export const labelOf = (policy: string) => (policy === "oracle" ? "oracle (reads the true state)" : policy);
+
 const LOST_ITS_WAY = {
   revision: 2,
   fault: "the foragers lost their way under a motor delay, or a perceptual delay of 16",

@@ -4,6 +4,7 @@ import { readSync, writeFileSync } from "node:fs";
 import { LIMITS } from "../config/limits.js";
 import { writeAll } from "../engine/node/slices.js";
 import { SalticidError } from "../errors.js";
+import { blockOnStandardStreams } from "./blocking.js";
 import { encodeFrame, FrameReader, type WireFrame } from "./protocol.js";
 import { SHARED_OFFSET } from "./results.js";
 
@@ -17,7 +18,9 @@ export class Caller {
   readonly #reader = new FrameReader(() => LIMITS.modelBytes);
   #chunk = Buffer.allocUnsafe(CHUNK_BYTES);
 
-  constructor(private readonly sharedFile: number | undefined) {}
+  constructor(private readonly sharedFile: number | undefined) {
+    blockOnStandardStreams();
+  }
 
   send(frame: WireFrame): void {
     writeFileSync(OUTPUT, Buffer.concat(encodeFrame(frame)));

@@ -5,6 +5,7 @@
 import { readSync, writeSync, writevSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { availableCores } from "../system/cores.js";
+import { blockOnStandardStreams } from "./blocking.js";
 import { Doorbell } from "./doorbell.js";
 import { encodeFrame, FrameReader, Request, type WireFrame } from "./protocol.js";
 import { errorFrame, Session } from "./session.js";
@@ -57,6 +58,7 @@ function receive(chunk: Buffer): number {
 
 /** Ends when the trainer closes its end, or dies. Gives false if it broke the protocol. */
 export async function servePipe(sharedFile: number | undefined): Promise<boolean> {
+  blockOnStandardStreams();
   const session = new Session({ sharedFile, mayReadFiles: true });
   const reader = new FrameReader(session.limitOf);
   const [doorbell, cores] = [sharedFile === undefined ? undefined : new Doorbell(sharedFile), availableCores()];

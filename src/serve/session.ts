@@ -121,7 +121,7 @@ export class Session {
       fingerprint,
       actions,
       reward_components: rewardComponents,
-      interfaces: { ...interfaces, base: registry.signals },
+      interfaces: { ...interfaces, base: registry.signals, retina: registry.signalsOf(["retina"]) },
       senses: SENSES,
       outcomes: keysOf(Outcome),
       true_state: TRUE_STATE_COLUMNS,

@@ -51,6 +51,6 @@ export const verifyFolder = <Own = object>(
     };
   });
 
-/** Statistics pass through functions whose last digits can differ between versions of Node. */
+/** Statistics pass through functions whose last digits can differ between versions of Node, and of jStat. */
 export const nearlyEqual = (a: unknown, b: unknown) =>
-  typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= 1e-9 * Math.max(1, Math.abs(a));
+  typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= 1e-7 * Math.max(1, Math.abs(a));

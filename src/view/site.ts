@@ -2,8 +2,9 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Change } from "../config/overrides.js";
+import { type Change, withChanges } from "../config/overrides.js";
 import { formatSeeds } from "../config/seeds.js";
+import { taskIn } from "../config/task-world.js";
 import { kernelBytes } from "../engine/node/load.js";
 import { beneath, SalticidError } from "../errors.js";
 import { type Models, policyOf } from "../policies/agent.js";
@@ -67,7 +68,7 @@ export async function buildSite(
   const chosen =
     policy === undefined
       ? []
-      : [beneath(["--policy"], () => loader.find(policy))].map((found) => {
+      : [beneath(["--policy"], () => loader.find(policy, taskIn(withChanges({}, changes))))].map((found) => {
           const bytes = loader.models[found.model ?? ""];
           return bytes && isCode(bytes) ? { ...found, params: decodeCode(bytes).params } : found;
         });

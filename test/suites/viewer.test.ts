@@ -51,6 +51,28 @@ async function visit(url) {
 const returnIn = async (page, side = "a") => Number(await page.getAttribute(`#${side}`, "data-return"));
 const soon = (read) => expect.poll(read, { timeout: 20_000 });
 
+test("a task plays as in Node under its reference brain, and its gaps, plume and retina are drawn", async () => {
+  const flags = ["--set=task=life", "--policy=reference"];
+  const page = await visit(`${await serve(...flags)}`);
+  const frames = cli("replay", ...flags, "--jsonl")
+    .stdout.trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const picture = () => page.$eval("#a canvas", (canvas) => canvas.toDataURL());
+  for (let step = 0; step < 6; step++) await page.keyboard.press("ArrowRight");
+  await soon(() => returnIn(page)).toBe(frames[6].return);
+  for (const overlay of ["retina", "food smell"]) {
+    const before = await picture();
+    await page.click(`[name="${overlay}"]`);
+    await soon(picture).not.toBe(before);
+  }
+  const hasGapColour = await page.$eval("#a canvas", (canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return new Uint32Array(data.buffer).includes(0xffe3cba9);
+  });
+  expect(hasGapColour).toBe(true);
+});
+
 test("an episode played in the browser ends with the same return as in Node", async () => {
   const page = await visit(`${await serve()}#seed=7&speed=60&a.noise=low`);
   await page.click("#play");

@@ -60,8 +60,11 @@ export const planSchema = section({
 /** For editors. */
 export function planJsonSchema(): object {
   const mapOrFile = z.union([WORLD_KEYS.map, z.string()]).optional();
-  const world = z.strictObject({ ...WORLD_KEYS, map: mapOrFile });
   const keys = () => z.record(z.string(), z.unknown());
+  const randomise = keys()
+    .optional()
+    .describe(WORLD_KEYS.randomise.description ?? "");
+  const world = z.strictObject({ ...WORLD_KEYS, map: mapOrFile, randomise });
   const plan = world.extend({
     ...PLAN_KEYS,
     measures: z.record(z.string(), measureSchema).optional().describe("Names, each with a measure of your own"),

@@ -1,5 +1,6 @@
 // A bundle as one self-contained HTML page.
 
+import { labelOf } from "../../policies/scripted.js";
 import { figure, type Html, html, table } from "../../report/html.js";
 import { dotPlot } from "../../report/plots.js";
 import { MEASURES, type Metric, measureOf } from "../../rollout/measures.js";
@@ -165,7 +166,7 @@ function methods({ manifest, spec }: Bundle, summary: Summary): Html {
   const { conditions } = spec.plan;
   const shared = (key: "rules" | "max_ticks") => distinct(conditions.map(({ world }) => String(world[key])));
   const facts = {
-    Policy: distinct(conditions.map(({ policy }) => policy)),
+    Policy: distinct(conditions.map(({ policy }) => labelOf(policy))),
     Rules: shared("rules"),
     "Ticks at most": shared("max_ticks"),
     "Digest of results": html`<code>${summary.digest}</code>`,

@@ -11,6 +11,7 @@ import { resolveWorld } from "../../config/world.js";
 import { fetchFile } from "../../engine/browser/load.js";
 import { beneath, ConfigError, quote, SalticidError } from "../../errors.js";
 import { type Agent, type Models, policyOf, scripted, subjectOf } from "../../policies/agent.js";
+import { labelOf } from "../../policies/scripted.js";
 import { INNER_STATES } from "../../registry/extensions.js";
 import type { Subject } from "../../rollout/policy.js";
 import { type Catalogue, modelFile } from "../catalogue.js";
@@ -66,7 +67,7 @@ export const menusFor = ({ conditions, scenarios, policies }: Catalogue): Record
   ],
   policy: [
     ["", conditions.length > 0 ? "as it is" : "forager"],
-    ...[...policies.map(({ policy }) => policy), KEYBOARD].map((name): [string, string] => [name, name]),
+    ...[...policies.map(({ policy }) => policy), KEYBOARD].map((name): [string, string] => [name, labelOf(name)]),
   ],
   noise: [AS_IS, ...plain(Object.keys(NOISE_PRESETS))],
   predator: [AS_IS, ...plain(Object.keys(PREDATOR_PRESETS))],
