@@ -31,6 +31,8 @@ export class Batch {
   selection: Selection;
   outlets: Records<Outlet>;
   outletCount: i32;
+  /** Whether any world has an extension. One that is observed may have no outlet. */
+  hasExtensions: bool;
   /** Before `resetSlots`, these say instead which slots to reset. */
   actions: Values<u8>;
   observations: Values<f32>;
@@ -90,7 +92,7 @@ export function stepSlots(batch: Batch, first: i32, end: i32): void {
   for (; first < end; first += SLOTS_PER_PASS) {
     const last = min(end, first + SLOTS_PER_PASS);
     for (let index = first; index < last; index++) stepSlot(batch, index);
-    if (EXTENSIONS && batch.outletCount > 0) {
+    if (EXTENSIONS && batch.hasExtensions) {
       feelAll(batch, FeelingStage.salience, first, last);
       feelAll(batch, FeelingStage.pressures, first, last);
       feelAll(batch, FeelingStage.levels, first, last);

@@ -87,6 +87,19 @@ test("it is as late as the rest of the percept", () =>
     15,
   ));
 
+test("among the observations it shows what its own array does, at every step", async () => {
+  const world = { map: { pool: "0..3" }, extensions: { retina: {} } };
+  const [apart, observed] = [await open({ envs: 4, world }), await open({ envs: 4, world, observe: ["retina"] })];
+  const pictures = new Set();
+  for (const env of [apart, observed]) env.reset();
+  for (let tick = 0; tick < 30; tick++) {
+    for (const env of [apart, observed]) env.step(actionsAt(env, tick));
+    expect(observed.observations.join("")).toBe(apart.extensions.retina.join(""));
+    pictures.add(observed.observations.join(""));
+  }
+  expect(pictures.size).toBeGreaterThan(20);
+});
+
 test("noise hides cells as often as it hides food, and never invents one", async () => {
   const start = { cell: [5, 3], heading: [0, -1], food: [[5, 1]] };
   const make = (noise) =>

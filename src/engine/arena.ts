@@ -145,6 +145,7 @@ export class Arena {
       selection: observe ? installSelection(heap, observe) : 0,
       outlets: heap.createAll(layout.Outlet, outlets),
       outletCount: extensions.length,
+      hasExtensions: extensionsIn(worlds).length > 0,
     });
   }
 
