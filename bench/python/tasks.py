@@ -29,7 +29,9 @@ class JaxBatch:
             return key, jax.vmap(env.step, (0, 0, 0, None))(jax.random.split(own, envs), state, actions, params)[:4]
 
         self._step, self._key = jax.jit(step), jax.random.key(0)
-        self.observations, self._state = jax.jit(jax.vmap(env.reset, (0, None)))(jax.random.split(self._key, envs), params)
+        self.observations, self._state = jax.jit(jax.vmap(env.reset, (0, None)))(
+            jax.random.split(self._key, envs), params
+        )
         self.actions: int = env.action_space(params).n
 
     def step(self, actions: Any) -> tuple[Any, ...]:

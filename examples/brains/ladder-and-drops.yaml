@@ -1,10 +1,15 @@
-title: The ladder, each proposer's loss, and three candidates
-analyses: [admission] # adds A2, A3 and the five drops
+title: The ladder, and each proposer's loss, in ten days of life
+world: { task: life }
+steps: 3_000_000
+runs: 3
+seeds: 0..999
 variants:
-  - true_monolithic_policy
   - true_monolithic_matched
-  - monolithic_policy
   - monolithic_matched
-  - with_olfactory_center
-  - with_nociceptive_center
-  - with_arousal_center
+  - three_center_modular
+  - four_center_modular
+  - drop_visual_cortex
+  - drop_sensory_cortex
+  - drop_hunger_center
+  - drop_sleep_center
+  - drop_alert_center

@@ -12,7 +12,7 @@ from salticid.sb3 import SpiderVecEnv
 from stable_baselines3 import PPO
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=3_000_000)
+parser.add_argument("--steps", type=int, default=1_500_000)
 steps = parser.parse_args().steps
 
 for name, lesion in {"sighted": None, "blind": "vision"}.items():

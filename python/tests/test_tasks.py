@@ -109,9 +109,9 @@ def test_a_callable_scores_as_its_export_does_with_the_retina_and_over_runs(tmp_
         return lambda observations, first: network(torch.from_numpy(observations)).argmax(1)
 
     torch.manual_seed(0)
-    networks = [torch.nn.Sequential(torch.nn.Linear(320, 9)) for _ in range(2)]
+    networks = [torch.nn.Sequential(torch.nn.Linear(323, 9)) for _ in range(2)]
     for run, network in enumerate(networks):
-        salticid.export_policy(network, tmp_path / f"{run}.safetensors", observe=["base", "retina"])
+        salticid.export_policy(network, tmp_path / f"{run}.safetensors", observe=["base", "retina", "aversion"])
     options = {"levels": [1], "seeds": "0..99", "threads": 1}
     exported = salticid.score({"life": sorted(tmp_path.iterdir())}, **options)
     called = salticid.score([act(each) for each in networks], tasks=["life"], out=tmp_path / "scores", **options)

@@ -53,7 +53,7 @@ def test_the_cleanrl_env_has_the_infos_of_gymnasium_0_29(make_vec):
     logged = 0
     for actions in np.random.default_rng(0).integers(9, size=(20, 8)):
         (*ours, infos), (*theirs, expected) = old.step(actions), new.step(actions)
-        assert all(map(np.array_equal, ours, theirs))
+        assert all(map(np.array_equal, ours, theirs, strict=True))
         for slot, info in enumerate(infos.get("final_info", [])):
             if info and "episode" in info:
                 assert info["episode"] == {key: expected["final_info"]["episode"][key][slot] for key in "rl"}

@@ -1,5 +1,5 @@
+import { existsSync } from "node:fs";
 import { runScore, type ScoreConfig, scorePlan } from "../benchmark/score.js";
-import { TASK_NAMES } from "../benchmark/suite.js";
 import { ORACLE_CAVEAT, standingsTable } from "../benchmark/tables.js";
 import { spelling } from "../config/parsing.js";
 import { refuseCount } from "../config/seeds.js";
@@ -25,7 +25,8 @@ interface Flags {
 /** Either each is a run for all the tasks, or each is `task=policy`. */
 function policyOf(given: readonly string[]): ScoreConfig["policy"] {
   const pairs = given.map((text) => /^([^=]+)=(.+)$/s.exec(text)?.slice(1) ?? []);
-  if (!pairs.some(([task = ""]) => TASK_NAMES.some((name) => name === spelling(task)))) return given;
+  // A path may have an equals sign in it too.
+  if (pairs.every(([task], index) => !task || existsSync(given[index] as string))) return given;
   const byTask: Record<string, string[]> = Object.create(null);
   for (const [index, [task, policy]] of pairs.entries()) {
     if (!task || !policy)

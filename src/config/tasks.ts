@@ -9,7 +9,7 @@ export interface Task {
   levels: readonly [unknown, unknown, unknown];
   /** What a policy should observe besides the 75 signals. */
   reads: readonly string[];
-  /** The return of a policy that has learned level 1, shaping included. */
+  /** The score that counts as learning level 1, plus the shaping that the reference brain earns there. */
   reward_threshold: number;
   world: object;
   /** The defaults of `salticid train`. */
@@ -68,7 +68,7 @@ export const TASKS = {
     knob: "map.clutter",
     levels: [0.1, 0.3, 0.5],
     reads: [],
-    reward_threshold: 0,
+    reward_threshold: 0.7,
     world: {
       ...CAREFREE,
       map: { pool: LAYOUTS, width: 13, height: 13, walls: 0, home: "patch" },
@@ -88,7 +88,7 @@ export const TASKS = {
     knob: "plume.patchiness",
     levels: [0.3, 0.65, 0.9],
     reads: [],
-    reward_threshold: 0,
+    reward_threshold: 0.7,
     world: {
       ...CAREFREE,
       map: { pool: LAYOUTS, width: 13, height: 13, walls: 0.2, clutter: 0, home: "patch" },
@@ -111,7 +111,7 @@ export const TASKS = {
     knob: "predators",
     levels: [pack(2), pack(3), pack(4)],
     reads: [],
-    reward_threshold: 0,
+    reward_threshold: 0.7,
     world: {
       ...CAREFREE,
       reward: { ...CAREFREE.reward, base_hunger_cost: 0.012, rest_hunger_relief: 0 },
@@ -133,7 +133,7 @@ export const TASKS = {
     knob: "map.food_steps",
     levels: [7, 10, 13],
     reads: [],
-    reward_threshold: 0,
+    reward_threshold: 1,
     world: {
       ...CAREFREE,
       map: { pool: LAYOUTS, width: 17, height: 17, walls: 0, clutter: 0.03, home: "patch" },
@@ -153,7 +153,7 @@ export const TASKS = {
     knob: "map.dead_end",
     levels: [2, 5, 8],
     reads: ["retina"],
-    reward_threshold: 0,
+    reward_threshold: 1.05,
     world: {
       ...CAREFREE,
       map: { pool: LAYOUTS, width: 15, height: 15, walls: 0, clutter: 0 },
@@ -174,7 +174,7 @@ export const TASKS = {
     knob: "guard_ticks",
     levels: [3, 6, 10],
     reads: ["aversion"],
-    reward_threshold: 0,
+    reward_threshold: 0.7,
     world: {
       ...CAREFREE,
       map: { pool: LAYOUTS, width: 9, height: 9, walls: 0, clutter: 0.05, home: "patch" },
@@ -200,7 +200,7 @@ export const TASKS = {
     knob: "food_count",
     levels: [3, 2, 1],
     reads: ["retina", "aversion"],
-    reward_threshold: 0,
+    reward_threshold: 1.4,
     world: {
       map: { pool: LAYOUTS, width: 12, height: 12, walls: 0.04, clutter: 0.06, gaps: 0.04 },
       max_ticks: 600,

@@ -177,7 +177,9 @@ class Spiders:
             for name in description["observe"]:
                 width, retina = len(greeting["interfaces"].get(name, [name])), RETINA.fullmatch(name)
                 is_image = retina and observation_mode == "image"
-                shape = (width // int(retina[1]) ** 2, int(retina[1]), int(retina[1])) if retina and is_image else (width,)
+                shape = (
+                    (width // int(retina[1]) ** 2, int(retina[1]), int(retina[1])) if retina and is_image else (width,)
+                )
                 self._parts["retina" if is_image else name] = slice(start, start + width), shape
                 start += width
             boxes: list[tuple[str, spaces.Space[Any]]] = [

@@ -40,7 +40,7 @@ class Question:
     def place(self) -> str:
         playing = np.flatnonzero(self.ticks >= 0)
         others = f", in slot {playing[0]}, the first of {len(playing)} in play" if len(playing) > 1 else ""
-        return f"at {self.place_of(playing[0])}{others}"
+        return f"at {self.place_of(int(playing[0]))}{others}"
 
 
 def _unwrapped(act: Act) -> Any:
@@ -56,7 +56,7 @@ def _source_of(act: Act) -> str:
     inner = _unwrapped(act)
     try:
         return inspect.getsource(inner if inspect.isroutine(inner) else type(inner))
-    except (OSError, TypeError):
+    except OSError, TypeError:
         return f"# Python has no source for {name_of(act)}.\n"
 
 
@@ -66,7 +66,7 @@ def _keywords_of(act: Act) -> Mapping[str, inspect.Parameter]:
         # A torch module's own signature takes anything, and passes it to `forward`.
         is_module = hasattr(act, "register_forward_hook")
         signature = inspect.signature(getattr(act, "forward", act) if is_module else act)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return {}
     try:
         positional = signature.bind_partial(None, None).arguments
@@ -119,7 +119,7 @@ class CallablePolicy:
 
         try:
             array = np.asarray(chosen.detach().cpu() if hasattr(chosen, "detach") else chosen)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             array = np.asarray(None)
         if array.shape != (self.slots,):
             raise refuse(f"shape {array.shape}" if array.ndim else f"{chosen!r:.60}", question.place())
@@ -129,5 +129,5 @@ class CallablePolicy:
             # What an idle slot does is of no account.
             array = np.where(question.ticks >= 0, array, 0)
             for slot in np.flatnonzero(~np.isin(array, range(actions)))[:1]:
-                raise refuse(f"{array[slot]} in slot {slot}", f"at {question.place_of(slot)}")
+                raise refuse(f"{array[slot]} in slot {slot}", f"at {question.place_of(int(slot))}")
         return array.astype(np.uint8)

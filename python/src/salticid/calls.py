@@ -33,7 +33,7 @@ def _read(transport: ChildTransport, length: int) -> bytearray:
     data = bytearray(length)
     try:
         _move(transport.read_into, memoryview(data), [], length)
-    except (EOFError, OSError):
+    except EOFError, OSError:
         raise transport.lost() from None
     return data
 

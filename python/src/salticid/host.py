@@ -23,4 +23,6 @@ def node_flags() -> list[str]:
         return []
     import resource
 
-    return [] if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY else ["--disable-wasm-trap-handler"]
+    return (
+        [] if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY else ["--disable-wasm-trap-handler"]
+    )

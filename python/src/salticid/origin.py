@@ -35,7 +35,7 @@ class Origin(NamedTuple):
         setattr(space, ATTRIBUTE, tuple(self))
 
     @staticmethod
-    def of(space: object) -> "Origin | None":
+    def of(space: object) -> Origin | None:
         fields = getattr(space, ATTRIBUTE, None)
         return None if fields is None else Origin(*fields)
 

@@ -82,7 +82,8 @@ class SpiderVecEnv(SpiderMethods, VecEnv):
         if attr_name != "render_mode":
             raise AttributeError(
                 f"set_attr: expected render_mode, the one attribute that can change, got {attr_name!r}; "
-                "for another world call set_world, and for other options make a new SpiderVecEnv and pass it to model.set_env"
+                "for another world call set_world, "
+                "and for other options make a new SpiderVecEnv and pass it to model.set_env"
             )
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise ValueError(f"indices: the slots share their attributes, so expected all of them, got {indices!r}")

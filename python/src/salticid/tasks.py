@@ -10,13 +10,13 @@ class Task(NamedTuple):
 
 
 TASKS = {
-    "scan": Task((), 0.0),
-    "plume": Task((), 0.0),
-    "evade": Task((), 0.0),
-    "homing": Task((), 0.0),
-    "detour": Task(("retina",), 0.0),
-    "wary": Task(("aversion",), 0.0),
-    "life": Task(("retina", "aversion"), 0.0),
+    "scan": Task((), 0.7),
+    "plume": Task((), 0.7),
+    "evade": Task((), 0.7),
+    "homing": Task((), 1.0),
+    "detour": Task(("retina",), 1.05),
+    "wary": Task(("aversion",), 0.7),
+    "life": Task(("retina", "aversion"), 1.4),
 }
 
 

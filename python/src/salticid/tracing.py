@@ -51,7 +51,7 @@ class Route:
     #: A call that picked or reordered values, which only a state may go through.
     moved_by: str | None = None
     #: For the state of stacked layers, their output, which is also the last layer's part of it.
-    holds: "tuple[Tensor, Route] | None" = None
+    holds: tuple[Tensor, Route] | None = None
 
 
 def _tensors(value: Any) -> Iterator[Tensor]:
@@ -184,7 +184,7 @@ def _require_carried(route: Route, earlier: Route | None) -> None:
     ]:
         raise Refusal("the same layers at every step", "a forward that changes")
     for now, then in zip(route.memories, earlier.memories, strict=True):
-        if not all(map(_same, now.before, then.after)):
+        if not all(map(_same, now.before, then.after, strict=True)):
             raise Refusal(CONVENTION, "a recurrent layer that is not handed its last state")
 
 

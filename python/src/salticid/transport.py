@@ -67,7 +67,7 @@ class SocketTransport(Transport):
             parts = urlsplit(address if "//" in address else f"//{address}")
             host, port = parts.hostname, parts.port
             is_plain = parts.scheme in ("", "tcp") and not (parts.path.strip("/") or parts.query or parts.username)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             host, port, is_plain = None, None, False
         if not (host and port and is_plain):
             raise ValueError(f"address: expected HOST:PORT, got {address!r}")
