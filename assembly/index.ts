@@ -6,10 +6,12 @@ export { rollOut } from "./brain/rollout";
 export { beginExtensions } from "./inner/feeling";
 export { collectEvents } from "./inner/log";
 export { habituation, writeSums } from "./inner/pressures";
+export { blankSignals } from "./policy/lesion";
 export { drawUnit, policyStateBytes, seedPolicyStream } from "./policy/policy";
 export { advanceRun, continueRun, decideRun, refillRun, startRun } from "./runner";
 export { copySelection } from "./selection";
 export {
+  adoptChange,
   adoptSlots,
   aversionsOf,
   candidatesOf,
@@ -61,4 +63,5 @@ export { hasMetGoal, scoreOf } from "./world/goal";
 export { windOf } from "./world/plume";
 export { isStreamLive, placeInPool, reset } from "./world/reset";
 export { layOutSlots, slotBytes } from "./world/slot";
+export { moveClock } from "./world/start";
 export { useWorkspace, workspaceBytes } from "./world/workspace";

@@ -15,6 +15,7 @@ import { plumeStrength } from "./world/plume";
 import { deriveState, enterWorld } from "./world/reset";
 import { hasVisualNoise, takeLooks } from "./world/sight";
 import { KeptPercept, Memory, Predator, Slot, Target, Trace } from "./world/slot";
+import { drawSmellNoise, hasOlfactoryNoise } from "./world/smell";
 import { World } from "./world/world";
 
 export function cellAt(world: World, x: i32, y: i32): Cell {
@@ -107,6 +108,18 @@ export function adoptSlots(batch: Batch, count: i32): void {
     if (!hasVisualNoise(world)) takeLooks(slot, world);
     slot.perceptKept = world.delay > 0;
   }
+}
+
+/**
+ * After the host has written some fields between two steps. The percept of this tick shows them, unless it has been
+ * returned already. `hasMoved` is whether any of them changes what there is to see or smell.
+ */
+export function adoptChange(slot: Slot, hasMoved: bool): void {
+  slot.perceptKept = false;
+  if (!hasMoved) return;
+  deriveState(slot, slot.world);
+  takeLooks(slot, slot.world);
+  if (hasOlfactoryNoise(slot.world)) drawSmellNoise(slot, slot.world);
 }
 
 /** Fills the caller's arrays from the slots' last percepts. */

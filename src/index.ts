@@ -6,6 +6,7 @@ export type { CertifyOptions, CertifyResult } from "./benchmark/certify.js";
 export type { ScoreConfig, ScoreOptions, ScoreResult } from "./benchmark/score.js";
 export type { TaskListing } from "./benchmark/suite.js";
 export type { Diagnostics } from "./brain/diagnostics.js";
+export type { InterventionConfig } from "./config/interventions.js";
 export { SENSES as senses } from "./config/lesions.js";
 export { LIMITS as limits } from "./config/limits.js";
 export type { PredatorProfile, World, WorldConfig } from "./config/world.js";
@@ -17,6 +18,7 @@ export type { ImportOptions, ImportResult } from "./connectome/import/import.js"
 export type { AversionEvent } from "./engine/extensions.js";
 export type { PerceptionCategories, SenseFields } from "./engine/inspection.js";
 export { VectorEnv, type VectorEnvOptions } from "./engine/node/vector-env.js";
+export type { Nudges } from "./engine/nudges.js";
 export type { AutoresetMode, ResetOptions } from "./engine/options.js";
 export type { SlotState } from "./engine/state.js";
 export type { TrueState } from "./engine/true-state.js";
@@ -24,6 +26,7 @@ export { type ErrorCode, SalticidError } from "./errors.js";
 export type { WorkerOptions } from "./jobs/queue/worker.js";
 export {
   ablate,
+  attribute,
   certify,
   estimate,
   evaluate,
@@ -48,6 +51,7 @@ export type { Frame } from "./rollout/playback.js";
 export { OUTCOMES as outcomes } from "./rollout/rows.js";
 export type { ScenarioOptions, ScenarioResult } from "./scenario/scenarios.js";
 export type { Verification, VerifyOptions } from "./store/verification.js";
+export type { AttributeOptions, AttributeResult } from "./sweep/attribution/attribute.js";
 export type { SweepEstimate } from "./sweep/estimate.js";
 export type { FindOptions, Found } from "./sweep/find.js";
 export type { MergeOptions } from "./sweep/merge.js";

@@ -11,6 +11,9 @@ function lazy<Name extends string, Module extends Record<Name, (...parameters: n
 /** Plays every episode of a plan under each of its conditions. */
 export const sweep = lazy(() => import("./sweep/sweep.js"), "sweep");
 
+/** Finds what each of a policy's senses or modules adds, from every combination of lesions. */
+export const attribute = lazy(() => import("./sweep/attribution/attribute.js"), "attribute");
+
 /** Checks a plan, and estimates its time and disk on this machine. */
 export const estimate = lazy(() => import("./sweep/estimate.js"), "estimate");
 

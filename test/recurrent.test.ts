@@ -124,7 +124,7 @@ describe("a brain as a policy", () => {
   test.each([false, true])(
     "with memory and sample: %s, an episode is the same alone as after others",
     async (sample) => {
-      const plan = { policy: SAMPLE, sample, seeds: "0..149", max_ticks: 40 };
+      const plan = { policy: SAMPLE, sample_actions: sample, seeds: "0..149", max_ticks: 40 };
       const { best, worst } = (await sweep(plan, { threads: 1 })).conditions[0];
       for (const episode of [best, worst]) {
         let last = null;
@@ -139,7 +139,7 @@ describe("a brain as a policy", () => {
 
   test("a sweep that samples differs from one that takes the best, and its bundle verifies", async () => {
     const out = scratch();
-    const plan = { policy: "trained", grid: { sample: [false, true] }, seeds: "0..99" };
+    const plan = { policy: "trained", grid: { sample_actions: [false, true] }, seeds: "0..99" };
     const [best, sampled] = (await sweep(plan, { out, threads: 1 })).conditions;
     expect(sampled.mean_return).not.toBe(best.mean_return);
     expect(await verify(out)).toMatchObject({ ok: true });
@@ -156,14 +156,14 @@ describe("a brain as a policy", () => {
     const policy = fileWith("odds.safetensors", encodeNetwork(network));
     const counts = odds.map(() => 0);
     for (let seed = 0; seed < 12; seed++)
-      for await (const { action } of replay({ policy, sample: true }, { seed }))
+      for await (const { action } of replay({ policy, sample_actions: true }, { seed }))
         if (action) counts[registry.actions.indexOf(action)]++;
     const total = counts.reduce((sum, count) => sum + count);
     expect(counts.map((count) => count / total)).toEqual(odds.map((odd) => expect.closeTo(odd / 8, 1)));
   });
 
   test("only a brain can sample", () =>
-    expect(sweep({ policy: "forager", sample: true })).rejects.toThrow(/sample: expected a brain/));
+    expect(sweep({ policy: "forager", sample_actions: true })).rejects.toThrow(/sample_actions: expected a brain/));
 
   test("a file of format 2 opens", () => {
     const { architecture } = decodeBrain(readFileSync(SAMPLE), SAMPLE);

@@ -41,7 +41,7 @@ export class Proposer {
   switchFactor: f32;
   /** The reflex's action, or −1. */
   response: Row;
-  /** 0 where dropout has silenced it, and otherwise 1. */
+  /** 0 where dropout or an intervention has silenced it, and otherwise 1. */
   kept: Row;
   gate: Row;
   /** Nine rows: its logits and reflex, through its gate. */

@@ -160,7 +160,8 @@ function steerToFood(brain: Brain, lanes: Lanes): void {
   for (let index = 0; index < brain.proposerCount; index++) {
     const proposer = brain.proposers.at(index);
     for (let action = 0; action < ACTION_COUNT && proposer.reflex == Reflex.hunger; action++) {
-      lanes.add(brain.logits, action, whereChosen(lanes.get(proposer.response), action, push));
+      const own = f32x4.mul(push, lanes.get(proposer.kept));
+      lanes.add(brain.logits, action, whereChosen(lanes.get(proposer.response), action, own));
     }
   }
 }

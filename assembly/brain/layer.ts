@@ -58,6 +58,9 @@ export class Layer {
   fromInputs: Row;
   fromState: Row;
   state: Row;
+  /** If the address is not 0: rows like the output's, of whole numbers. A unit is silent where its own is not zero. */
+  silences: usize;
+  silenceRows: i32;
 }
 
 @unmanaged

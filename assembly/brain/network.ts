@@ -24,7 +24,13 @@ export function runNetwork(network: Network, weights: Values<f32>, activations: 
     else if (layer.skipping == Skipping.byLane) runSparse(layer, addressOf(own), activations, count, scratch);
     else runDense(layer, addressOf(own), activations, count, scratch);
     if (layer.activation != Activation.linear) activate(layer, addressOf(activations) + layer.output, count);
+    if (layer.silences != 0) silence(layer, addressOf(activations) + layer.output);
   }
+}
+
+function silence(layer: Layer, first: usize): void {
+  for (let at: usize = 0; at < usize(layer.silenceRows) * ROW_BYTES; at += 16)
+    v128.store(first + at, v128.and(v128.load(first + at), i32x4.eq(v128.load(layer.silences + at), i32x4.splat(0))));
 }
 
 /** As PyTorch's LayerNorm. Its gains come first among its weights, and then its biases. */

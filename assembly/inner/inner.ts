@@ -136,6 +136,9 @@ export class Control {
   costs: v128;
   counts: v128;
   values: v128;
+  /** Outside changes to each pressure's sum, for the coming step. */
+  inbox: v128;
+  laterInbox: v128;
   /** Rises with each meal, and fades. */
   recentMeals: f32;
   rewardLevel: f32;

@@ -7,6 +7,8 @@ import { Percept, Signal } from "../world/percept";
 import { Control, InnerSettings, Previous } from "./inner";
 
 const SATURATION: f32 = 0.85;
+/** Outside changes together get at most this share of the budget. */
+const OUTSIDE_SHARE: f32 = 0.2;
 const DRIFT: f32 = 0.01;
 /** A pressure below this has no say in the levels. */
 const FAINT: f32 = 0.05;
@@ -61,6 +63,7 @@ export function beginPressures(control: Control, settings: InnerSettings, row: P
   control.pressures = f32x4(setpoints.get(0), setpoints.get(1), row.get(Signal.hunger), tirednessOf(row));
   control.laterPressures = v128.load(addressOf(setpoints), 16);
   control.recentMeals = 0;
+  control.inbox = control.laterInbox = all(0);
   if (newborn) {
     control.baselines = v128.load(addressOf(setpoints));
     control.laterBaselines = control.laterPressures;
@@ -92,14 +95,22 @@ export function feelPressures(
   const sheltering = f32x4(0.1 * threat * row.get(Signal.shelter_role_level), 0, 0, 0);
   const restlessness: f32 = 0.08 * row.get(Signal.day) * (1 - appetite) * (1 - hasMoved(row));
   const relish: f32 = meal ? 1.5 * habituation(control.recentMeals) * fed : 0;
-  const laterSums = f32x4(
+  let laterSums = f32x4(
     restlessness - 0.15 * curiosityOf(control) * threat,
     relish + 0.5 * greater(0, previous.fatigue - row.get(Signal.fatigue)),
     0.15 * appetite * (1 - frustration) * oneIf(stuck) - 0.5 * frustration * oneIf(meal),
     0,
   );
   control.recentMeals = f32x4.extract_lane(flushed(all(0.95 * control.recentMeals + oneIf(meal))), 0);
-  write(control, settings, f32x4.sub(pulls, sheltering), laterSums);
+  let sums = f32x4.sub(pulls, sheltering);
+  if (v128.any_true(v128.or(control.inbox, control.laterInbox))) {
+    const asked = sumOfLanes(f32x4.add(f32x4.abs(control.inbox), f32x4.abs(control.laterInbox)));
+    const granted = all(lesser(1, (OUTSIDE_SHARE * settings.budget) / greater(asked, 1e-30)));
+    sums = f32x4.add(sums, f32x4.mul(granted, control.inbox));
+    laterSums = f32x4.add(laterSums, f32x4.mul(granted, control.laterInbox));
+    control.inbox = control.laterInbox = all(0);
+  }
+  write(control, settings, sums, laterSums);
 }
 
 /** The writer alone, on eight sums in memory. */

@@ -25,6 +25,11 @@ export class Lesion {
   }
 }
 
+/** For a lesion that lasts one step. */
+export function blankSignals(lesion: Lesion, row: Percept, slot: Slot): void {
+  lesion.blank(row, slot);
+}
+
 /** Blanks what the world itself keeps from every policy. It follows a tick's `feel`. @inline */
 export function withhold(slot: Slot, row: Percept): void {
   if (MECHANICS && addressOf(slot.world.withheld) != 0) slot.world.withheld.blank(row, slot);

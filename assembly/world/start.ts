@@ -16,6 +16,17 @@ export class Start {
   bytes: usize;
 }
 
+/** Sets the tick. Whatever the slot remembers keeps its age. */
+export function moveClock(slot: Slot, tick: i32): void {
+  const elapsed = tick - slot.tick;
+  slot.tick = tick;
+  slot.scannedAt += elapsed;
+  for (let target = Target.food; target <= Target.escape; target++) {
+    slot.memory(target).writtenAt += elapsed;
+    slot.trace(target).writtenAt += elapsed;
+  }
+}
+
 /** Turns a slot that was reset in the prelude into one of `world`, in its start state. */
 export function layStart(slot: Slot, world: World): void {
   const start = world.startState;
@@ -25,13 +36,7 @@ export function layStart(slot: Slot, world: World): void {
   slot.world = world;
   memory.copy(addressOf(slot.food), food, foodBytes);
 
-  // Whatever the reset left keeps its age.
-  const elapsed = start.given.tick;
-  slot.scannedAt += elapsed;
-  for (let target = Target.food; target <= Target.escape; target++) {
-    slot.memory(target).writtenAt += elapsed;
-    slot.trace(target).writtenAt += elapsed;
-  }
+  moveClock(slot, start.given.tick);
   for (let at: usize = 0; at < start.bytes; at += 8) {
     const mask = load<u64>(addressOf(start.mask) + at);
     store<u64>(

@@ -1,7 +1,7 @@
 // The reports of a score and of a certificate: each is its bundle's, with a section in front.
 
 import { join } from "node:path";
-import { figure, html, table } from "../report/html.js";
+import { figure, html, tableOfText } from "../report/html.js";
 import { profilePlot } from "../report/plots.js";
 import { Bundle, HOLDOUT_FOLDER } from "../sweep/bundle/bundle.js";
 import { sweepPage } from "../sweep/report/report.js";
@@ -10,8 +10,6 @@ import { standingsOf } from "./standings.js";
 import { isSuitePlan } from "./suite.js";
 import { certificateTable, ORACLE_CAVEAT, standingsTable } from "./tables.js";
 
-const tableOf = ([headings = [], ...rows]: string[][]) => table(headings, rows);
-
 async function profileOf(bundle: Bundle) {
   const standings = await standingsOf(bundle);
   const values = standings.flatMap(({ name, tasks, mean }) => [
@@ -19,7 +17,7 @@ async function profileOf(bundle: Bundle) {
     ...(tasks.length > 1 ? [{ series: name, name: "all", ...mean }] : []),
   ]);
   const caption = `Mean score over each task's levels, on test layouts, with 95% intervals. ${ORACLE_CAVEAT}`;
-  return html`<h2>Profile by faculty</h2>${await figure(profilePlot(values, "Score"), caption)}${tableOf(standingsTable(standings))}
+  return html`<h2>Profile by faculty</h2>${await figure(profilePlot(values, "Score"), caption)}${tableOfText(standingsTable(standings))}
 <p>One policy's intervals are over maps. Those of several runs are over the runs, or over maps where that is wider.</p>`;
 }
 
@@ -32,5 +30,5 @@ export async function bundlePage(folder: string) {
 export async function certificatePage(folder: string) {
   const [certificate, holdout] = [await readCertificate(folder), join(folder, HOLDOUT_FOLDER)];
   const profile = await profileOf(await Bundle.open(holdout));
-  return sweepPage(holdout, html`<h2>Certificate</h2>${tableOf(certificateTable([certificate]))}${profile}`);
+  return sweepPage(holdout, html`<h2>Certificate</h2>${tableOfText(certificateTable([certificate]))}${profile}`);
 }

@@ -29,7 +29,7 @@ export interface ScoreConfig {
   /** "0..999" by default. */
   seeds?: string | undefined;
   /** Whether a brain draws its actions, instead of taking the best. */
-  sample?: boolean | undefined;
+  sample_actions?: boolean | undefined;
 }
 
 export type ScoreOptions = Omit<SweepOptions, "shard" | "transitions">;
@@ -55,11 +55,11 @@ const configSchema = section({
   tasks: list(taskSchema, 1, TASK_NAMES.length, "tasks").optional(),
   levels: list(levelSchema, 1, LEVELS.length, "levels").default([...LEVELS]),
   seeds: z.union([text(), z.number()]).default("0..999"),
-  sample: flag().default(false),
+  sample_actions: flag().default(false),
 });
 
 export function scorePlan(config: ScoreConfig, held?: HeldPolicies): Plan {
-  const { policy, levels, seeds, sample, ...given } = parse(configSchema, config);
+  const { policy, levels, seeds, sample_actions, ...given } = parse(configSchema, config);
   const named = Array.isArray(policy) ? undefined : TASK_NAMES.filter((task) => policy[task]);
   const tasks = [...new Set(beneath(["policy"], () => parse(tasksSchema, given.tasks ?? named)))];
   const runsFor = (task: TaskName) => (Array.isArray(policy) ? policy : (policy[task] ?? []));
@@ -78,7 +78,7 @@ export function scorePlan(config: ScoreConfig, held?: HeldPolicies): Plan {
   });
   const entrants = [
     ...Array.from({ length: runs }, (_, run) =>
-      entrant(runs > 1 ? runOf(POLICY, run) : POLICY, (task) => ({ policy: runsFor(task)[run], sample })),
+      entrant(runs > 1 ? runOf(POLICY, run) : POLICY, (task) => ({ policy: runsFor(task)[run], sample_actions })),
     ),
     ...BASELINES.map((name) => entrant(name, () => ({ policy: name }))),
   ];

@@ -36,6 +36,14 @@ const stateRowsOf = ({ kind, units }: Layers[number]) => (kind === "lstm" ? 2 * 
 
 const run = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index * ROW_BYTES);
 
+/** Where one layer of the architecture ends up. An LSTM has twice as many rows as units. */
+export interface WiredLayer {
+  record: number;
+  output: number;
+  units: number;
+  rows: number;
+}
+
 /** A network for training alone, whose weights follow the brain's. */
 export interface Critic {
   layers: Layers;
@@ -58,6 +66,8 @@ export class Wiring {
   /** In the order of their networks. */
   readonly recurrences: Recurrence[] = [];
   readonly criticAddress: number;
+  /** By module. */
+  readonly layers = new Map<string, WiredLayer[]>();
   readonly activationBytes: number;
   /** The kernel keeps each matrix input by input. These are their shapes, with the biases as one more input. */
   readonly #matrices: { inputs: number; outputs: number; first: number }[] = [];
@@ -109,14 +119,14 @@ export class Wiring {
     this.proposerRows = remembered.map((own) => ({ ...own, gate: this.#take(), gated: this.#take(ACTION_COUNT) }));
 
     const records = heap.allocate(proposers.length * layout.Proposer.$bytes);
-    proposers.forEach(({ inputs, layers, reflex, reflex_strength, gates, other_gates: other }, index) => {
+    proposers.forEach(({ name, inputs, layers, reflex, reflex_strength, gates, other_gates: other }, index) => {
       const { previous, previousCount, ...own } = this.proposerRows[index] as (typeof this.proposerRows)[number];
       // A network's first rows are its first layer's outputs.
       if (previousCount > 0)
         this.recurrences.push({ state: previous, next: this.#end, rows: previousCount, passesGradient: false });
       heap.fill(records + index * layout.Proposer.$bytes, layout.Proposer, {
         ...own,
-        network: this.#addNetwork([...rowsOfSignals(inputs), ...run(previous, previousCount)], layers),
+        network: this.#addNetwork(name, [...rowsOfSignals(inputs), ...run(previous, previousCount)], layers),
         reflex: layout.Reflex[reflex],
         reflexStrength: reflex_strength,
         gates: heap.store(Float32Array.from(gates)),
@@ -152,18 +162,23 @@ export class Wiring {
       needsResponses: arbitration?.steers ?? false,
       evidence: heap.store(Uint32Array.from(evidence)),
       evidenceWeights: heap.store(Float32Array.from(EVIDENCE_ENTRIES, ([, weight]) => weight)),
-      arbiter: this.#addNetwork(evidence, arbitration?.layers),
+      arbiter: this.#addNetwork("arbiter", evidence, arbitration?.layers),
       multiplierMiddle: (least + most) / 2,
       multiplierReach: (most - least) / 2,
       actionCenter: this.#addNetwork(
+        "action_center",
         [...gated, ...rowsOfSignals(contextOf("action_center"))],
         action_center,
         gated.length,
       ),
-      motorCortex: this.#addNetwork([...intent, ...rowsOfSignals(contextOf("motor_cortex"))], motor_cortex),
+      motorCortex: this.#addNetwork(
+        "motor_cortex",
+        [...intent, ...rowsOfSignals(contextOf("motor_cortex"))],
+        motor_cortex,
+      ),
     });
     const criticInputs = [...rowsOfSignals(critic?.signals ?? []), ...run(this.reservedRow, critic?.reads ?? 0)];
-    this.criticAddress = this.#addNetwork(criticInputs, critic?.layers);
+    this.criticAddress = this.#addNetwork("critic", criticInputs, critic?.layers);
 
     const recurrences = heap.createAll(layout.Recurrence, this.recurrences);
     heap.fill(this.address, layout.Brain, { recurrences, recurrenceCount: this.recurrences.length });
@@ -173,15 +188,22 @@ export class Wiring {
   }
 
   /** Its weights follow those of the networks before it. The first `learned` inputs come from other networks. */
-  #addNetwork(inputRows: readonly number[], given: Layers | null | undefined, learned = 0): number {
+  #addNetwork(name: string, inputRows: readonly number[], given: Layers | null | undefined, learned = 0): number {
     let inputs = inputRows;
-    const records = (given ?? []).flatMap((layer, index) => {
+    const parts = (given ?? []).map((layer, index) => {
       const isSparse = index === 0 || given?.[index - 1]?.activation === "relu";
       const own = this.#addLayer(layer, inputs, index === 0 ? learned : inputs.length, isSparse);
       inputs = run(own.at(-1)?.output ?? 0, layer.units);
-      return own;
+      return { own, output: inputs[0] ?? 0, units: layer.units, rows: stateRowsOf(layer) || layer.units };
     });
+    const records = parts.flatMap(({ own }) => own);
     const layers = this.heap.createAll(layout.Layer, records);
+    const recordOf = (own: LayerFields[]) => layers + records.indexOf(own.at(-1) ?? {}) * layout.Layer.$bytes;
+    if (given)
+      this.layers.set(
+        name,
+        parts.map(({ own, ...layer }) => ({ ...layer, record: recordOf(own) })),
+      );
     const network = this.heap.create(layout.Network, { layers, layerCount: records.length, output: inputs[0] ?? 0 });
     this.#networks.push(network);
     return network;

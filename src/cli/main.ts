@@ -46,9 +46,15 @@ const POLICY = [
 const REFLEXES = ["--reflexes <scale>", "give a brain its reflexes back, at this strength (default: 0)"] as const;
 const LESION = ["--lesion <sense>", "blank a sense or a signal for the policy; may be repeated", collect] as const;
 
-const withSweepOptions = (sweep: Command) =>
+const withSweepOptions = (sweep: Command, usualSeeds = "0..9999") =>
   sweep
-    .option("--seeds <ranges>", "seeds and inclusive ranges of them (default: 0..9999)")
+    .option("--seeds <ranges>", `seeds and inclusive ranges of them (default: ${usualSeeds})`)
+    .option(
+      "--precision <measure=width>",
+      "play as many seeds as give intervals of that half-width; may be repeated",
+      collect,
+    )
+    .option("--extend", "add later seeds to the bundle in --out")
     .option("--episodes <n>", "episodes of each seed, from number 0 (default: 1)")
     .option(...POLICY)
     .option(...REFLEXES)
@@ -76,7 +82,23 @@ withSweepOptions(
     "Sweep, and also write every step to Parquet, as a data set.",
     "record --seeds 0..999 --out dataset",
   ),
-).requiredOption(...OUT);
+)
+  .requiredOption(...OUT)
+  .option("--activity", "add a brain's hidden units, gates and logits to each step");
+
+withSweepOptions(
+  command(
+    "attribute [file]",
+    "Find what each sense or module adds to a policy, from every combination of lesions. The file is a plan or a world.",
+    "attribute --policy trained --over senses --out why",
+    "attribute --policy trained --over vision,smell,alert_center",
+  ),
+  "0..999",
+)
+  .option("--over <factors>", "senses, modules, signals, or a list of any of them (default: senses)", collect)
+  .option("--permutations <n>", "sample this many orders of the factors (default: 64 past ten factors, or else none)")
+  .option(...OUT)
+  .option("--dry-run", "list the combinations, and estimate time and disk");
 
 command(
   "verify <dir>",
@@ -191,7 +213,7 @@ command(
   .option("--task <name>", "only this task; may be repeated", collect)
   .option("--level <n>", "only this level; may be repeated", collect)
   .option("--seeds <ranges>", "an episode of each on every level (default: 0..999)")
-  .option("--sample", "have a brain draw its actions, instead of taking the best")
+  .option("--sample-actions", "have a brain draw its actions, instead of taking the best")
   .option(...OUT)
   .option(...CSV)
   .option(...QUEUE)

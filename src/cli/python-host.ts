@@ -1,4 +1,4 @@
-// Does one call of the Python package's `sweep`, `score`, `scenarios`, `verify`, `report` or `merge`, and asks Python for the
+// Does one call of the Python package's `sweep`, `score` or the like, and asks Python for the
 // actions of its callables. python/src/salticid/calls.py is the other end, and always of the same version.
 
 import "../engine/node/restart.js";
@@ -13,9 +13,10 @@ import type { HeldPolicies } from "../policies/node/loader.js";
 import { registry } from "../registry/index.js";
 import { Caller, Interim } from "../serve/caller.js";
 import { jsonFrame, parseJson, Reply } from "../serve/protocol.js";
+import type { AttributeOptions } from "../sweep/attribution/attribute.js";
 import { behaviourOf } from "../sweep/behaviour.js";
 import type { Progress } from "../sweep/pass.js";
-import { loadPlan, type PlanSource } from "../sweep/plan/load.js";
+import { type LoadedPlan, loadPlan, type PlanSource } from "../sweep/plan/load.js";
 import type { Plan } from "../sweep/plan/plan.js";
 import { runSweep } from "../sweep/sweep.js";
 import { failureOf } from "./failure.js";
@@ -90,12 +91,21 @@ const policiesAsIn = (plan: Plan, call: Call) =>
 
 const onNotice = (notice: string) => caller.send(jsonFrame(notice, Interim.notice));
 
+async function sweepAsLoaded(call: Call, load: (held: HeldPolicies) => Promise<LoadedPlan>, options: object) {
+  const first = await load(policiesOf(call));
+  const loaded = call.callables.length > 0 ? await load(policiesAsIn(first.plan, call)) : first;
+  return runSweep(loaded, { ...options, ...watch, onNotice });
+}
+
 const CALLS = {
-  async sweep(call: Call) {
-    const load = (held: HeldPolicies) => loadPlan(call.subject as PlanSource, changesOf(call), held);
-    const first = await load(policiesOf(call));
-    const loaded = call.callables.length > 0 ? await load(policiesAsIn(first.plan, call)) : first;
-    return runSweep(loaded, { ...call.options, ...watch, onNotice });
+  sweep: (call: Call) =>
+    sweepAsLoaded(call, (held) => loadPlan(call.subject as PlanSource, changesOf(call), held), call.options),
+  async attribute(call: Call) {
+    const { loadAttribution } = await import("../sweep/attribution/attribute.js");
+    const { over, permutations, ...options } = call.options as AttributeOptions;
+    const load = (held: HeldPolicies) =>
+      loadAttribution(call.subject as PlanSource, { over, permutations }, changesOf(call), held);
+    return sweepAsLoaded(call, load, options);
   },
   async score(call: Call) {
     const { runScore, scorePlan } = await import("../benchmark/score.js");

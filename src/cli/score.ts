@@ -14,7 +14,7 @@ interface Flags {
   task?: string[];
   level?: string[];
   seeds?: string;
-  sample?: boolean;
+  sampleActions?: boolean;
   out?: string;
   csv?: boolean;
   threads?: string;
@@ -39,10 +39,10 @@ function policyOf(given: readonly string[]): ScoreConfig["policy"] {
 const listed = (values: string[] | undefined) => values?.flatMap((text) => text.split(","));
 
 export async function run(flags: Flags): Promise<void> {
-  const { seeds, sample, out, csv } = flags;
+  const { seeds, sampleActions: sample_actions, out, csv } = flags;
   beneath(["--seeds"], () => refuseCount(seeds));
   const choices = { tasks: listed(flags.task), levels: listed(flags.level)?.map(numeric) };
-  const plan = scorePlan({ policy: policyOf(flags.policy), seeds, sample, ...choices } as ScoreConfig);
+  const plan = scorePlan({ policy: policyOf(flags.policy), seeds, sample_actions, ...choices } as ScoreConfig);
   const options = { out, csv, threads: threadsFlag(flags.threads), ...queueFlag(flags.queue) };
   const result = await watched(
     out ? "interrupted; run the same command to carry on" : "interrupted",

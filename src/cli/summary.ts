@@ -2,8 +2,11 @@
 
 import { USUAL_MEASURES } from "../rollout/measures.js";
 import { formatCount, formatP } from "../stats/format.js";
+import type { Attribution } from "../sweep/attribution/tally.js";
 import { describeUnits, formatEffectSize, formatInterval, formatValue } from "../sweep/format.js";
+import { POINT } from "../sweep/plan/axes.js";
 import type { ConditionSummary, Estimate, Summary } from "../sweep/summary.js";
+import { chiefMeasures, factorsTable, interactionsTable, LESION_CAVEAT, sensitivityTable } from "../sweep/tables.js";
 import { formatTable } from "./output.js";
 
 function describeOne({ name, metrics, causes_of_death, episodes }: ConditionSummary): string {
@@ -70,13 +73,55 @@ function describeMany(conditions: readonly ConditionSummary[]): string {
   return tables.join("\n\n");
 }
 
-export function describeSummary({ conditions, seeds, episodes, steps, digest }: Summary): string {
-  const [first] = conditions;
-  const body = first && conditions.length === 1 ? describeOne(first) : describeMany(conditions);
+const MOST_PAIRS = 5;
+const MOST_POINTS = 20;
+
+function describeAttribution(result: Attribution): string {
+  const tables = chiefMeasures(result.total).flatMap((metric) => {
+    const pairs = interactionsTable(result, metric, MOST_PAIRS);
+    return [formatTable(factorsTable(result, metric)), ...(pairs.length > 1 ? [formatTable(pairs, 2)] : [])];
+  });
+  return [...tables, LESION_CAVEAT].join("\n\n");
+}
+
+function describePoints(conditions: readonly ConditionSummary[]): string {
+  const [{ labels, metrics }] = conditions as [ConditionSummary];
+  const [keys, measures] = [Object.keys(labels), chiefMeasures(metrics)];
+  const rows = conditions
+    .slice(0, MOST_POINTS)
+    .map((own) => [
+      ...Object.values(own.labels).map((label) =>
+        String(typeof label === "number" ? Number(label.toPrecision(5)) : label),
+      ),
+      ...measures.map((metric) => formatValue(metric, own.metrics[metric]?.mean ?? null)),
+    ]);
+  const rest = conditions.length - rows.length;
+  return (
+    formatTable([[...keys, ...measures], ...rows]) +
+    (rest > 0 ? `\nand ${formatCount(rest)} more, which --json and a bundle have` : "")
+  );
+}
+
+function describeFindings(summary: Summary): string {
+  const { conditions, factors, sensitivity } = summary;
+  const first = conditions[0] as ConditionSummary;
+  if (factors) return describeAttribution(summary as Summary & Attribution);
+  if (sensitivity)
+    return [
+      ...chiefMeasures(sensitivity).map((metric) => formatTable(sensitivityTable(sensitivity, metric))),
+      "Each is a share of the variance, with a 95% interval over the design's points.",
+    ].join("\n\n");
+  if (POINT in first.labels) return describePoints(conditions);
+  return conditions.length === 1 ? describeOne(first) : describeMany(conditions);
+}
+
+export function describeSummary(summary: Summary): string {
+  const { conditions, seeds, episodes, steps, digest } = summary;
+  const units = POINT in (conditions[0]?.labels ?? {}) ? "" : `Intervals are over ${describeUnits(conditions)}.\n`;
   const one =
     /^\d+$/.test(seeds) &&
     `the one seed ${seeds}${episodes === conditions.length && Number(seeds) > 1 ? ` (for ${seeds} seeds, write 0..${Number(seeds) - 1})` : ""}`;
   const played = `${formatCount(episodes)} ${episodes === 1 ? "episode" : "episodes"} of ${one || `seeds ${seeds.length > 60 ? `${seeds.slice(0, 60)}…` : seeds}`}`;
   const caveat = conditions.some(({ policy }) => policy === "oracle") ? "The oracle reads the true state. " : "";
-  return `${body}\n\n${caveat}Intervals are over ${describeUnits(conditions)}.\n${played}, ${formatCount(steps)} steps; digest ${digest}`;
+  return `${describeFindings(summary)}\n\n${caveat}${units}${played}, ${formatCount(steps)} steps; digest ${digest}`;
 }

@@ -52,7 +52,13 @@ export const LIMITS = {
   occupancyCells: 2 ** 22,
   /** Episodes that one search lists. */
   listed: 1_000_000,
-  conditions: 10_000,
+  /** Of one condition. */
+  interventions: 32,
+  /** Of one attribution, or the keys of one sampled design. */
+  factors: 256,
+  /** Hidden units, gates and logits, in a data set. */
+  activityColumns: 4096,
+  conditions: 65_536,
   /** Over all of a sweep's conditions. */
   episodes: 10 ** 11,
 } as const;

@@ -58,5 +58,12 @@ export function refuseCount(given: unknown): void {
 export const countSeeds = (seeds: readonly Range[]) =>
   seeds.reduce((count, [first, last]) => count + last - first + 1, 0);
 
+/** As many as there are, up to `count`. */
+export const firstSeeds = (seeds: readonly Range[], count: number) =>
+  seeds.flatMap(([first, last], at): Range[] => {
+    const left = count - countSeeds(seeds.slice(0, at));
+    return left > 0 ? [[first, Math.min(last, first + left - 1)]] : [];
+  });
+
 export const formatSeeds = (seeds: readonly Range[]) =>
   seeds.map(([first, last]) => (first === last ? first : `${first}..${last}`)).join(", ");

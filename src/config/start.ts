@@ -35,36 +35,42 @@ const predator = section({
 const memory = section({ cell, age: ticks.default(0) }).nullable();
 const trace = section({ cell, age: ticks.default(0), certainty: share, heading: direction }).nullable();
 
-export const startSchema = section({
-  tick: ticks.default(0),
-  ...optional({
-    cell,
-    heading: direction,
-    last_move: direction,
-    scan_age: ticks.nullable(),
-    momentum: share,
-    health: real(1e-9, 1),
-    hunger: share,
-    fatigue: share,
-    sleep_debt: share,
-    recent_pain: share,
-    recent_contact: share,
-    sleep_phase: choice(["AWAKE", "SETTLING", "RESTING", "DEEP_SLEEP"]),
-    rest_streak: ticks,
-    alarmed: flag(),
-    escape_bonus_pending: flag(),
-    meals: ticks,
-    bites: ticks,
-    sightings: ticks,
-    escapes: ticks,
-    sleep_ticks: ticks,
-    shelter_entries: ticks,
-    food: list(cell, 1, LIMITS.foods, "cells"),
-    respawn_cells: list(cell, 1, LIMITS.foods, "cells"),
-    predators: list(predator, 1, LIMITS.predators, "predators"),
-    memories: section(optional({ food: memory, shelter: memory, predator: memory, escape: memory })),
-    traces: section(optional({ food: trace, shelter: trace, predator: trace })),
-  }),
+const FIELDS = optional({
+  cell,
+  heading: direction,
+  last_move: direction,
+  scan_age: ticks.nullable(),
+  momentum: share,
+  health: real(1e-9, 1),
+  hunger: share,
+  fatigue: share,
+  sleep_debt: share,
+  recent_pain: share,
+  recent_contact: share,
+  sleep_phase: choice(["AWAKE", "SETTLING", "RESTING", "DEEP_SLEEP"]),
+  rest_streak: ticks,
+  alarmed: flag(),
+  escape_bonus_pending: flag(),
+  meals: ticks,
+  bites: ticks,
+  sightings: ticks,
+  escapes: ticks,
+  sleep_ticks: ticks,
+  shelter_entries: ticks,
+  food: list(cell, 1, LIMITS.foods, "cells"),
+  predators: list(predator, 1, LIMITS.predators, "predators"),
+  memories: section(optional({ food: memory, shelter: memory, predator: memory, escape: memory })),
+  traces: section(optional({ food: trace, shelter: trace, predator: trace })),
 });
 
+export const startSchema = section({
+  tick: ticks.default(0),
+  ...FIELDS,
+  respawn_cells: list(cell, 1, LIMITS.foods, "cells").optional(),
+});
+
+/** The same, for the middle of an episode. */
+export const stateChangeSchema = section({ tick: ticks.optional(), ...FIELDS });
+
+export type StateChange = z.output<typeof stateChangeSchema>;
 export type StartState = z.output<typeof startSchema>;

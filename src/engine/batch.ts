@@ -12,6 +12,7 @@ import { draw } from "./drawing.js";
 import { type AversionEvent, EventCollector } from "./extensions.js";
 import { Slot } from "./generated/layout.js";
 import { categorise, type PerceptionCategories, type SenseFields, surveySenses } from "./inspection.js";
+import { type Nudges, nudgeSlots } from "./nudges.js";
 import { type AutoresetMode, type ResetOptions, resetSchema } from "./options.js";
 import { writeSnapshot } from "./snapshot.js";
 import { readState, type SlotState } from "./state.js";
@@ -130,6 +131,12 @@ export class Batch {
     copyWholes("actions", actions, LAST_ACTION, this.#arena.arrays.actions);
     if (this.autoreset === "disabled") this.#requireAllRunning();
     this.#attempt("stepSlots");
+  }
+
+  /** Adds to the sums of some pressures in the next step: one amount for all slots, or one for each. */
+  nudge(amounts: Nudges): void {
+    this.#requireStarted("nudge");
+    nudgeSlots(this.#arena, amounts);
   }
 
   /** Everything needed to carry on exactly from here, in any process. */

@@ -126,6 +126,11 @@ export const RETINA_GROUPS = {
   },
 } satisfies Record<string, Group>;
 
+/** Snapshots of format 1 have none. */
+export const INBOX_GROUPS = {
+  inbox: { ...INNER_GROUPS.control, fields: { nudges: floats(Control.inbox, PRESSURES.length, -(2 ** 24), 2 ** 24) } },
+} satisfies Record<string, Group>;
+
 export const HARMLESS_GROUPS = {
   /** The place of its name among the predators' different names. */
   harmless: {

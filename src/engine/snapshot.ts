@@ -14,7 +14,7 @@ import { bitsOf } from "./extensions.js";
 import type { Group } from "./field-types.js";
 import { GROUPS } from "./fields.js";
 import { Slot } from "./generated/layout.js";
-import { HARMLESS_GROUPS, INNER_GROUPS, RETINA_GROUPS } from "./inner-fields.js";
+import { HARMLESS_GROUPS, INBOX_GROUPS, INNER_GROUPS, RETINA_GROUPS } from "./inner-fields.js";
 import { COLUMN_TYPES, type Column, type ColumnType } from "./kinds.js";
 import { type BatchOptions, type ResolvedOptions, resolveNextWorlds, resolveOptions } from "./options.js";
 
@@ -76,6 +76,7 @@ const groupsOf = (worlds: readonly World[]): [string, Group][] =>
   Object.entries({
     ...GROUPS,
     ...(extensionsIn(worlds).length > 0 && INNER_GROUPS),
+    ...(extensionsIn(worlds).includes("control") && INBOX_GROUPS),
     ...(extensionsIn(worlds).includes("retina") && RETINA_GROUPS),
     ...(worlds.flatMap(drawnWorldsOf).some((world) => world.harmless_kind) && HARMLESS_GROUPS),
   });
@@ -191,7 +192,7 @@ function loadGroup(arena: Arena, groupName: string, group: Group, { columns, sav
   let row = 0;
   counts.forEach((count, index) => {
     let slot = arena.slot(index);
-    if (saved !== arena.options.worlds && groupName in { ...INNER_GROUPS, ...RETINA_GROUPS }) {
+    if (saved !== arena.options.worlds && groupName in { ...INNER_GROUPS, ...INBOX_GROUPS, ...RETINA_GROUPS }) {
       const { extensions } = saved[index % saved.length] as World;
       slot = { ...slot, world: { ...slot.world, config: { ...slot.world.config, extensions } } };
     }
@@ -224,7 +225,7 @@ export function loadSnapshot(arena: Arena, snapshot: Snapshot): void {
     });
   }
   for (const [name, group] of groupsOf([...saved, ...earlier])) {
-    loadGroup(arena, name, group, snapshot);
+    if (name in columns || !(name in INBOX_GROUPS)) loadGroup(arena, name, group, snapshot);
     // That group decides which of a pool's worlds a slot is in, and thus where the others lie.
     for (let index = 0; group === GROUPS.episode && index < options.envs; index++)
       heap.write(arena.addressOf(index), Slot.world, arena.slot(index).world.address);

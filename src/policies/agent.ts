@@ -1,6 +1,7 @@
 // Who acts in an episode, as plain data that can be stored and sent. This is the one place that tells kinds of policy apart.
 
 import { extensionsBehind, withExtensions } from "../config/extensions.js";
+import { extensionsOfInterventions, type Intervention } from "../config/interventions.js";
 import type { Lesioned } from "../config/lesions.js";
 import type { World } from "../config/world.js";
 import type { Policy, Subject } from "../rollout/policy.js";
@@ -22,6 +23,8 @@ export interface Agent {
   model: string | null;
   /** What it cannot sense. */
   lesion: readonly Lesioned[];
+  /** Present if there are any. */
+  interventions?: readonly Intervention[] | undefined;
   /** Multiplies the strength of a brain's reflexes. */
   reflexes: number;
   /** Present if a brain draws its choices from its probabilities. */
@@ -57,6 +60,7 @@ export function policyOf(
 
 /** Its world has every extension on that the agent reads. */
 export function subjectOf(agent: Agent, models: Models, world: World): Subject {
-  const [policy, { lesion }] = [policyOf(agent, models), agent];
-  return { policy, lesion, world: withExtensions(world, [...policy.extensions, ...extensionsBehind(lesion)]) };
+  const [policy, { lesion, interventions = [] }] = [policyOf(agent, models), agent];
+  const read = [...policy.extensions, ...extensionsBehind(lesion), ...extensionsOfInterventions(interventions)];
+  return { policy, lesion, interventions, world: withExtensions(world, read) };
 }

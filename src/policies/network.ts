@@ -1,8 +1,9 @@
 // A brain as a policy. It runs in the kernel.
 
-import { extensionsOf } from "../brain/architecture.js";
+import { extensionsOf, modulesOf } from "../brain/architecture.js";
 import { readDiagnostics } from "../brain/diagnostics.js";
 import { decodeBrain } from "../brain/file.js";
+import { activityNamesOf, activityPlacesOf, silencersOf } from "../brain/probes.js";
 import { LANES, Wiring } from "../brain/wiring.js";
 import { Brain, PolicyKind } from "../engine/generated/layout.js";
 import type { Policy } from "../rollout/policy.js";
@@ -18,14 +19,19 @@ export function networkPolicy(bytes: Uint8Array, name: string, reflexes: number,
     lanes: LANES,
     learns: false,
     cost: 1 + bytes.length / MODEL_BYTES_PER_TICK,
+    modules: modulesOf(architecture).map((module) => module.name),
+    activityNames: activityNamesOf(architecture),
     install({ heap }) {
       const wiring = new Wiring(heap, architecture);
       wiring.adopt(weights);
       heap.fill(wiring.address, Brain, { reflexScale: reflexes, samples });
       const activations = wiring.newActivations();
+      const places = activityPlacesOf(wiring);
       return {
         kernel: { kind: PolicyKind.brain, brain: wiring.address, activations: activations.byteOffset },
         diagnosticsOf: (lane) => readDiagnostics(wiring, activations, lane),
+        readActivity: (lane, position) => activations[(places[position] as number) + lane] as number,
+        silencerOf: silencersOf(wiring, activations),
       };
     },
   };

@@ -1,9 +1,12 @@
 // A spiking network as a policy. It has a kernel of its own, so the host carries signals and actions between them.
 
+import { parse } from "../config/parsing.js";
 import { PolicyKind, Slot } from "../engine/generated/layout.js";
+import { beneath } from "../errors.js";
 import type { Controller, Policy } from "../rollout/policy.js";
 import { Body } from "../spiking/body.js";
 import { changeSinceFirstRelease, decodePolicy } from "../spiking/policy-file.js";
+import { select, selectorSchema, union } from "../spiking/selector.js";
 import { MODEL_BYTES_PER_TICK } from "./network.js";
 
 const TICKS_PER_SPIKING_STEP = 4;
@@ -24,6 +27,13 @@ export function controllerOf(body: Body, actions: Uint8Array): Controller {
         actions[index] = body.act(percept, { ate: now.meals > before.meals, bitten: now.bites > before.bites });
         before = now;
       }
+    },
+    silencerOf(parts) {
+      const { graph } = body.policy;
+      const neurons = union(
+        parts.map((part, index) => beneath([index], () => select(graph, parse(selectorSchema, part)))),
+      );
+      return (_, isOn) => body.silence(neurons, isOn);
     },
     watchActivity() {
       body.watch();

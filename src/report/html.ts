@@ -23,6 +23,9 @@ export const table = (headings: readonly string[], rows: readonly (readonly Cont
   html`<div class="scroll"><table class="${kind}"><thead><tr>${headings.map((heading) => html`<th>${heading}</th>`)}</tr></thead>
 <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</tbody></table></div>`;
 
+/** The first row is the headings. */
+export const tableOfText = ([headings = [], ...rows]: readonly string[][]) => table(headings, rows);
+
 /** `spec` is Vega-Lite's. */
 export const figure = async (spec: object, caption: string) =>
   html`<figure role="img" aria-label="${caption}">${new Html(await drawSvg(spec))}<figcaption>${caption}</figcaption></figure>`;

@@ -17,8 +17,10 @@ export interface EpisodeEvent {
     | "death"
     | "survived"
     | "goal"
+    | "intervention"
     | AversionEvent["type"];
-  /** The new sleep phase, a predator's position in the list and its new mode, the cause of death, or an identity. */
+  /** The new sleep phase, a predator's position in the list and its new mode, the cause of death, what an
+   * intervention did before the step, or an identity. */
   detail?: string;
   aversion?: AversionEvent;
 }

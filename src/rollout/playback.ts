@@ -2,6 +2,7 @@
 
 import type { Diagnostics } from "../brain/diagnostics.js";
 import { signalsIn } from "../config/extensions.js";
+import { describeIntervention } from "../config/interventions.js";
 import { draw } from "../engine/drawing.js";
 import { EventCollector } from "../engine/extensions.js";
 import { World } from "../engine/generated/layout.js";
@@ -56,7 +57,7 @@ export class Playback {
   #diagnostician = new Diagnostician();
   #before: SlotState | undefined;
 
-  constructor(subject: Subject) {
+  constructor(private readonly subject: Subject) {
     const world = structuredClone(subject.world);
     if (world.extensions.aversion) world.extensions.aversion.events = EVENT_ROOM;
     const observe = signalsIn([world]);
@@ -108,6 +109,7 @@ export class Playback {
     const setpoints = slot.world.config.extensions.control?.setpoints;
     const feelings = state.control && setpoints && feelingsOf(state.control, setpoints);
     if (feelings) this.#diagnostician.watch({ tick: state.tick, signals, leading: feelings[0]?.pressure });
+    const interventions = (before ? rollout.firedIn(0) : []).flatMap((at) => this.subject.interventions?.[at] ?? []);
     events.collect();
     const aversions = events.take().events.filter(({ episode }) => episode === state.episode);
     return {
@@ -119,6 +121,7 @@ export class Playback {
         named(registry.rewardComponents, arrays.rewardComponents).filter(([, value]) => value !== 0),
       ),
       events: [
+        ...interventions.map((own) => ({ type: "intervention" as const, detail: describeIntervention(own) })),
         ...(before ? eventsBetween(before, after) : []),
         ...aversions.map((aversion) => ({ type: aversion.type, detail: aversion.identity, aversion })),
       ],

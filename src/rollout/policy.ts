@@ -1,6 +1,7 @@
 // The one interface to whatever chooses actions. The episode runner knows nothing else about a policy.
 
 import type { Diagnostics } from "../brain/diagnostics.js";
+import type { Intervention } from "../config/interventions.js";
 import type { Lesioned } from "../config/lesions.js";
 import type { World } from "../config/world.js";
 import type { Arena, SlotHandle } from "../engine/arena.js";
@@ -19,6 +20,10 @@ export interface Policy {
   cost: number;
   /** Whether it is a user's code, whose actions a bundle keeps so that it need never be run again. */
   isCode?: boolean;
+  /** The parts that can be silenced whole, by name. */
+  modules?: readonly string[];
+  /** The names of what `readActivity` gives. */
+  activityNames?: readonly string[];
   /** Mends that have changed what it does in a world, each with the first revision that has it. */
   mendsIn?(world: World): { revision: number; fault: string }[];
   /** Called once for each arena, whose conditions then take turns with the result. */
@@ -36,9 +41,16 @@ export interface Controller {
   guard?<T>(work: () => T): T;
   /** What lay behind a lane's last action. */
   diagnosticsOf?(lane: number): Diagnostics;
+  /** A number behind a lane's last action, by its position among the policy's `activityNames`. */
+  readActivity?(lane: number, position: number): number;
+  /** Refuses parts that the policy does not have. */
+  silencerOf?(parts: readonly unknown[]): Silencer;
   /** Starts keeping each step's spikes, and gives a function that reads the last. */
   watchActivity?(): () => Activity | undefined;
 }
+
+/** Silences some parts in one lane, or undoes just that. */
+export type Silencer = (lane: number, isOn: boolean) => void;
 
 /** One of the episodes that are under way. */
 export interface Lane {
@@ -67,5 +79,6 @@ export interface Subject {
   policy: Policy;
   /** What it cannot sense. */
   lesion: readonly Lesioned[];
+  interventions?: readonly Intervention[] | undefined;
   world: World;
 }

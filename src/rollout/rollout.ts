@@ -3,6 +3,7 @@
 import type { Arena } from "../engine/arena.js";
 import { Run, Slot } from "../engine/generated/layout.js";
 import type { Kernel } from "../engine/kernel.js";
+import type { Intervener } from "./intervener.js";
 import type { Controller, Lane, Observer } from "./policy.js";
 
 /** V8 only swaps in optimised code between calls. */
@@ -19,6 +20,7 @@ interface Setup {
   lanes: number;
   controller: Controller;
   isLesioned: boolean;
+  intervener: Intervener | undefined;
   observers: readonly Observer[];
   /** Where the episodes that were asked for lie among the run's, unless they are all of them. */
   places: number[] | undefined;
@@ -60,15 +62,23 @@ export class Rollout {
 
   /** Steps every lane once, by the policy's choice or else by `action`. Gives false if none was left to step. */
   step(action?: number): boolean {
-    const { run, controller, isLesioned } = this.setup;
+    const { run, controller, isLesioned, intervener } = this.setup;
     const { lanes } = this;
     if (lanes.length === 0) return false;
     const { actions, terminated, truncated } = this.arena.arrays;
-    const isKernels = !controller.act && action === undefined;
+    let isForced = false;
+    for (let at = 0; intervener && at < lanes.length; at++) {
+      const lane = lanes[at] as Lane;
+      intervener.beforeChoice(lane);
+      isForced ||= intervener.forcedIn(lane.index) !== undefined;
+    }
+    const isKernels = !controller.act && action === undefined && !isForced;
     // For a policy on the host, all that the kernel does first is to blank the lesioned signals.
     if (controller.act ? isLesioned : !isKernels) this.#decide(run);
     controller.act?.(lanes);
     if (action !== undefined) actions.fill(action);
+    if (isForced)
+      for (const { index } of lanes) actions[index] = intervener?.forcedIn(index) ?? (actions[index] as number);
     this.#advance(run, isKernels ? 1 : 0);
     for (let at = 0; at < lanes.length; at++) {
       const lane = lanes[at] as Lane;
@@ -80,6 +90,11 @@ export class Rollout {
     return true;
   }
 
+  /** The positions of the interventions that fired before a lane's last action. */
+  firedIn(lane: number): number[] {
+    return this.setup.intervener?.firedIn(lane) ?? [];
+  }
+
   /** Whatever may call the controller goes through this. */
   guarded<T>(work: () => T): T {
     const { controller } = this.setup;
@@ -88,8 +103,8 @@ export class Rollout {
 
   /** Plays to the end, and gives `places`. */
   finish(): number[] | undefined {
-    const { arena, run, lanes, controller, observers, places } = this.setup;
-    if (observers.length > 0 || controller.act) while (this.guarded(() => this.#stepAWhile()));
+    const { arena, run, lanes, controller, observers, places, intervener } = this.setup;
+    if (observers.length > 0 || controller.act || intervener?.needsHost) while (this.guarded(() => this.#stepAWhile()));
     else while (arena.kernel.continueRun(run, Math.ceil(STEPS_PER_CALL / lanes)) > 0);
     return places;
   }

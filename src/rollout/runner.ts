@@ -10,6 +10,8 @@ import type { ArrayType } from "../engine/heap.js";
 import { type Build, buildFor } from "../engine/kernel.js";
 import { installLesion } from "../engine/lesion.js";
 import type { ResolvedOptions } from "../engine/options.js";
+import type { InstalledWorld } from "../engine/worlds.js";
+import { Intervener } from "./intervener.js";
 import { MEASURES, STORED_MEASURES } from "./measures.js";
 import type { Controller, Observer, Policy, Subject } from "./policy.js";
 import { type Recording, recordedController } from "./recording.js";
@@ -45,7 +47,7 @@ export interface RolloutOptions {
 }
 
 export interface RunnerOptions extends Partial<Pick<ResolvedOptions, "observe" | "rewardComponents">> {
-  /** Hears of a subject whose world the kernel refuses, by its index. */
+  /** Hears of a subject whose world or interventions are refused, by its index. */
   onBadWorld?: ((index: number, error: unknown) => never) | undefined;
 }
 
@@ -55,6 +57,10 @@ class SharedArena {
   readonly run: number;
   readonly #states: number;
   readonly #controllers = new Map<Policy, Controller>();
+  /** For each subject, its world's position in the arena. Subjects often share one. */
+  readonly worldIndices: number[];
+  /** That of the subject which played last. */
+  intervener: Intervener | undefined;
   columns: Columns = newRows(0);
   lived = new Uint32Array();
 
@@ -63,12 +69,17 @@ class SharedArena {
     subjects: readonly Subject[],
     { observe = null, rewardComponents = false, onBadWorld }: RunnerOptions,
   ) {
-    const worlds = subjects.map(({ world }) => world);
+    const [worlds, known]: [Subject["world"][], Map<string, number>] = [[], new Map()];
+    this.worldIndices = subjects.map(({ world }) => {
+      const text = JSON.stringify(world);
+      if (!known.has(text)) known.set(text, worlds.push(world) - 1);
+      return known.get(text) as number;
+    });
     const envs = subjects.reduce((most, { policy }) => Math.max(most, policy.lanes), 1);
     this.arena = new Arena(
       loadKernel(build),
       { envs, worlds, autoreset: "disabled", observe, rewardComponents },
-      onBadWorld,
+      onBadWorld && ((index, error) => onBadWorld(this.worldIndices.indexOf(index), error)),
     );
     const { heap, kernel, batch } = this.arena;
     const columns = heap.allocate(STORED_MEASURES.length * Column.$bytes);
@@ -82,12 +93,14 @@ class SharedArena {
   }
 
   /** Gives the controller, and the address of the kernel's record. */
-  install({ policy, lesion }: Subject) {
-    const { heap } = this.arena;
+  install({ policy, lesion, interventions = [] }: Subject, worldIndex: number) {
+    const { arena } = this;
+    const [{ heap }, world] = [arena, arena.worlds[worldIndex] as InstalledWorld];
     const controller = this.#controllers.get(policy) ?? policy.install(this.arena);
     this.#controllers.set(policy, controller);
     return {
       controller,
+      intervener: interventions.length > 0 ? new Intervener(interventions, arena, world, controller) : undefined,
       record: heap.create(KernelPolicy, {
         states: this.#states,
         ...controller.kernel,
@@ -133,8 +146,14 @@ export class EpisodeRunner {
         members.map(([, subject]) => subject),
         { ...options, onBadWorld },
       );
-      for (const [worldIndex, [index, subject]] of members.entries())
-        this.#entries[index] = { shared, worldIndex, subject, ...shared.install(subject) };
+      for (const [member, [index, subject]] of members.entries()) {
+        const worldIndex = shared.worldIndices[member] as number;
+        try {
+          this.#entries[index] = { shared, worldIndex, subject, ...shared.install(subject, worldIndex) };
+        } catch (error) {
+          onBadWorld(member, error);
+        }
+      }
     }
   }
 
@@ -142,7 +161,7 @@ export class EpisodeRunner {
   replacePolicy(index: number, policy: Policy): void {
     const entry = this.#entries[index] as Entry;
     const subject = { ...entry.subject, policy };
-    this.#entries[index] = { ...entry, subject, ...entry.shared.install(subject) };
+    this.#entries[index] = { ...entry, subject, ...entry.shared.install(subject, entry.worldIndex) };
   }
 
   controllerOf(index: number): Controller {
@@ -156,7 +175,7 @@ export class EpisodeRunner {
   /** Begins some episodes of one subject, for the caller to step.  */
   start(index: number, given: Episodes, options: RolloutOptions = {}): Rollout {
     const { observers = [], recording, mostLanes = Number.POSITIVE_INFINITY } = options;
-    const { shared, worldIndex, subject, controller: own, record } = this.#entries[index] as Entry;
+    const { shared, worldIndex, subject, controller: own, record, intervener } = this.#entries[index] as Entry;
     const { arena, run } = shared;
     const controller = recording ? recordedController(recording, arena.arrays.actions) : own;
     const lifetime = lifetimeOf(subject);
@@ -168,6 +187,9 @@ export class EpisodeRunner {
     if (lives) shared.lived.set(episode.map((number) => number % lifetime));
     else shared.lived.fill(0, 0, seed.length);
     const lanes = Math.min(mostLanes, subject.policy.lanes);
+    shared.intervener?.stop();
+    shared.intervener = intervener;
+    intervener?.start(lanes);
     const world = arena.worlds[worldIndex]?.address ?? 0;
     arena.heap.fill(run, Run, { world, policy: record, lanes, nextRow: 0, endRow: seed.length });
     return new Rollout({
@@ -177,6 +199,7 @@ export class EpisodeRunner {
       lanes,
       controller,
       isLesioned: subject.lesion.length > 0,
+      intervener,
       observers,
       places: lives?.places,
     });

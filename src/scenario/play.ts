@@ -1,7 +1,7 @@
 // Plays scenarios under a policy, and scores them.
 
 import { poolOf } from "../config/map-pool.js";
-import { beneath, movedBeneath } from "../errors.js";
+import { beneath, ConfigError, movedBeneath } from "../errors.js";
 import { type Agent, type Models, subjectOf } from "../policies/agent.js";
 import { Formulas } from "../rollout/formulas.js";
 import { EpisodeRunner } from "../rollout/runner.js";
@@ -83,6 +83,7 @@ export function scoreScenarios(
   seeds: Uint32Array,
 ): PlayedScenario[] {
   const onBadWorld = (index: number, error: unknown): never => {
+    if (error instanceof ConfigError && error.path[0] === "interventions") throw error;
     throw movedBeneath(["scenarios", scenarios[index]?.name ?? "", "world"], error);
   };
   const runner = new EpisodeRunner(

@@ -20,6 +20,7 @@ export const Request = {
   brain: 9,
   world: 10,
   trueState: 11,
+  nudge: 12,
 } as const;
 export const Reply = { json: 128, results: 129, bytes: 130, error: 131 } as const;
 

@@ -6,6 +6,7 @@ import { SENSES } from "../config/lesions.js";
 import { choice, isRecord, keysOf, parse, section, text, whole } from "../config/parsing.js";
 import { Outcome } from "../engine/generated/layout.js";
 import { VectorEnv, type VectorEnvOptions } from "../engine/node/vector-env.js";
+import type { Nudges } from "../engine/nudges.js";
 import { type ResetOptions, resolveOptions } from "../engine/options.js";
 import { TRUE_STATE_COLUMNS } from "../engine/true-state.js";
 import { ConfigError, messageOf, quote, SalticidError } from "../errors.js";
@@ -74,12 +75,13 @@ export class Session {
   readonly limitOf = (type: number): number => {
     if (!this.greeted && type !== Request.hello)
       throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
-    if (type < Request.hello || type > Request.trueState)
-      throw badFrame(`expected a type from ${Request.hello} to ${Request.trueState}, got ${type}`);
+    if (type < Request.hello || type > Request.nudge)
+      throw badFrame(`expected a type from ${Request.hello} to ${Request.nudge}, got ${type}`);
     const envs = this.#open?.env.envs ?? 0;
     if (type === Request.open || type === Request.world) return CONFIG_BYTES;
     if (type === Request.brain) return NETWORK_BYTES;
     if (type === Request.restore) return SNAPSHOT_BYTES;
+    if (type === Request.nudge) return SMALL_BYTES + 256 * envs;
     return SMALL_BYTES + (type === Request.reset ? 32 * envs : type === Request.step ? envs : 0);
   };
 
@@ -191,6 +193,10 @@ export class Session {
       const { spider, food, predators } = env.trueState();
       const counts = Uint32Array.of(food.shape[1] ?? 0, predators.shape[1] ?? 0);
       return { type: Reply.bytes, payload: [counts, spider.values, food.values, predators.values].map(bytesOf) };
+    }
+    if (type === Request.nudge) {
+      env.nudge(parseJson(payload) as Nudges);
+      return jsonFrame({});
     }
     if (type === Request.snapshot) return { type: Reply.bytes, payload: [env.snapshot()] };
     if (type === Request.inspect) {

@@ -28,6 +28,7 @@ export class Body {
   /** Kept up only once it has been asked for by `watch`. */
   activity: Activity | undefined;
   readonly #channels: (Drive & { column: number; sign: number })[];
+  readonly #silenced = new Set<Int32Array>();
 
   constructor(
     readonly policy: SpikingPolicy,
@@ -50,10 +51,21 @@ export class Body {
     this.activity = { neurons: graph.ids.length, window_steps, spikes: { step: [], neuron: [] }, votes: [] };
   }
 
+  /** From the next window on, these neurons' spikes reach nobody; or they do again. */
+  silence(neurons: Int32Array, isOn: boolean): void {
+    if (isOn) this.#silenced.add(neurons);
+    else this.#silenced.delete(neurons);
+    this.network.lesionNeurons(this.#lesionNow);
+  }
+
+  get #lesionNow(): GraphLesion {
+    return { ...this.lesion, silence: union([this.lesion.silence, ...this.#silenced]) };
+  }
+
   /** Voltages and spikes under way never outlast an episode. What was learned does, unless it is `newborn`. */
   beginEpisode(seed: number, episode: number, newborn: boolean): void {
     if (newborn) {
-      this.network.lesion(this.lesion);
+      this.network.lesion(this.#lesionNow);
       this.mushroom?.begin();
     }
     this.network.rest(seed, episode);

@@ -4,6 +4,7 @@ import {
   around,
   clipped,
   type Difference,
+  type Estimate,
   type Interval,
   intervalOf,
   orNull,
@@ -12,7 +13,7 @@ import {
 } from "./estimate.js";
 import { sum } from "./moments.js";
 import type { Scale } from "./scale.js";
-import { criticalValue, twoSidedP } from "./student.js";
+import { criticalValue, twoSidedP, Z_975 } from "./student.js";
 
 export type Term = readonly [coefficient: number, sample: Sample];
 
@@ -75,3 +76,13 @@ export const estimateDifference = (sample: Sample, control: Sample, scale?: Scal
     ],
     scale,
   );
+
+/** `other` is of the same value, and its error is independent of the first's, so their half-widths add as squares. */
+export function withMoreError(estimate: Difference, other: Estimate): Difference {
+  const { mean, low, high } = estimate;
+  const more = ((other.high ?? Number.NaN) - (other.low ?? Number.NaN)) / 2;
+  if (mean === null || low === null || high === null || !(more > 0)) return estimate;
+  const [below, above] = [Math.hypot(mean - low, more), Math.hypot(high - mean, more)];
+  const p = twoSidedP((Z_975 * mean) / (mean > 0 ? below : above), Number.POSITIVE_INFINITY);
+  return { ...estimate, low: mean - below, high: mean + above, p };
+}

@@ -5,7 +5,7 @@ import { type Range, type Scale, UNBOUNDED } from "./scale.js";
 import { criticalValue, twoSidedP, Z_975 } from "./student.js";
 import { type UnitMoments, unitMomentsOf } from "./units.js";
 
-export type Unit = "episode" | "life" | "map" | "training run" | "trial";
+export type Unit = "episode" | "life" | "map" | "training run" | "trial" | "point";
 
 export interface Estimate {
   /** The number of values, and their mean and deviation. Whatever the data cannot give is null. */

@@ -49,7 +49,8 @@ export async function requireSameColumns(
       const values = wanted.get(columnName) ?? [];
       for (let row = Math.max(first, rowStart); row < Math.min(end, rowEnd); row++, compared++) {
         const [there, here] = [columnData[row - rowStart] ?? null, values[row - first]];
-        if (there !== here) difference ||= `row ${row} has ${columnName} ${quote(there)}, expected ${quote(here)}`;
+        if (there !== here && !Object.is(there, here))
+          difference ||= `row ${row} has ${columnName} ${quote(there)}, expected ${quote(here)}`;
       }
     },
   });

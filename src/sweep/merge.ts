@@ -30,7 +30,7 @@ function describe(plan: Plan, { first, end }: Span): string {
 
 /** `shards` are in order. */
 function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
-  const { plan, chunkSize, transitions } = model.spec;
+  const { plan, chunkSize, transitions, activity } = model.spec;
   for (const { folder, spec } of shards) {
     // Transitions are played again, and rows must all be of one revision.
     const isMixed = shards.some((other) => other.spec.revision !== spec.revision);
@@ -38,7 +38,8 @@ function requireExactCover(model: Bundle, shards: readonly Bundle[]): void {
     if (outdated) throw refuse(`in ${folder}, ${describeOutdated(outdated)}`);
     const difference =
       differenceInPlans(spec, model.spec) ??
-      ((spec.chunkSize !== chunkSize || spec.transitions !== transitions) && "its rows are filed differently");
+      ((spec.chunkSize !== chunkSize || spec.transitions !== transitions || spec.activity !== activity) &&
+        "its rows are filed differently");
     if (difference) throw refuse(`${folder} holds a different plan from ${model.folder}: ${difference}`);
   }
   let covered = 0;
@@ -72,7 +73,7 @@ export async function merge(folders: readonly string[], options: MergeOptions): 
   requireExactCover(model, shards);
 
   const spec = { ...model.spec, shard: null };
-  return useBundleFolder(out, spec, options.csv, async (folder) => {
+  return useBundleFolder(out, spec, options, async (folder) => {
     await beginBundle(folder, spec);
     const partsOfChunk = new Map<number, Part[]>();
     const chunkOf = ({ first }: Span) => Math.floor(first / model.spec.chunkSize);

@@ -7,6 +7,7 @@ import { runnableOf } from "../policies/code.js";
 import type { EpisodeRunner } from "../rollout/runner.js";
 import { writeJournaled } from "../store/journal.js";
 import { availableCores } from "../system/cores.js";
+import { AttributionTally } from "./attribution/tally.js";
 import { CSV_FILE, partName, TABLES, type Table } from "./bundle/bundle.js";
 import { encodePlanFile, type SweepSpec } from "./bundle/plan-file.js";
 import type { BundleFolder } from "./bundle/writer.js";
@@ -88,6 +89,7 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   let total: Tally | undefined;
   let rechecked = 0;
   const maps = new MapTally(plan);
+  const attribution = plan.design?.kind === "attribution" ? new AttributionTally(plan, plan.design) : undefined;
   const occupancy: Float64Array[] = [];
   function absorb({ tally, played, rows, ...result }: TaskResult): void {
     progress.episodes += tally.episodes;
@@ -96,7 +98,7 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
     rechecked += result.rechecked;
     if (total) addTally(total, tally);
     else total = tally;
-    if (rows) maps.add(rows);
+    if (rows) for (const each of [maps, attribution]) each?.add(rows);
     addOccupancy(occupancy, result.occupancy);
     onProgress?.({ ...progress });
   }
@@ -131,6 +133,7 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   onProgress?.({ ...progress });
   if (folder && options.csv) await folder.write(CSV_FILE, absorbAll());
   else for await (const text of absorbAll()) onCsv?.(text);
-  const summary = summarise(plan, total as Tally, maps, occupancy);
+  const { conditions, ...totals } = summarise(plan, total as Tally, maps, occupancy);
+  const summary = { ...totals, ...attribution?.result, conditions };
   return { summary, progress, threads, rechecked };
 }

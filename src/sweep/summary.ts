@@ -16,11 +16,13 @@ import {
 } from "../stats/estimate.js";
 import { cohensD, deviationOf, standardise } from "../stats/moments.js";
 import { type Adjusted, adjustByHolm } from "../stats/multiple.js";
+import type { Attribution } from "./attribution/tally.js";
 import { type SurvivalCurve, survivalCurve } from "./curve.js";
 import { formatDigest } from "./digest.js";
 import type { MapTally } from "./map-tally.js";
 import type { Label } from "./plan/axes.js";
 import type { Condition, Plan } from "./plan/plan.js";
+import { type Sensitivity, sensitivityIn } from "./sensitivity.js";
 import { type Exemplar, readTally, type Tally } from "./tally.js";
 import { lifeOf } from "./units.js";
 
@@ -55,7 +57,8 @@ export interface ConditionSummary {
   occupancy?: Occupancy;
 }
 
-export interface Summary {
+/** Only that of an attribution has those keys. */
+export interface Summary extends Partial<Attribution> {
   title: string | null;
   seeds: string;
   /** Over all conditions. */
@@ -63,6 +66,8 @@ export interface Summary {
   steps: number;
   /** A hash of every episode's results, the same however the work was split or ordered. */
   digest: string;
+  /** Only for a Sobol design. */
+  sensitivity?: Sensitivity;
   conditions: ConditionSummary[];
 }
 
@@ -125,7 +130,10 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally, occupancy: r
       metric === "survival" ? { ...sample, values: { ...sample.values, mean: survival_rate } } : sample;
     return {
       name: condition.name,
-      labels: Object.fromEntries(plan.axes.map(({ key }, axis) => [key, condition.labels[axis] ?? ""])),
+      labels: {
+        ...Object.fromEntries(plan.axes.map(({ key }, axis) => [key, condition.labels[axis] ?? ""])),
+        ...condition.sampled,
+      },
       policy: condition.policy,
       episodes,
       survival_rate,
@@ -152,6 +160,7 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally, occupancy: r
     episodes: tally.episodes,
     steps: tally.steps,
     digest: formatDigest(tally.digest),
+    ...(plan.design?.kind === "sobol" && { sensitivity: sensitivityIn(plan.design, conditions) }),
     conditions,
   };
 }

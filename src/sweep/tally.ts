@@ -97,7 +97,7 @@ function writeSeries(floats: Float64Array, at: number, { values: v, units: u }: 
   );
 }
 
-function tallySeries(values: Float64Array, lives: ReturnType<typeof livesIn> | undefined): Series {
+export function tallySeries(values: Float64Array, lives: ReturnType<typeof livesIn> | undefined): Series {
   if (lives)
     return { values: momentsOf(values), units: unitMomentsOfSums(sumByUnit(values, lives.lifeOf, lives.lives)) };
   const units = unitMomentsOf(values);

@@ -29,6 +29,8 @@ export interface Task {
   /** Whether to make files of the chunk, and one of every step. */
   rows?: boolean;
   transitions?: boolean;
+  /** Whether that file is there already. It is kept only if the sources are. */
+  isRecorded?: boolean;
   /** Where to write those. Without it they are handed back, for a coordinator to write. */
   folder?: string | undefined;
   csv?: "with header" | "without header" | undefined;
@@ -42,7 +44,7 @@ export interface TaskResult extends Pick<Chunk, "occupancy"> {
   rechecked: number;
   files: Partial<Record<Table, Uint8Array>>;
   csv?: string;
-  /** Only with a pool of maps. */
+  /** Only with a pool of maps, or for an attribution. */
   rows?: Rows;
 }
 
@@ -54,7 +56,7 @@ export class TaskRunner {
   #recorder: Recorder | undefined;
 
   constructor(
-    private readonly spec: Pick<SweepSpec, "plan" | "revision">,
+    private readonly spec: Pick<SweepSpec, "plan" | "revision" | "activity">,
     runner?: EpisodeRunner,
   ) {
     this.#runner = runner;
@@ -94,7 +96,8 @@ export class TaskRunner {
         result.files[table] =
           data instanceof Uint8Array ? data : Buffer.concat(Array.from(data, (piece) => piece.slice()));
     };
-    if (task.transitions) await file("transitions", (await this.#loadRecorder()).encode(episodes, recordings));
+    if (task.transitions && !(task.isRecorded && pieces))
+      await file("transitions", (await this.#loadRecorder()).encode(episodes, recordings));
     for (const [table, bytes] of task.rows ? (await loadParts()).encodeChunk(plan, chunk) : [])
       await file(table, bytes);
     if (audit?.transitions) {
@@ -105,12 +108,12 @@ export class TaskRunner {
     }
     if (csv)
       result.csv = (await import("./bundle/table.js")).encodeCsv(rows, plan, csv === "with header", audit?.hasMaps);
-    if (hasPools(plan)) result.rows = rows;
+    if (hasPools(plan) || plan.design?.kind === "attribution") result.rows = rows;
     return result;
   }
 
   async #loadRecorder(): Promise<Recorder> {
-    this.#recorder ??= new (await import("./bundle/transitions.js")).Recorder(this.spec.plan);
+    this.#recorder ??= new (await import("./bundle/transitions.js")).Recorder(this.spec);
     return this.#recorder;
   }
 

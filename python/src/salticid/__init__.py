@@ -8,7 +8,7 @@ import gymnasium
 from .env import SpiderEnv
 from .errors import CallOrderError, HostError, PolicyError
 from .export import export_policy
-from .sweeps import merge, record, report, scenarios, score, sweep, verify
+from .sweeps import attribute, merge, record, report, scenarios, score, sweep, verify
 from .tasks import TASKS
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ __all__ = [
     "PolicyError",
     "SpiderEnv",
     "SpiderVectorEnv",
+    "attribute",
     "export_policy",
     "merge",
     "record",

@@ -256,3 +256,7 @@ class SpiderMethods:
     def set_world(self, world: World | Sequence[World]) -> None:
         """Each slot changes at its next episode. A list is spread over the slots."""
         self._spiders.set_world(world)
+
+    def nudge(self, **amounts: ArrayLike) -> None:
+        """Adds to the sums of the named pressures in the next step: one amount for all slots, or one for each."""
+        self._spiders.batch.nudge(amounts)

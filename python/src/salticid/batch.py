@@ -183,6 +183,9 @@ class Batch:
     def set_world(self, world: object) -> None:
         self.description |= json.loads(self.connection.call(Request.WORLD, encode(world)))
 
+    def nudge(self, amounts: Mapping[str, ArrayLike]) -> None:
+        self.connection.call(Request.NUDGE, encode({name: np.asarray(own).tolist() for name, own in amounts.items()}))
+
     def true_state(self) -> dict[str, NDArray[np.float32]]:
         reply, columns = self.connection.call(Request.TRUE_STATE), self.connection.greeting["true_state"]
         foods, predators = np.frombuffer(reply, "<u4", 2).tolist()

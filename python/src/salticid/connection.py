@@ -33,6 +33,7 @@ class Request(IntEnum):
     BRAIN = 9
     WORLD = 10
     TRUE_STATE = 11
+    NUDGE = 12
 
 
 #: Looking up a member of an enum is slow, beside a small step.

@@ -64,6 +64,9 @@ def sweep(
     threads: int | None = None,
     csv: bool | None = None,
     transitions: bool | None = None,
+    activity: bool | None = None,
+    extend: bool | None = None,
+    precision: Mapping[str, float] | None = None,
     shard: str | None = None,
     queue: str | None = None,
     on_progress: OnProgress | None = None,
@@ -74,8 +77,31 @@ def sweep(
     given `params` and `random` if it has parameters of those names.
     """
     options = {"out": out, "threads": threads, "csv": csv, "transitions": transitions, "shard": shard, "queue": queue}
+    options |= {"activity": activity, "extend": extend}
     acting = _acting(policy, params, slots, timeout, observe)
-    return dict(call("sweep", {} if plan is None else plan, options, on_progress=on_progress, **acting))
+    return dict(call("sweep", plan or {}, options | {"precision": precision}, on_progress=on_progress, **acting))
+
+
+def attribute(
+    plan: Mapping[str, Any] | Place | None = None,
+    policy: Act | Place | None = None,
+    *,
+    over: Iterable[str] | str | None = None,
+    permutations: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    observe: Sequence[str] | None = None,
+    slots: int | None = None,
+    timeout: float | None = None,
+    on_progress: OnProgress | None = None,
+    **options: Any,
+) -> Result:
+    """Plays every combination of lesions, and gives what `salticid attribute --json` prints.
+
+    The other options are those of `sweep`, such as `out`.
+    """
+    acting = _acting(policy, params, slots, timeout, observe)
+    options |= {"over": _listed(over), "permutations": permutations}
+    return dict(call("attribute", plan or {}, options, on_progress=on_progress, **acting))
 
 
 def record(
@@ -96,6 +122,7 @@ def scenarios(
     episodes: int | None = None,
     world: Mapping[str, Any] | None = None,
     lesion: Iterable[str] | None = None,
+    interventions: Sequence[Mapping[str, Any]] | None = None,
     reflexes: float | None = None,
     params: Mapping[str, Any] | None = None,
     slots: int | None = None,
@@ -106,7 +133,7 @@ def scenarios(
         raise ValueError("policy: expected one policy to score, got a dict")
     options = {"episodes": episodes, "world": world, "lesion": _listed(lesion), "reflexes": reflexes}
     acting = _acting(policy, params, slots, timeout)
-    return dict(call("scenarios", None, options | {"scenarios": _listed(names)}, **acting))
+    return dict(call("scenarios", None, options | {"scenarios": _listed(names), "interventions": interventions}, **acting))
 
 
 def score(
@@ -115,7 +142,7 @@ def score(
     tasks: Iterable[str] | None = None,
     levels: Iterable[int] | None = None,
     seeds: str | None = None,
-    sample: bool | None = None,
+    sample_actions: bool | None = None,
     observe: Sequence[str] | None = None,
     slots: int | None = None,
     timeout: float | None = None,
@@ -141,7 +168,8 @@ def score(
                 acting = {"policies": acting["policies"] + own["policies"], "timeout": own["timeout"]}
     if not acting["policies"]:
         _acting(None, None, slots, timeout, observe)
-    config = {"policy": names, "tasks": chosen, "levels": levels and list(levels), "seeds": seeds, "sample": sample}
+    config = {"policy": names, "tasks": chosen, "levels": levels and list(levels), "seeds": seeds}
+    config["sample_actions"] = sample_actions
     given = {key: value for key, value in config.items() if value is not None}
     return dict(call("score", given, {"out": out, "threads": threads}, on_progress=on_progress, **acting))
 

@@ -6,6 +6,7 @@ import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
 import { type Brain, decodeBrain } from "../../brain/file.js";
+import { type InterventionConfig, interventionsSchema, resolveInterventions } from "../../config/interventions.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import type { Split } from "../../config/map-pool.js";
@@ -53,17 +54,19 @@ export interface AgentConfig {
   /** Multiplies the strength of a brain's reflexes; 0 by default. */
   reflexes?: number;
   /** Whether a brain draws its actions from its probabilities, instead of taking the best. */
-  sample?: boolean;
+  sample_actions?: boolean;
   /** Values for the parameters of a policy module. */
   params?: Params;
   /** Senses or signals to blank before the policy reads them. */
   lesion?: string | readonly string[];
+  /** What is done to the spider or its policy, at chosen moments. */
+  interventions?: readonly InterventionConfig[];
 }
 
 export const AGENT_KEYS = {
   policy: text().default("forager").describe("Who acts: a policy's name or file"),
   reflexes: real(0, 100).default(0).describe("Multiplies the strength of a brain's reflexes"),
-  sample: flag().default(false).describe("Whether a brain draws its actions, instead of taking the best"),
+  sample_actions: flag().default(false).describe("Whether a brain draws its actions, instead of taking the best"),
   params: z
     .record(z.string(), z.unknown(), expecting("names, each with a value"))
     .nullish()
@@ -72,9 +75,10 @@ export const AGENT_KEYS = {
     .union([list(text(), 0, 200, "senses or signals"), text()])
     .nullish()
     .describe("Senses or signals to blank before the policy reads them"),
+  interventions: interventionsSchema.nullish().describe("What is done to the spider or its policy, at chosen moments"),
 };
 
-/** Stands for `sample` among the parameters that a policy does not take. No parameter is spelt with a space. */
+/** Stands for `sample_actions` among the parameters that a policy does not take. No parameter is spelt with a space. */
 export const SAMPLING = "sampled actions";
 
 const agentSchema = section(AGENT_KEYS);
@@ -133,20 +137,25 @@ export class PolicyLoader {
 
   /** `onUntaken` hears of a parameter that the policy does not have, and by default throws. */
   resolve(config: unknown, onUntaken = refuse, task?: TaskName): Agent {
-    const { policy, reflexes, sample, params, lesion } = parse(agentSchema, config);
+    const { policy, reflexes, sample_actions: sample, params, lesion, interventions } = parse(agentSchema, config);
     const named = beneath(["policy"], () => this.find(policy, task));
     const bytes = this.models[named.model ?? ""];
     const isBrain = bytes !== undefined && !isCode(bytes) && !isSpiking(bytes);
     if (sample && !isBrain)
       onUntaken(
         SAMPLING,
-        new ConfigError(["sample"], `expected a brain to sample from, got the policy ${named.policy}`),
+        new ConfigError(["sample_actions"], `expected a brain to sample from, got the policy ${named.policy}`),
       );
     const defaults = bytes && isCode(bytes) ? decodeCode(bytes).params : undefined;
     const filled = fillParams(named.policy, defaults ?? {}, params ?? {}, onUntaken);
     const found = { ...named, reflexes, ...(sample && isBrain && { sample }), ...(defaults && { params: filled }) };
     const { extensions } = policyOf(found, this.models);
-    return { ...found, lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)) };
+    const resolved = beneath(["interventions"], () => resolveInterventions(interventions ?? [], extensions));
+    return {
+      ...found,
+      lesion: beneath(["lesion"], () => resolveLesion([lesion ?? []].flat(), extensions)),
+      ...(resolved.length > 0 && { interventions: resolved }),
+    };
   }
 
   /** `task` is the one that it is to play, if any. */

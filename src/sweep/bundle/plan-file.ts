@@ -1,6 +1,7 @@
 // plan.json: the resolved plan, written before any work, so that a folder always says what it is for.
 
 import * as z from "zod";
+import { interventionsSchema } from "../../config/interventions.js";
 import { resolveLesion } from "../../config/lesions.js";
 import { LIMITS } from "../../config/limits.js";
 import { parse, real, whole } from "../../config/parsing.js";
@@ -13,6 +14,8 @@ import { measureSchema } from "../../rollout/measure-schema.js";
 import { MEASURES, USUAL_MEASURES } from "../../rollout/measures.js";
 import { differenceBetween } from "../../store/difference.js";
 import { parseVersioned, toJson } from "../../store/stored-json.js";
+import { attributionDesignSchema } from "../attribution/plan.js";
+import { sampledDesignSchema } from "../plan/design.js";
 import type { Plan } from "../plan/plan.js";
 import type { Shard } from "../spans.js";
 import { outdatedIn, REVISION, withoutMends } from "./revisions.js";
@@ -26,6 +29,8 @@ export interface SweepSpec {
   chunkSize: number;
   /** Whether every step is recorded too. */
   transitions: boolean;
+  /** Whether each step has a brain's hidden units, gates and logits. */
+  activity?: true | undefined;
   /** Of the policies and lesions that played it; see revisions.ts. */
   revision: number;
 }
@@ -44,6 +49,8 @@ const fileSchema = z.object({
   shard: z.object({ index: whole(1, 1e7), count: whole(1, 1e7) }).nullable(),
   chunk_episodes: whole(1, 2 ** 20),
   transitions: z.boolean(),
+  activity: z.literal(true).optional(),
+  design: z.union([sampledDesignSchema, attributionDesignSchema]).optional(),
   revision: whole(1, 1e6).default(1),
   axes: z.array(z.object({ key: z.string(), labels: z.array(label) })),
   measures: z
@@ -69,6 +76,8 @@ const fileSchema = z.object({
           sample: z.literal(true).optional(),
           params: z.record(z.string(), z.unknown()).optional(),
           lesion: z.array(z.string()),
+          interventions: interventionsSchema.optional(),
+          sampled: z.record(z.string(), z.number()).optional(),
           control: position.nullable(),
           world: z.looseObject({ map: position }),
         })
@@ -79,32 +88,35 @@ const fileSchema = z.object({
 });
 
 /** Each condition names its model by hash, and that is a file of its own. */
-const withoutModels = ({ title, seeds, episodes, axes, measures, occupancy, conditions }: Plan) => ({
+const withoutModels = ({ title, seeds, episodes, axes, measures, occupancy, design, conditions }: Plan) => ({
   title,
   seeds: formatSeeds(seeds),
   episodes,
   axes,
   measures,
   occupancy,
+  design,
   conditions,
 });
 
-export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }: SweepSpec): string {
+export function encodePlanFile({ plan, shard, chunkSize, transitions, activity, revision }: SweepSpec): string {
   // A thousand cells on one large map should hold it once.
   const maps = new Map<string, number>();
   const conditions = plan.conditions.map(
-    ({ name, labels, policy, model, reflexes, sample, params, lesion, control, world }) => {
+    ({ name, labels, sampled, policy, model, reflexes, sample, params, lesion, interventions, control, world }) => {
       const text = JSON.stringify(world.map);
       if (!maps.has(text)) maps.set(text, maps.size);
       return {
         name,
         labels,
+        sampled,
         policy,
         model,
         reflexes,
         sample,
         params,
         lesion,
+        interventions,
         control,
         world: { ...world, map: maps.get(text) },
       };
@@ -116,6 +128,7 @@ export function encodePlanFile({ plan, shard, chunkSize, transitions, revision }
     shard,
     chunk_episodes: chunkSize,
     transitions,
+    activity,
     revision,
     conditions,
     maps: [...maps.keys()].map((text) => JSON.parse(text)),
@@ -132,6 +145,8 @@ export function decodePlanFile(text: string, path: string, readModel: (hash: str
     shard,
     chunk_episodes,
     transitions,
+    activity,
+    design,
     revision,
     axes,
     measures,
@@ -150,10 +165,20 @@ export function decodePlanFile(text: string, path: string, readModel: (hash: str
   }));
   const hashes = new Set(conditions.flatMap(({ model }) => model ?? []));
   const models = Object.fromEntries([...hashes].map((hash) => [hash, readModel(hash)]));
-  const plan = { title, seeds: parseSeeds(seeds), episodes, axes, measures, occupancy, conditions: resolved, models };
+  const plan = {
+    title,
+    seeds: parseSeeds(seeds),
+    episodes,
+    axes,
+    measures,
+    occupancy,
+    design,
+    conditions: resolved,
+    models,
+  };
   // A plan that no mend has touched is as good as a new one.
   const played = outdatedIn({ plan, revision }).length > 0 ? revision : REVISION;
-  return { plan, shard, chunkSize: chunk_episodes, transitions, revision: played };
+  return { plan, shard, chunkSize: chunk_episodes, transitions, activity, revision: played };
 }
 
 const withoutFolders = (name: string) =>

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { countSeeds } from "../../config/seeds.js";
 import { provenance } from "../../engine/node/provenance.js";
 import { makePass, type PassOptions, type PassResult, type RunOptions } from "../pass.js";
 import type { Span } from "../spans.js";
@@ -9,7 +10,7 @@ import type { Summary } from "../summary.js";
 import { BUNDLE, Bundle, type BundleManifest, CSV_FILE, partName, spansOf, TRANSITIONS_FOLDER } from "./bundle.js";
 import type { SweepSpec } from "./plan-file.js";
 import { describeOutdated, outdatedIn } from "./revisions.js";
-import { type BundleFolder, beginBundle, finishBundle, useBundleFolder } from "./writer.js";
+import { type BundleFolder, beginBundle, type FolderOptions, finishBundle, useBundleFolder } from "./writer.js";
 
 /** That of an earlier format is worked out again from the rows. */
 export async function summaryOf(bundle: Bundle, options: RunOptions = {}): Promise<Summary> {
@@ -30,7 +31,7 @@ async function carryOn(folder: BundleFolder, spec: SweepSpec, options: PassOptio
   const sourceOf = (span: Span) => {
     const path = join(folder.path, partName(span));
     const kept = existsSync(path) && { sources: [{ folder: folder.path, span }], heal: true, recheck: 1 };
-    return { ...kept, ...(recorded.has(span.first) && { transitions: false }) };
+    return { ...kept, isRecorded: recorded.has(span.first) };
   };
   const result = await makePass(spec, { ...options, csv, folder, sourceOf });
   const run = { ...provenance(), finished: new Date().toISOString(), threads: result.threads };
@@ -38,14 +39,17 @@ async function carryOn(folder: BundleFolder, spec: SweepSpec, options: PassOptio
   return result;
 }
 
-export const sweepInto = (path: string, wanted: SweepSpec, options: PassOptions): Promise<PassResult> =>
-  useBundleFolder(path, wanted, options.csv, async (folder) => {
+export const sweepInto = (path: string, wanted: SweepSpec, options: PassOptions & FolderOptions): Promise<PassResult> =>
+  useBundleFolder(path, wanted, options, async (folder) => {
     const { held, manifest } = folder;
     if (held && held.revision < wanted.revision) {
       for (const outdated of outdatedIn(held))
         options.onNotice?.(`${path} is begun again, as ${describeOutdated(outdated)}`);
       return carryOn(folder, wanted, options);
     }
+    // Only the last part can have grown, and it is played again as a damaged one is.
+    if (held && countSeeds(held.plan.seeds) < countSeeds(wanted.plan.seeds))
+      return carryOn(folder, { ...held, plan: { ...held.plan, seeds: wanted.plan.seeds } }, options);
     // A sweep that is resumed keeps the chunks and the names that it began with. A damaged one is mended likewise.
     if (!manifest || !(await folder.isFinished()) || (options.csv && !(CSV_FILE in manifest.files)))
       return carryOn(folder, held ?? wanted, options);

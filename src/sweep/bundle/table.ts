@@ -44,6 +44,10 @@ export function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
       data: perCondition(({ labels }) => (numeric ? labels[axis] : String(labels[axis]))),
     };
   });
+  const sampled = Object.keys(plan.conditions[0]?.sampled ?? {}).map((key): TableColumn => {
+    const isWhole = plan.conditions.every(({ sampled: own }) => own?.[key] === (Number(own?.[key]) | 0));
+    return { name: columnOf(key), type: isWhole ? "whole" : "real", data: perCondition((own) => own.sampled?.[key]) };
+  });
   const later = [...plan.measures.built_in, ...Object.keys(rows.own)].filter((name) => !FIRST_MEASURES.includes(name));
   const measured = later.map((name): TableColumn => {
     const stored = measureOf(name).field && rows[name as ColumnName];
@@ -53,6 +57,7 @@ export function tableOf(rows: Rows, plan: Plan, hasMaps = true): TableColumn[] {
   return [
     { name: "condition", type: "text", data: perCondition(({ name }) => name) },
     ...axes,
+    ...sampled,
     // The writer cannot take values past 2³¹ from a typed array.
     { name: "seed", type: "unsigned", data: mapRows(rows.seed, Number) },
     { name: "episode", type: "unsigned", data: mapRows(rows.episode, Number) },

@@ -6,6 +6,7 @@
 import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
 import { extensionsIn, retinaSizeIn, withExtensions } from "../../config/extensions.js";
 import { Cell, Slot } from "../../engine/generated/layout.js";
+import { policyOf } from "../../policies/agent.js";
 import { registry, signalsWith } from "../../registry/index.js";
 import type { Lane } from "../../rollout/policy.js";
 import type { Rollout } from "../../rollout/rollout.js";
@@ -15,7 +16,8 @@ import { damagedFile } from "../../store/files.js";
 import { requireSameColumns, type TableColumn } from "../../store/parquet.js";
 import { encodeRowGroups } from "../../store/parquet-stream.js";
 import type { Chunk } from "../chunk.js";
-import { type Plan, runnerOf } from "../plan/plan.js";
+import { activityNamesIn, type Plan, runnerOf } from "../plan/plan.js";
+import type { SweepSpec } from "./plan-file.js";
 
 /** Rows held at once, however long an episode is. */
 const GROUP_ROWS = 16_384;
@@ -36,13 +38,19 @@ class Group {
   readonly truncated = new Array<boolean | null>(GROUP_ROWS);
   /** Column by column. */
   readonly signals: Float32Array;
+  /** Likewise. NaN where no decision followed, or the policy has no such unit. */
+  readonly activity: Float32Array;
 
-  constructor(readonly names: string[]) {
+  constructor(
+    readonly names: string[],
+    readonly activityNames: string[],
+  ) {
     this.signals = new Float32Array(COLUMN_STRIDE * names.length);
+    this.activity = new Float32Array(COLUMN_STRIDE * activityNames.length);
   }
 
   /** Adds rows from a rollout of one lane. Gives true if the group is full, and false if the rollout has ended. */
-  fill(rollout: Rollout, condition: string): boolean {
+  fill(rollout: Rollout, condition: string, readActivity: (column: number) => number): boolean {
     const { observations, actions, rewards, terminated, truncated } = rollout.arena.arrays;
     // Each step leaves room for a final observation.
     while (this.count < GROUP_ROWS - 1) {
@@ -55,11 +63,18 @@ class Group {
       this.reward[row] = rewards[0] as number;
       this.terminated[row] = terminated[0] === 1;
       this.truncated[row] = truncated[0] === 1;
+      this.#addActivity(row, readActivity);
       if (!lane.ended) continue;
       const last = this.#add(lane, condition, observations);
       this.action[last] = this.reward[last] = this.terminated[last] = this.truncated[last] = null;
+      this.#addActivity(last, () => Number.NaN);
     }
     return true;
+  }
+
+  #addActivity(row: number, read: (column: number) => number): void {
+    for (let column = 0; column < this.activityNames.length; column++)
+      this.activity[column * COLUMN_STRIDE + row] = read(column);
   }
 
   #add({ seed, episode, steps, slot: { heap, address } }: Lane, condition: string, observation: Float32Array): number {
@@ -79,10 +94,18 @@ class Group {
 
   /** Empties the group. The signals are lent, until a row is added. */
   take(): TableColumn[] {
-    const { count, signals, names } = this;
+    const { count } = this;
     this.count = 0;
+    const floats = (names: string[], values: Float32Array) =>
+      names.map(
+        (name, column): TableColumn => ({
+          name,
+          type: "single",
+          data: values.subarray(column * COLUMN_STRIDE, column * COLUMN_STRIDE + count),
+        }),
+      );
     const own = (
-      name: Exclude<keyof Group, "count" | "fill" | "take" | "signals" | "names">,
+      name: Exclude<keyof Group, "count" | "fill" | "take" | "signals" | "names" | "activity" | "activityNames">,
       type: TableColumn["type"],
       optional = false,
     ): TableColumn => ({
@@ -96,19 +119,14 @@ class Group {
       own("seed", "unsigned"),
       own("episode", "unsigned"),
       own("step", "whole"),
-      ...names.map(
-        (name, column): TableColumn => ({
-          name,
-          type: "single",
-          data: signals.subarray(column * COLUMN_STRIDE, column * COLUMN_STRIDE + count),
-        }),
-      ),
+      ...floats(this.names, this.signals),
       own("action", "whole", true),
       own("reward", "single", true),
       own("terminated", "flag", true),
       own("truncated", "flag", true),
       own("x", "whole"),
       own("y", "whole"),
+      ...floats(this.activityNames, this.activity),
     ];
   }
 }
@@ -116,8 +134,10 @@ class Group {
 export class Recorder {
   readonly #runner: EpisodeRunner;
   readonly #group: Group;
+  readonly #plan: Plan;
 
-  constructor(private readonly plan: Plan) {
+  constructor({ plan, activity }: Pick<SweepSpec, "plan" | "activity">) {
+    this.#plan = plan;
     // Every row has every column, so an extension that one condition has is on for all.
     const worlds = plan.conditions.map(({ world }) => world);
     const [extensions, retinaSize] = [extensionsIn(worlds), retinaSizeIn(worlds)];
@@ -125,7 +145,7 @@ export class Recorder {
       ...own,
       world: withExtensions(own.world, extensions, retinaSize),
     }));
-    this.#group = new Group(signalsWith(extensions, retinaSize));
+    this.#group = new Group(signalsWith(extensions, retinaSize), activity ? activityNamesIn(plan) : []);
     this.#runner = runnerOf({ ...plan, conditions }, { observe: this.#group.names });
   }
 
@@ -138,9 +158,15 @@ export class Recorder {
   /** Each group is overwritten by the next. */
   *groupsOf(episodes: Episodes, recordings: Chunk["recordings"]): Generator<TableColumn[]> {
     const group = this.#group;
-    for (const [index, { name }] of this.plan.conditions.entries()) {
+    const { conditions, models } = this.#plan;
+    for (const [index, condition] of conditions.entries()) {
+      const [{ activityNames = [] }, controller] = [policyOf(condition, models), this.#runner.controllerOf(index)];
+      const positions = group.activityNames.map((name) => activityNames.indexOf(name));
+      const read = (column: number) =>
+        (positions[column] === -1 ? undefined : controller.readActivity?.(0, positions[column] as number)) ??
+        Number.NaN;
       const rollout = this.#runner.start(index, episodes, { recording: recordings[index], mostLanes: 1 });
-      while (group.fill(rollout, name)) yield group.take();
+      while (group.fill(rollout, condition.name, read)) yield group.take();
     }
     if (group.count > 0) yield group.take();
   }

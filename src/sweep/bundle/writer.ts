@@ -2,6 +2,7 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { countSeeds, firstSeeds, formatSeeds } from "../../config/seeds.js";
 import { isCode } from "../../policies/code.js";
 import { FINGERPRINT } from "../../registry/contract.js";
 import { OutputFolder } from "../../store/folder.js";
@@ -40,17 +41,35 @@ const partsOf = (spec: SweepSpec) =>
 const modelsOf = ({ plan }: SweepSpec) =>
   new Map(Object.entries(plan.models).map(([hash, bytes]) => [modelName(hash, isCode(bytes)), bytes]));
 
-/** `csv` is whether the run is asked for that file. */
+export interface FolderOptions {
+  /** Whether the run is asked for that file. */
+  csv?: boolean | undefined;
+  /** Whether the folder may hold just the first of the seeds. */
+  extend?: boolean | undefined;
+}
+
 export function useBundleFolder<T>(
   path: string,
   wanted: SweepSpec,
-  csv: boolean | undefined,
+  { csv, extend }: FolderOptions,
   work: (folder: BundleFolder) => Promise<T>,
 ): Promise<T> {
   function inspect(refuse: (reason: string) => Error): SweepSpec {
     const held = readSpec(path, wanted.plan.models);
-    const difference = differenceInPlans(held, wanted);
-    if (difference) throw refuse(`holds a different plan: ${difference}`);
+    const { seeds } = held.plan;
+    const grows = formatSeeds(firstSeeds(wanted.plan.seeds, countSeeds(seeds))) === formatSeeds(seeds);
+    const apartFromSeeds = differenceInPlans(held, { ...wanted, plan: { ...wanted.plan, seeds } });
+    const difference = extend && grows ? apartFromSeeds : differenceInPlans(held, wanted);
+    const hint = apartFromSeeds
+      ? ""
+      : grows
+        ? " (to add the rest, give extend)"
+        : extend
+          ? " (extend adds only later seeds)"
+          : "";
+    if (difference) throw refuse(`holds a different plan: ${difference}${hint}`);
+    if (held.activity !== wanted.activity && held.transitions)
+      throw refuse(`holds this data set ${held.activity ? "with" : "without"} its activity`);
     if (formatShard(held.shard) !== formatShard(wanted.shard))
       throw refuse(held.shard ? `holds shard ${formatShard(held.shard)}` : "holds the whole sweep");
     if (held.transitions !== wanted.transitions)

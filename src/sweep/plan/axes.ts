@@ -19,6 +19,9 @@ export interface Axis {
 /** The key of the axis of named conditions. */
 export const VARIANT = "variant";
 
+/** The key of the axis of a sampled design. */
+export const POINT = "point";
+
 /** These two sections' keys explain themselves. */
 export const shortKey = (key: string) => key.replace(/^(perception|thresholds)\./, "");
 
@@ -44,13 +47,32 @@ function labelOf(value: unknown, position: number, depth = 0): Label {
   );
 }
 
+/** Such as "0..1 by 0.25". Without a step, it is one in the last decimal place. */
+function fractionalRange(text: string): number[] | undefined {
+  const [, ...typed] =
+    /^\s*(-?\d*\.?\d+)\s*\.\.\s*(-?\d*\.?\d+)(?:\s+(?:by|step)\s+(\d*\.?\d+))?\s*$/i.exec(text) ?? [];
+  // Whole numbers of the last place, so that 0.1 + 0.2 is 0.3.
+  const scale = 10 ** Math.max(...typed.map((part) => part?.split(".")[1]?.length ?? 0));
+  const [first = 0, last = -1, step = 1] = typed.flatMap((part) => (part ? Math.round(Number(part) * scale) : []));
+  const steps = (last - first) / step;
+  if (!(steps >= 0 && steps < LIMITS.conditions)) return undefined;
+  if (!Number.isInteger(steps))
+    throw new ConfigError([], `expected a step that ends at ${typed[1]}, got ${quote(text)}`);
+  return Array.from({ length: steps + 1 }, (_, index) => (first + index * step) / scale);
+}
+
 function valuesOf(given: unknown): unknown[] {
   const range = typeof given === "string" ? parseRange(given) : undefined;
   if (range && range[0] <= range[1] && range[1] - range[0] < LIMITS.conditions) {
     return Array.from({ length: range[1] - range[0] + 1 }, (_, index) => range[0] + index);
   }
+  const fractions = typeof given === "string" && fractionalRange(given);
+  if (fractions) return fractions;
   if (Array.isArray(given) && given.length > 0) return plainNumbers(given) as unknown[];
-  throw new ConfigError([], `expected a list of values, such as [a, b], or a range such as 0..3, got ${quote(given)}`);
+  throw new ConfigError(
+    [],
+    `expected a list of values, such as [a, b], or a range such as 0..3 or 0..1 by 0.25, got ${quote(given)}`,
+  );
 }
 
 /** Files of one name are told apart by as many of their folders as it takes. */
@@ -134,7 +156,8 @@ function findLevel({ levels, fileOf }: Axis, value: unknown): number {
 export function controlLevels(axes: readonly Axis[], control: string | object | undefined): (number | undefined)[] {
   const variants = axes.find(({ key }) => key === VARIANT);
   if (control === undefined) {
-    if (!variants) return axes.map(() => 0);
+    // The points of a design are not compared with each other.
+    if (!variants) return axes.map(({ key }) => (key === POINT ? undefined : 0));
     const named = variants.levels.findIndex(({ label }) => spelling(String(label)) === "control");
     return axes.map((axis) => (axis === variants ? Math.max(0, named) : undefined));
   }

@@ -3,12 +3,16 @@ import type { World } from "../../config/world.js";
 import { type Agent, type Models, policyOf, subjectOf } from "../../policies/agent.js";
 import type { PlanMeasures } from "../../rollout/measures.js";
 import { EpisodeRunner, lifetimeOf, type RunnerOptions } from "../../rollout/runner.js";
+import type { AttributionDesign } from "../attribution/plan.js";
 import type { Label } from "./axes.js";
+import type { SampledDesign } from "./design.js";
 
 export interface Condition extends Agent {
   name: string;
   /** Its level on each of the plan's axes. */
   labels: Label[];
+  /** Its value of each key of a sampled design. */
+  sampled?: Record<string, number> | undefined;
   world: World;
   /** The index of the condition that it is compared with. */
   control: number | null;
@@ -23,6 +27,8 @@ export interface Plan {
   conditions: Condition[];
   measures: PlanMeasures;
   occupancy: boolean;
+  /** If its conditions were chosen for one analysis. */
+  design?: SampledDesign | AttributionDesign | undefined;
   models: Models;
 }
 
@@ -34,3 +40,12 @@ export const runnerOf = (plan: Pick<Plan, "conditions" | "models">, options?: Ru
 
 export const lifetimeOfCondition = (condition: Condition, models: Models) =>
   lifetimeOf({ policy: policyOf(condition, models), world: condition.world });
+
+/** Those of all its brains. */
+export const activityNamesIn = ({ conditions, models }: Pick<Plan, "conditions" | "models">) => [
+  ...new Set(
+    [...new Set(conditions.map((condition) => policyOf(condition, models)))].flatMap(
+      ({ activityNames = [] }) => activityNames,
+    ),
+  ),
+];

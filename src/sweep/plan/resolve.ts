@@ -15,6 +15,7 @@ import { AGENT_KEYS, type Lookups, SAMPLING } from "../../policies/node/loader.j
 import { USUAL_MEASURES, usualMeasuresIn } from "../../rollout/measures.js";
 import { sizeOf } from "../../rollout/occupancy.js";
 import { type Axis, cellsOf, columnOf, controlLevels, gridAxes, nameOf, variantAxis } from "./axes.js";
+import { sampleAxis } from "./design.js";
 import { type Condition, lifetimeOfCondition, type Plan } from "./plan.js";
 import { type PlanConfig, planSchema } from "./schema.js";
 
@@ -45,9 +46,16 @@ function baseWorldOf(given: Record<string, unknown>): Record<string, unknown> {
 }
 
 /** A grid's label is the whole value of its key, so nothing else may set that key, or even add to it. */
-function requireGridAlone(grid: readonly Axis[], others: readonly Change[]): void {
-  const clash = others.find(({ keys }) => grid.some(({ key }) => key === keys.join(".")));
-  if (clash) throw new ConfigError(clash.origin, "is also a key of the grid; expected it in one or the other");
+function requireAlone(where: "grid" | "sample", varied: readonly string[], others: readonly Change[]): void {
+  const clash = others.find(({ keys }) => varied.includes(keys.join(".")));
+  if (clash) throw new ConfigError(clash.origin, `is also a key of the ${where}; expected it in one or the other`);
+}
+
+function splitAgent(config: unknown) {
+  const { agent = [], world = [] } = Object.groupBy(Object.entries(config as object), ([key]) =>
+    Object.hasOwn(AGENT_KEYS, key) ? "agent" : "world",
+  );
+  return { agent: Object.fromEntries(agent), world: Object.fromEntries(world) };
 }
 
 /** The first condition is the control by default, and an object from a program may have lost which that was. */
@@ -78,36 +86,55 @@ export function resolvePlan(
   const grid = gridAxes(given.grid ?? {}, (key, name) =>
     key === "policy" || (key === "map" && !Object.hasOwn(MAPS, spelling(name))) ? loader.fileOf(name) : undefined,
   );
-  const axes = [...grid, ...named];
-  requireGridAlone(grid, [...overrides, ...(named[0]?.levels.flatMap(({ changes }) => changes) ?? [])]);
+  const base = { ...baseWorldOf(given), ...splitAgent(given).agent };
+  const takes = (change: Change) => {
+    try {
+      const { agent, world } = splitAgent(withChanges(base, [...overrides, change]));
+      return Boolean(resolveWorld(world) && loader.resolve(agent, () => {}, taskIn(world)));
+    } catch (error) {
+      if (error instanceof ConfigError) return !error.problem.includes("whole number");
+      throw error;
+    }
+  };
+  const { axis: points, design } =
+    given.sample == null ? { axis: undefined, design: undefined } : sampleAxis(given.sample, takes);
+  const axes = [...(points ? [points] : []), ...grid, ...named];
+  if (design?.kind === "sobol" && axes.length > 1)
+    throw new ConfigError(
+      [named[0] ? "conditions" : "grid"],
+      "expected none beside a Sobol design, whose indices are of one setting",
+    );
+  const changesOn = (some: readonly Axis[]) => some.flatMap(({ levels }) => levels.flatMap(({ changes }) => changes));
+  requireAlone(
+    "grid",
+    grid.map(({ key }) => key),
+    [...overrides, ...changesOn(named)],
+  );
+  requireAlone("sample", design?.keys ?? [], [...overrides, ...changesOn([...grid, ...named])]);
 
   const cells = cellsOf(axes);
   const total = countSeeds(seeds) * given.episodes * cells.length;
   if (total > LIMITS.episodes)
     throw new ConfigError(["seeds"], `expected at most ${LIMITS.episodes} episodes in all, got ${total}`);
   const controls = controlLevels(axes, given.control);
-  const base = {
-    ...baseWorldOf(given),
-    policy: given.policy,
-    reflexes: given.reflexes,
-    sample: given.sample,
-    params: given.params,
-    lesion: given.lesion,
-  };
   const levelsOf = (cell: number[]) => axes.flatMap(({ levels }, axis) => levels[cell[axis] ?? 0] ?? []);
   const changes = shareChanges(
     overrides,
     cells.map((cell) => levelsOf(cell).flatMap((level) => level.changes)),
   );
 
-  const taken = [...OTHER_COLUMNS, ...USUAL_MEASURES.built_in, ...axes.map(({ key }) => columnOf(key))];
+  const taken = [
+    ...OTHER_COLUMNS,
+    ...USUAL_MEASURES.built_in,
+    ...[...axes.map(({ key }) => key), ...(design?.keys ?? [])].map(columnOf),
+  ];
   const measured = given.measures == null ? undefined : loadMeasures().resolveMeasures(given.measures, taken);
   // A parameter passes over a condition whose policy lacks it, such as a baseline, but some policy must take it.
   const [untaken, takenParams] = [new Map<string, () => never>(), new Set<string>()];
   const conditions = cells.map((cell, index): Condition => {
     const labels = levelsOf(cell).map(({ label }) => label);
-    const changed = withChanges(base, changes[index] ?? []);
-    const { policy, reflexes, sample, params, lesion, ...world } = changed as Record<string, unknown>;
+    const { agent: asked, world } = splitAgent(withChanges(base, changes[index] ?? []));
+    const drawn = points?.levels[cell[0] ?? 0]?.changes.map(({ keys, value }) => [keys.join("."), value]);
     const control = axes.reduce((at, { levels }, axis) => at * levels.length + (controls[axis] ?? cell[axis] ?? 0), 0);
     try {
       const isOwn = (key: string) =>
@@ -115,7 +142,7 @@ export function resolvePlan(
           ({ keys, origin }) => origin[0] === "conditions" && keys[0] === "params" && keys[1] === key,
         );
       const agent = loader.resolve(
-        { policy, reflexes, sample, params, lesion },
+        asked,
         (key, error) => {
           if (isOwn(key)) throw error;
           if (!untaken.has(key))
@@ -131,7 +158,14 @@ export function resolvePlan(
         loader.models,
         withExtensions(resolveWorld(world), measured?.extensions ?? []),
       ).world;
-      return { name, labels, ...agent, world: own, control: control === index ? null : control };
+      return {
+        name,
+        labels,
+        ...(drawn && { sampled: Object.fromEntries(drawn) }),
+        ...agent,
+        world: own,
+        control: control === index ? null : control,
+      };
     } catch (error) {
       return blameChanges(changes[index] ?? [], nameOf(axes, labels), error);
     }
@@ -168,6 +202,7 @@ export function resolvePlan(
       conditions,
       measures: { ...usual, ...measured?.measures },
       occupancy: given.occupancy,
+      design,
       models: loader.models,
     },
     blame: (index, error) => blameChanges(changes[index] ?? [], conditions[index]?.name ?? "", error),

@@ -1,11 +1,13 @@
 // A plan as users write it.
 
 import * as z from "zod";
+import { INTERVENTION_KEYS } from "../../config/interventions.js";
 import { LIMITS } from "../../config/limits.js";
 import { expecting, flag, label, mapping, ordered, section, text, whole } from "../../config/parsing.js";
 import { WORLD_KEYS, type WorldConfig } from "../../config/world.js";
 import { AGENT_KEYS, type AgentConfig } from "../../policies/node/loader.js";
 import { type MeasureConfig, measureSchema } from "../../rollout/measure-schema.js";
+import { SAMPLE_KEYS, type SampleConfig } from "./design.js";
 
 export interface PlanConfig extends WorldConfig, AgentConfig {
   title?: string;
@@ -19,8 +21,10 @@ export interface PlanConfig extends WorldConfig, AgentConfig {
   occupancy?: boolean;
   /** The world that every condition starts from. Its keys may also stand at the top level. */
   world?: WorldConfig;
-  /** For any world keys, `policy`, `params`, `reflexes`, `sample` and `lesion`: the values to cross. */
+  /** For any world keys, `policy`, `params`, `reflexes`, `sample_actions`, `lesion` and `interventions`: the values to cross. */
   grid?: Record<string, unknown>;
+  /** Points spread over ranges of such keys. */
+  sample?: SampleConfig;
   /** For each name, the keys that it changes. Only a Map keeps names that are numbers in order. */
   conditions?: Record<string, Record<string, unknown> | null> | Map<string | number, Record<string, unknown> | null>;
   /** What each condition is compared with: a condition's name, or values for some of the grid's keys. */
@@ -49,6 +53,7 @@ export const planSchema = section({
   world: mapping("a set of world keys").nullish(),
   ...PLAN_KEYS,
   measures: z.unknown().optional(),
+  sample: z.unknown().optional(),
   grid: mapping("keys, each with a list of values").nullish(),
   conditions: ordered(
     mapping("the keys that this condition changes").nullable(),
@@ -68,6 +73,14 @@ export function planJsonSchema(): object {
   const plan = world.extend({
     ...PLAN_KEYS,
     measures: z.record(z.string(), measureSchema).optional().describe("Names, each with a measure of your own"),
+    sample: z
+      .strictObject({ ...SAMPLE_KEYS, ranges: keys().describe(SAMPLE_KEYS.ranges.description ?? "") })
+      .optional()
+      .describe("Points spread over ranges of keys"),
+    interventions: z
+      .array(z.strictObject({ ...INTERVENTION_KEYS, silence: z.unknown().optional() }))
+      .nullish()
+      .describe(AGENT_KEYS.interventions.description ?? ""),
     grid: keys().nullish().describe("Keys, each with a list of values to cross"),
     conditions: z.record(z.string(), keys().nullable()).nullish().describe("Names, each with the keys that it changes"),
     control: z

@@ -9,10 +9,11 @@ import { Bundle } from "../bundle/bundle.js";
 import { summaryOf } from "../bundle/resume.js";
 import { describeOutdated, outdatedIn } from "../bundle/revisions.js";
 import { describeUnits, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
-import { shortKey, VARIANT } from "../plan/axes.js";
+import { POINT, shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
 import type { Exemplar } from "../tally.js";
+import { designSections } from "./designs.js";
 import { findMedians } from "./medians.js";
 import { causesOfDeath, heatMap, intervalPlot, occupancyMaps, survivalCurves } from "./plots.js";
 
@@ -193,15 +194,21 @@ export async function sweepPage(folder: string, preface?: Html): Promise<{ title
   const summary = await summaryOf(bundle);
   const { conditions } = summary;
   const title = summary.title ?? "A salticid sweep";
+  const kinds: Record<string, string> = {
+    [VARIANT]: summary.factors ? "combinations of lesions" : "named variants",
+    [POINT]: "sampled points",
+  };
   const design = plan.axes
-    .map(({ key, labels }) => `${labels.length} ${key === VARIANT ? "named variants" : `values of ${shortKey(key)}`}`)
+    .map(({ key, labels }) => `${formatCount(labels.length)} ${kinds[key] ?? `values of ${shortKey(key)}`}`)
     .join(" × ");
+  const ofEach = async () =>
+    html`${await results(plan, summary)}${await effects(summary)}${await ownMeasures(plan, summary)}${await survival(plan, summary)}${await occupancy(plan, summary)}
+${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}`;
   const body = html`<h1>${title}</h1>
 <p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
 episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
 In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
 ${outdatedIn(bundle.spec).map((outdated) => html`<p><strong>Outdated:</strong> ${describeOutdated(outdated)}.</p>`)}
-${preface}${await results(plan, summary)}${await effects(summary)}${await ownMeasures(plan, summary)}${await survival(plan, summary)}${await occupancy(plan, summary)}
-${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}${methods(bundle, summary)}`;
+${preface}${await (plan.design ? designSections(plan, summary) : ofEach())}${methods(bundle, summary)}`;
   return { title, body };
 }

@@ -10,6 +10,10 @@ import { COLOURS, make, penFor } from "./dom.js";
 const WIDTH = 520;
 const BODY = { health: COLOURS.predator, hunger: COLOURS.food, fatigue: COLOURS.accent, sleep_debt: COLOURS.shelter };
 
+const INTERVENTION = "#8e44ad";
+
+const isIntervened = ({ events }: Frame) => events.some(({ type }) => type === "intervention");
+
 const panel = (name: string, title: string, ...children: (Node | string | false)[]) =>
   make("section", { className: `panel ${name}` }, make("h2", {}, title), ...children);
 
@@ -38,9 +42,12 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
   const pen = penFor(canvas, WIDTH, 130);
   const x = (at: number) => (at * (WIDTH - 2)) / Math.max(1, steps) + 1;
   const largest = frames.reduce((most, { reward }) => Math.max(most, Math.abs(reward)), 1e-9);
-  frames.forEach(({ state, reward }, at) => {
+  frames.forEach((frame, at) => {
+    const { state, reward } = frame;
     pen.fillStyle = "#e4e8f2";
     if (state.night) pen.fillRect(x(at), 0, x(at + 1) - x(at) + 0.5, 130);
+    pen.fillStyle = INTERVENTION;
+    if (isIntervened(frame)) pen.fillRect(x(at - 1), 94, Math.max(2, x(at) - x(at - 1) + 0.5), 5);
     pen.fillStyle = COLOURS.ink;
     pen.fillRect(x(at) - 1, 112, 2, -17 * Math.sign(reward) * Math.sqrt(Math.abs(reward) / largest));
   });
@@ -71,6 +78,9 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
     key.style.color = BODY[name];
     return key;
   });
+  const intervened = frames.filter(isIntervened).length;
+  const marks = make("span", { className: "interventions" }, `▬ interventions on ${intervened} steps`);
+  marks.style.color = INTERVENTION;
   return panel(
     "body",
     "Body and reward",
@@ -81,6 +91,7 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
       ...legend,
       make("span", {}, `reward ${reward.toFixed(2)}`),
       make("span", {}, `score ${state.score.toFixed(2)}`),
+      intervened > 0 && marks,
     ),
   );
 }
