@@ -10,11 +10,17 @@ import * as salticid from "salticid";
 import { browser, library, queue } from "./features.js";
 import { againstRelease } from "./releases.js";
 import { batches, tasks, worlds } from "./steps.js";
-import { memory, ownCode, startUp, sweeps } from "./sweeps.js";
+import { memory, ownCode, questions, startUp, sweeps } from "./sweeps.js";
 
 const { values } = parseArgs({
   options: { only: { type: "string", multiple: true }, baseline: { type: "string" }, release: { type: "string" } },
 });
+async function defaultRewards() {
+  const env = await salticid.VectorEnv.create();
+  await env.close();
+  return env.worlds[0]?.reward ?? {};
+}
+
 const scratch = mkdtempSync(join(tmpdir(), "salticid-bench-"));
 const sections = {
   worlds: worlds(scratch, values.baseline),
@@ -23,6 +29,7 @@ const sections = {
   sweeps: sweeps(scratch, values.baseline),
   release: againstRelease(scratch, values.release),
   "own-code": ownCode(scratch),
+  questions: questions(scratch, await defaultRewards()),
   library: library(scratch),
   browser: browser(),
   queue: queue(scratch),

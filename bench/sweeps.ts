@@ -64,6 +64,51 @@ export function* ownCode(scratch: string): Generator<Figure> {
   yield compare("occupancy", () => sweep("--set=occupancy=true"), "none", sweep);
 }
 
+export function* questions(scratch: string, reward: Record<string, number>): Generator<Figure> {
+  const sweep = (...args: string[]) => rateOf("sweep", "--threads=1", ...args);
+  const kinds = {
+    forager: ["when: night, lesion: vision", "when: steps == 12, force: MOVE_LEFT", "set: {hunger: 0.5}"],
+    driven: ["when: steps < 30, nudge: {threat: 0.1}"],
+    trained: ["when: steps >= 36, silence: sleep_center"],
+  };
+  for (const [policy, interventions] of Object.entries(kinds)) {
+    const plain = [`--policy=${policy}`, `--seeds=1..${policy === "trained" ? 1e4 : 5e4}`];
+    for (const own of interventions)
+      yield compare(
+        `${policy} with ${own}`,
+        () => sweep(...plain, `--set=interventions=[{${own}}]`),
+        "none",
+        () => sweep(...plain),
+      );
+  }
+  const [attribution = 0, plain = 0] = inTurns(
+    [["attribute"], ["sweep", "--seeds=0..127999"]].map(
+      (args) => () => runCommand(...args, "--policy=trained").seconds,
+    ),
+    Math.min,
+  );
+  yield {
+    name: "seven senses of 1,000 seeds",
+    value: attribution,
+    unit: "s",
+    ratio: attribution / plain,
+    of: "as many plain episodes",
+  };
+
+  const costs = Object.entries(reward)
+    .filter(([, value]) => value > 0 && value < 0.5)
+    .slice(0, 19);
+  const ranges = {
+    ...Object.fromEntries(costs.map(([key, value]) => [`reward.${key}`, [value / 2, 2 * value]])),
+    vision_range: [1, 8],
+  };
+  const plan = join(scratch, "sobol.json");
+  writeFileSync(plan, JSON.stringify({ seeds: "0..99", sample: { points: 512, ranges } }));
+  const { megabytes, seconds } = runCommand("sweep", plan, "--out", join(scratch, "sobol"));
+  yield { name: "Sobol design of 20 keys, 512 points and 100 seeds: peak memory", value: megabytes, unit: "MB" };
+  yield { name: "the same: time", value: seconds, unit: "s" };
+}
+
 export function* startUp(): Generator<Figure> {
   const commands = [["--help"], ["sweep", "--seeds=0"]];
   const [bare = 0, ...others] = inTurns(

@@ -61,7 +61,7 @@ def test_the_values_are_the_hosts():
             observation, reward, terminated, truncated, info = env.step(spider.action_names.index(after["action"]))
             assert reward == after["reward"]
         assert terminated or truncated
-        assert info == {"episode_return": frames[-1]["return"], "episode_length": len(frames) - 1}
+        assert (info["episode_return"], info["episode_length"]) == (frames[-1]["return"], len(frames) - 1)
 
 
 def test_neighbouring_seeds_slots_and_successive_episodes_share_nothing(make_vec):

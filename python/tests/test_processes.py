@@ -70,9 +70,12 @@ def test_a_reset_carries_on_after_ctrl_c(make_vec):
     [host] = hosts_of(os.getpid())
     host.suspend()
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    # A signal that lands just before a read blocks is only noticed when that returns.
+    resumer = threading.Timer(0.5, host.resume)
+    resumer.start()
     with pytest.raises(KeyboardInterrupt):
         env.step([0, 0])
-    host.resume()
+    resumer.join()
     assert np.array_equal(env.reset(seed=1)[0], first)
 
 

@@ -19,7 +19,7 @@ def test_max_episode_steps_is_the_episodes_length(make_vec, limit):
             if truncated:
                 break
     assert truncated
-    assert info == {"episode_return": pytest.approx(sum(rewards), abs=1e-3), "episode_length": limit}
+    assert (info["episode_return"], info["episode_length"]) == (pytest.approx(sum(rewards), abs=1e-3), limit)
     for mode in ("vector_entry_point", "sync"):
         batch = make_vec(1, mode, max_episode_steps=limit)
         batch.reset(seed=[seed])

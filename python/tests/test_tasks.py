@@ -115,7 +115,7 @@ def test_a_callable_scores_as_its_export_does_with_the_retina_and_over_runs(tmp_
     options = {"levels": [1], "seeds": "0..99", "threads": 1}
     exported = salticid.score({"life": sorted(tmp_path.iterdir())}, **options)
     called = salticid.score([act(each) for each in networks], tasks=["life"], out=tmp_path / "scores", **options)
-    assert called["mean"] == pytest.approx(exported["mean"], rel=1e-12) and called["runs"] == 2
+    assert called["mean"]["mean"] == pytest.approx(exported["mean"]["mean"], rel=1e-12) and called["runs"] == 2
     assert salticid.verify(tmp_path / "scores", threads=1)["ok"]
 
 

@@ -46,6 +46,9 @@ export function sensitivityOf(points: readonly (readonly number[])[], keys: numb
       changes.map((change) => change ** 2 / 2),
       0,
     );
+    // A mean of squares errs most when it comes out low, so its upper end is set on a logarithmic scale.
+    if (total.mean && total.high)
+      total.high = Math.max(total.high, Math.min(1, total.mean * Math.exp(total.high / total.mean - 1)));
     const isIdle = changes.every((change) => change === 0);
     const higher = (high: number | null) =>
       high === null || isIdle ? high : Math.max(high, Math.min(1, high / signal));

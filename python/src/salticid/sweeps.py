@@ -133,7 +133,9 @@ def scenarios(
         raise ValueError("policy: expected one policy to score, got a dict")
     options = {"episodes": episodes, "world": world, "lesion": _listed(lesion), "reflexes": reflexes}
     acting = _acting(policy, params, slots, timeout)
-    return dict(call("scenarios", None, options | {"scenarios": _listed(names), "interventions": interventions}, **acting))
+    return dict(
+        call("scenarios", None, options | {"scenarios": _listed(names), "interventions": interventions}, **acting)
+    )
 
 
 def score(
