@@ -36,7 +36,8 @@ export function plainNumbers(value: unknown, depth = 0): unknown {
 }
 
 /** How keys and names are spelt, however they were typed. */
-export const spelling = (word: string): string => word.trim().toLowerCase().replace(/[- ]/g, "_");
+export const spelling = (word: string): string =>
+  /^[a-z0-9_]*$/.test(word) ? word : word.trim().toLowerCase().replace(/[- ]/g, "_");
 
 export const expecting = (expectation: string) => ({
   error: ({ input }: { input?: unknown }) => `expected ${expectation}, got ${quote(input)}`,

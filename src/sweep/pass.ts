@@ -4,6 +4,7 @@ import { runJobs } from "../jobs/jobs.js";
 import type { QueueOptions } from "../jobs/options.js";
 import { workersFor } from "../jobs/threads.js";
 import { runnableOf } from "../policies/code.js";
+import type { Rows } from "../rollout/rows.js";
 import type { EpisodeRunner } from "../rollout/runner.js";
 import { writeJournaled } from "../store/journal.js";
 import { availableCores } from "../system/cores.js";
@@ -13,9 +14,10 @@ import { encodePlanFile, type SweepSpec } from "./bundle/plan-file.js";
 import type { BundleFolder } from "./bundle/writer.js";
 import { addOccupancy } from "./chunk.js";
 import { MapTally } from "./map-tally.js";
+import type { Plan } from "./plan/plan.js";
 import { chunksOf, RECORDING_COST, type Span, spanOf, ticksPerEpisode } from "./spans.js";
 import { type Summary, summarise } from "./summary.js";
-import { addTally, type Tally } from "./tally.js";
+import { addTally, type Tally, tallyRows } from "./tally.js";
 import { type Task, type TaskResult, TaskRunner } from "./task.js";
 
 export interface Progress {
@@ -57,6 +59,15 @@ export interface PassResult {
 /** Less work than this is done before a thread could start. */
 const TICKS_WORTH_A_THREAD = 1.5e6;
 
+/** Every thread builds every condition's tables. With thousands, it should have this much to play under each. */
+const WIDE_PLAN = { conditions: 4096, ticksPerThread: 16_000 };
+
+function usualThreads(plan: Plan, episodes: number): number {
+  const { length } = plan.conditions;
+  const worthwhile = Math.floor((episodes * ticksPerEpisode(plan)) / length / WIDE_PLAN.ticksPerThread);
+  return length < WIDE_PLAN.conditions ? availableCores() : Math.min(availableCores(), worthwhile);
+}
+
 export async function makePass(spec: SweepSpec, options: PassOptions): Promise<PassResult> {
   const { plan, shard, chunkSize, transitions } = spec;
   const { folder, sourceOf, onCsv, onProgress, runner } = options;
@@ -68,7 +79,7 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
     runnableOf(bytes) ? [[hash, runnableOf(bytes)?.folder] as const] : [],
   );
   const staysHere = runnables.some(([, from]) => from === undefined);
-  const threads = isSmall || staysHere ? 1 : workersFor(Math.min(chunks, options.threads ?? availableCores()));
+  const threads = isSmall || staysHere ? 1 : workersFor(Math.min(chunks, options.threads ?? usualThreads(plan, episodes)));
   // A lone worker would only load everything again, while this thread waited.
   const workers = threads > 1 ? threads : 0;
   const progress: Progress = {
@@ -91,7 +102,8 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
   const maps = new MapTally(plan);
   const attribution = plan.design?.kind === "attribution" ? new AttributionTally(plan, plan.design) : undefined;
   const occupancy: Float64Array[] = [];
-  function absorb({ tally, played, rows, ...result }: TaskResult): void {
+  function absorb({ played, rows, ...result }: TaskResult): void {
+    const tally = result.tally ?? tallyRows(rows as Rows, plan);
     progress.episodes += tally.episodes;
     progress.playedEpisodes += played ? tally.episodes : 0;
     progress.playedSteps += played ? tally.steps : 0;

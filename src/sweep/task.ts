@@ -38,15 +38,19 @@ export interface Task {
 
 export interface TaskResult extends Pick<Chunk, "occupancy"> {
   span: Span;
-  tally: Tally;
+  /** Left to the caller where the rows take less room. */
+  tally: Tally | undefined;
   /** False if the rows were read. */
   played: boolean;
   rechecked: number;
   files: Partial<Record<Table, Uint8Array>>;
   csv?: string;
-  /** Only with a pool of maps, or for an attribution. */
+  /** Only with a pool of maps, for an attribution, or in place of the tally. */
   rows?: Rows;
 }
+
+/** A condition's tally takes as much room as sixty of its rows. Only a plan of thousands has chunks this short. */
+const FEWEST_TALLIED = 16;
 
 /** A sweep that writes nothing never loads Parquet. */
 const loadParts = () => import("./bundle/parts.js");
@@ -89,7 +93,9 @@ export class TaskRunner {
       ? joinChunks(pieces, episodes, plan.conditions.length)
       : await this.#play(episodes, task.rows || task.transitions);
     const { rows, recordings, occupancy } = chunk;
-    const result: TaskResult = { span, tally: tallyRows(rows, plan), occupancy, played: !pieces, rechecked, files: {} };
+    const tally =
+      episodes.seed.length < FEWEST_TALLIED && plan.conditions.length > 1 ? undefined : tallyRows(rows, plan);
+    const result: TaskResult = { span, tally, occupancy, played: !pieces, rechecked, files: {} };
     const file = async (table: Table, data: Uint8Array | Iterable<Uint8Array>) => {
       if (folder !== undefined) await writeJournaled(folder, partName(span, table), data);
       else
@@ -104,11 +110,16 @@ export class TaskRunner {
       const { path, replay } = audit.transitions;
       const { auditTransitions } = await import("./bundle/transitions.js");
       const groups = replay ? (await this.#loadRecorder()).groupsOf(episodes, recordings) : [];
-      await auditTransitions(path, result.tally.steps + result.tally.episodes, groups, audit.hasMaps);
+      await auditTransitions(
+        path,
+        (rows.ticks as Int32Array).reduce((sum, ticks) => sum + ticks + 1, 0),
+        groups,
+        audit.hasMaps,
+      );
     }
     if (csv)
       result.csv = (await import("./bundle/table.js")).encodeCsv(rows, plan, csv === "with header", audit?.hasMaps);
-    if (hasPools(plan) || plan.design?.kind === "attribution") result.rows = rows;
+    if (!tally || hasPools(plan) || plan.design?.kind === "attribution") result.rows = rows;
     return result;
   }
 

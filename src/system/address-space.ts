@@ -26,5 +26,8 @@ export function freeAddressSpace(): number {
 export const affordableWorkers = (wanted: number, kernelBytesEach = 0) =>
   Math.min(wanted, Math.floor(freeAddressSpace() / (THREAD_BYTES + kernelBytesEach)));
 
-/** V8 would reserve 512 MB for each thread's compiled JavaScript, of which ours fills a few. */
-export const WORKER_LIMITS: ResourceLimits = isAddressSpaceLimited ? { codeRangeSizeMb: 32 } : {};
+/** For each thread, V8 would let short-lived objects fill 200 MB, and reserve 512 MB for compiled JavaScript. */
+export const WORKER_LIMITS: ResourceLimits = {
+  maxYoungGenerationSizeMb: 12,
+  ...(isAddressSpaceLimited && { codeRangeSizeMb: 32 }),
+};

@@ -16,7 +16,7 @@ import { differenceBetween } from "../../store/difference.js";
 import { parseVersioned, toJson } from "../../store/stored-json.js";
 import { attributionDesignSchema } from "../attribution/plan.js";
 import { sampledDesignSchema } from "../plan/design.js";
-import type { Plan } from "../plan/plan.js";
+import { type Plan, sectionSharer } from "../plan/plan.js";
 import type { Shard } from "../spans.js";
 import { outdatedIn, REVISION, withoutMends } from "./revisions.js";
 
@@ -158,10 +158,11 @@ export function decodePlanFile(text: string, path: string, readModel: (hash: str
   if (revision > REVISION)
     throw new SalticidError("INCOMPATIBLE", `${path} was played by a later salticid; upgrade salticid`);
   requireSameContract(contract, path);
+  const share = sectionSharer();
   const resolved = conditions.map(({ world, lesion, ...condition }) => ({
     ...condition,
     lesion: resolveLesion(lesion),
-    world: resolveWorld({ ...world, map: maps[world.map] }),
+    world: share(resolveWorld({ ...world, map: maps[world.map] })),
   }));
   const hashes = new Set(conditions.flatMap(({ model }) => model ?? []));
   const models = Object.fromEntries([...hashes].map((hash) => [hash, readModel(hash)]));

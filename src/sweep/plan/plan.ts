@@ -49,3 +49,17 @@ export const activityNamesIn = ({ conditions, models }: Pick<Plan, "conditions" 
     ),
   ),
 ];
+
+/** Gives a function that has worlds share the sections in which they agree. A design has thousands, on every thread. */
+export function sectionSharer(): (world: World) => World {
+  const known = new Map<string, unknown>();
+  const shared = (section: unknown) => {
+    const text = JSON.stringify(section);
+    if (!known.has(text)) known.set(text, section);
+    return known.get(text);
+  };
+  return (world) =>
+    Object.fromEntries(
+      Object.entries(world).map(([key, own]) => [key, typeof own === "object" ? shared(own) : own]),
+    ) as World;
+}

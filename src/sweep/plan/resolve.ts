@@ -16,7 +16,7 @@ import { USUAL_MEASURES, usualMeasuresIn } from "../../rollout/measures.js";
 import { sizeOf } from "../../rollout/occupancy.js";
 import { type Axis, cellsOf, columnOf, controlLevels, gridAxes, nameOf, variantAxis } from "./axes.js";
 import { sampleAxis } from "./design.js";
-import { type Condition, lifetimeOfCondition, type Plan } from "./plan.js";
+import { type Condition, lifetimeOfCondition, type Plan, sectionSharer } from "./plan.js";
 import { type PlanConfig, planSchema } from "./schema.js";
 
 export interface Resolution {
@@ -131,6 +131,7 @@ export function resolvePlan(
   const measured = given.measures == null ? undefined : loadMeasures().resolveMeasures(given.measures, taken);
   // A parameter passes over a condition whose policy lacks it, such as a baseline, but some policy must take it.
   const [untaken, takenParams] = [new Map<string, () => never>(), new Set<string>()];
+  const share = sectionSharer();
   const conditions = cells.map((cell, index): Condition => {
     const labels = levelsOf(cell).map(({ label }) => label);
     const { agent: asked, world } = splitAgent(withChanges(base, changes[index] ?? []));
@@ -163,7 +164,7 @@ export function resolvePlan(
         labels,
         ...(drawn && { sampled: Object.fromEntries(drawn) }),
         ...agent,
-        world: own,
+        world: share(own),
         control: control === index ? null : control,
       };
     } catch (error) {
