@@ -104,3 +104,20 @@ test.each([
   [{}, { permutations: 9 }, /permutations: expected an even/],
   [{ grid: { noise: ["none", "low"] } }, {}, /one condition/],
 ])("%j with %j is refused", (plan, options, message) => expect(attribute(plan, options)).rejects.toThrow(message));
+
+test("its intervals cover the true values and interaction", async () => {
+  const rule =
+    "random() < 0.3 * (s.food_smell_strength > 0) + 0.1 * (s.hunger > 0) + 0.4 * (s.food_smell_strength * s.hunger > 0)";
+  const policy = fileWith("chance.js", `export default ({ random }) => (s) => (${rule} ? "ORIENT_UP" : "STAY");`);
+  const plan = { policy, max_ticks: 1, food_smell_range: 30, measures: { turned: "recent_orients > 0" } };
+  const truths = [0.5, 0.3, 0.4];
+  const misses = [0, 0, 0];
+  for (let run = 0; run < 150; run++) {
+    const seeds = `${30 * run}..${30 * run + 29}`;
+    const { factors, interactions } = await attribute({ ...plan, seeds }, { ...ONE, over: ["smell", "hunger"] });
+    for (const [at, { effects }] of [...factors, ...interactions].entries())
+      misses[at] += Number(effects.turned.low > truths[at] || effects.turned.high < truths[at]);
+  }
+  expect(Math.max(...misses) / 150).toBeLessThanOrEqual(0.09);
+  expect(Math.max(...misses)).toBeGreaterThan(0);
+});

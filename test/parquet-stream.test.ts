@@ -5,6 +5,9 @@ import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { sweep } from "salticid";
 import { expect, test } from "vitest";
 import { encodeRowGroups } from "../dist/store/parquet-stream.js";
+import { Recorder } from "../dist/sweep/bundle/transitions.js";
+import { loadPlan } from "../dist/sweep/plan/load.js";
+import { episodesIn } from "../dist/sweep/spans.js";
 import { MAIN, scratch } from "./support";
 
 const row = fc.record({
@@ -49,4 +52,15 @@ test.runIf(process.platform === "linux")("a data set recorded under ulimit -v ha
   const rowsIn = async (folder) =>
     parquetReadObjects({ file: await asyncBufferFromFile(join(folder, "transitions/part-00000000000.parquet")) });
   expect(await rowsIn(limited)).toEqual(await rowsIn(free));
+});
+
+test("a part's bytes do not depend on the parts that were written before it", async () => {
+  const { plan } = await loadPlan({ seeds: "0..999", grid: { policy: ["trained", "random"] } });
+  const recorder = new Recorder({ plan });
+  const encode = (first) =>
+    Buffer.concat(
+      Array.from(recorder.encode(episodesIn(plan, { first, end: first + 41 }), []), (piece) => piece.slice()),
+    );
+  const [once, , again] = [410, 287, 410].map(encode);
+  expect(again.equals(once)).toBe(true);
 });

@@ -10,14 +10,24 @@ import { schemaOf, type TableColumn, TYPES } from "./parquet.js";
 
 type ColumnChunk = ReturnType<typeof writeColumn>["chunk"];
 
-/** The one in WebAssembly is much quicker, but its memory reserves more than `ulimit -v` usually allows. */
-const compress = isAddressSpaceLimited ? snappyCompress : snappyCompressor();
+type Compress = (bytes: Uint8Array) => Uint8Array;
+
+/**
+ * The one in WebAssembly is much quicker, but its memory reserves more than `ulimit -v` usually allows. Its bytes can
+ * depend on what it compressed before, so each file gets a new one.
+ */
+const newCompressor = (): Compress => (isAddressSpaceLimited ? snappyCompress : snappyCompressor());
 
 /**
  * A typed array's bytes are already Parquet's plain encoding, so they make a page as they are.
  * `ParquetWriter.write` would check and copy them one value at a time, which is several times slower.
  */
-function writeTypedColumn(writer: ByteWriter, column: TableColumn, values: ArrayBufferView): ColumnChunk {
+function writeTypedColumn(
+  writer: ByteWriter,
+  column: TableColumn,
+  values: ArrayBufferView,
+  compress: Compress,
+): ColumnChunk {
   const [start, rows] = [writer.offset, column.data.length];
   const page = compress(new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
   writePageHeader(writer, {
@@ -48,7 +58,7 @@ function writeTypedColumn(writer: ByteWriter, column: TableColumn, values: Array
   };
 }
 
-function writeListColumn(writer: ByteWriter, column: TableColumn): ColumnChunk {
+function writeListColumn(writer: ByteWriter, column: TableColumn, compress: Compress): ColumnChunk {
   const schemaPath = schemaOf([column]);
   const values = column.data as unknown[];
   const definitionLevels = new Array<number>(column.optional ? values.length : 0).fill(1);
@@ -78,7 +88,7 @@ export function* encodeRowGroups(
   groups: Iterable<readonly TableColumn[]>,
   kvMetadata: KeyValue[],
 ): Generator<Uint8Array> {
-  const writer = new ByteWriter(2 ** 20);
+  const [writer, compress] = [new ByteWriter(2 ** 20), newCompressor()];
   const parquet = new ParquetWriter({ writer, schema: schemaOf(columns), kvMetadata });
   const drain = () => {
     const bytes = writer.getBytes();
@@ -88,7 +98,9 @@ export function* encodeRowGroups(
   for (const group of groups) {
     const [start, rows] = [writer.offset, BigInt(group[0]?.data.length ?? 0)];
     const chunks = group.map((column) =>
-      Array.isArray(column.data) ? writeListColumn(writer, column) : writeTypedColumn(writer, column, column.data),
+      Array.isArray(column.data)
+        ? writeListColumn(writer, column, compress)
+        : writeTypedColumn(writer, column, column.data, compress),
     );
     parquet.num_rows += rows;
     parquet.row_groups.push({

@@ -79,7 +79,8 @@ export async function makePass(spec: SweepSpec, options: PassOptions): Promise<P
     runnableOf(bytes) ? [[hash, runnableOf(bytes)?.folder] as const] : [],
   );
   const staysHere = runnables.some(([, from]) => from === undefined);
-  const threads = isSmall || staysHere ? 1 : workersFor(Math.min(chunks, options.threads ?? usualThreads(plan, episodes)));
+  const threads =
+    isSmall || staysHere ? 1 : workersFor(Math.min(chunks, options.threads ?? usualThreads(plan, episodes)));
   // A lone worker would only load everything again, while this thread waited.
   const workers = threads > 1 ? threads : 0;
   const progress: Progress = {

@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { inspect } from "node:util";
 import { Redis } from "ioredis";
-import { ablate, sweep, work } from "salticid";
+import { ablate, attribute, sweep, work } from "salticid";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runOnQueue } from "../../dist/jobs/queue/coordinator.js";
 import { cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "../support";
@@ -353,4 +353,14 @@ test("a module that throws on a worker ends the run with its one message, and th
   const { status, stderr } = cli("sweep", "--seeds=0..99", "--policy", policy, "--queue", queue);
   expect([status, stderr]).toEqual([2, "salticid: fussy.js:2: not here (at seed 0, episode 0, tick 0)\n"]);
   expect((await sweep(SMALL, { queue })).episodes).toBe(100);
+});
+
+test("an attribution over modules, with its activity, is the same on a queue", async () => {
+  const [{ queue }, out, local] = [await startRedis(), scratch(), scratch()];
+  const plan = { policy: "trained", seeds: "0..19", interventions: [{ when: "night", lesion: "smell" }] };
+  const options = { over: ["vision", "alert_center"], transitions: true, activity: true };
+  startWorker(queue);
+  await attribute(plan, { ...options, queue, out });
+  await attribute(plan, { ...options, out: local });
+  expect(withoutManifest(out)).toEqual(withoutManifest(local));
 });

@@ -286,3 +286,12 @@ test.each([
   await soon(() => returnIn(page)).toBe(cliJson("replay", "--seed=1", "--policy=stay").return);
   await problemIn(page).toBe("");
 });
+
+test("a condition's interventions play as in Node, and are marked on the timeline", async () => {
+  const interventions = "[{ when: night, silence: sleep_center }, { when: steps == 2, force: MOVE_LEFT }]";
+  const plan = fileWith("plan.yaml", `policy: trained\nconditions: { changed: { interventions: ${interventions} } }`);
+  const page = await visit(`${await serve(plan)}#seed=3&step=999&a.world=condition:changed`);
+  await soon(() => returnIn(page)).toBe(cliJson("replay", plan, "--seed=3").return);
+  expect(await page.textContent("#a .interventions")).toContain("on 49 steps");
+  expect(await page.textContent("#a .status")).toContain("intervention silence sleep_center");
+});
