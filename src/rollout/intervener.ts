@@ -26,7 +26,7 @@ class Progress implements Moment {
   silent = 0;
 
   constructor(
-    private readonly lane: Lane,
+    readonly lane: Lane,
     private readonly controller: Controller,
   ) {
     [this.slot, this.row] = [lane.slot, lane.percept];
@@ -37,6 +37,9 @@ class Progress implements Moment {
     return this.lane.steps > 0 ? this.controller.diagnosticsOf?.(this.lane.index) : undefined;
   }
 }
+
+/** Whether an intervention fires, by its position, where that was found out elsewhere. */
+export type Firings = (episode: number, step: number, intervention: number) => boolean;
 
 interface Compiled {
   when: Expression<Progress>["evaluate"] | undefined;
@@ -61,8 +64,11 @@ export class Intervener {
     private readonly arena: Arena,
     private readonly world: InstalledWorld,
     private readonly controller: Controller,
+    private readonly firings?: Firings,
   ) {
-    this.#compiled = interventions.map((own, index) => beneath(["interventions", index], () => this.#compile(own)));
+    this.#compiled = interventions.map((own, index) =>
+      beneath(["interventions", index], () => this.#compile(own, index)),
+    );
     this.needsHost = this.#compiled.some(
       ({ when, changes, force }) => when || changes.length > 0 || force !== undefined,
     );
@@ -130,7 +136,7 @@ export class Intervener {
     return progress;
   }
 
-  #compile({ when, lesion, silence, set, force, nudge: nudges }: Intervention): Compiled {
+  #compile({ when, lesion, silence, set, force, nudge: nudges }: Intervention, index: number): Compiled {
     const { heap, kernel } = this.arena;
     const { world, controller } = this;
     const changes: Compiled["changes"] = [];
@@ -152,14 +158,17 @@ export class Intervener {
     if (silence && !controller.silencerOf)
       throw new ConfigError(["silence"], "expected a brain or a connectome as the policy, as no other has parts");
     return {
-      when:
-        when === undefined
-          ? undefined
-          : beneath(["when"], () => compile(when, (name) => this.#lookUp(name), TRUTH).evaluate),
+      when: when === undefined ? undefined : beneath(["when"], () => this.#conditionOf(when, index)),
       changes,
       silencer: silence && beneath(["silence"], () => controller.silencerOf?.(silence)),
       force: force && registry.actions.indexOf(force),
     };
+  }
+
+  #conditionOf(text: string, index: number): Compiled["when"] {
+    const { firings } = this;
+    if (firings) return ({ lane }, step) => firings(lane.episode, step, index);
+    return compile(text, (name) => this.#lookUp(name), TRUTH).evaluate;
   }
 
   #lookUp(name: string): Expression<Progress> {

@@ -13,6 +13,7 @@ import type { Activity } from "../spiking/body.js";
 import { type Diagnosis, Diagnostician } from "./diagnoses.js";
 import { type EpisodeEvent, eventsBetween } from "./events.js";
 import { feelingsOf, inWords } from "./felt.js";
+import type { Firings } from "./intervener.js";
 import type { Lane, Subject } from "./policy.js";
 import type { Recording } from "./recording.js";
 import type { Rollout } from "./rollout.js";
@@ -57,11 +58,14 @@ export class Playback {
   #diagnostician = new Diagnostician();
   #before: SlotState | undefined;
 
-  constructor(private readonly subject: Subject) {
+  constructor(
+    private readonly subject: Subject,
+    firings?: Firings,
+  ) {
     const world = structuredClone(subject.world);
     if (world.extensions.aversion) world.extensions.aversion.events = EVENT_ROOM;
     const observe = signalsIn([world]);
-    this.#runner = new EpisodeRunner([{ ...subject, world }], { observe, rewardComponents: true });
+    this.#runner = new EpisodeRunner([{ ...subject, world }], { observe, rewardComponents: true, firings });
     this.#activity = this.#runner.controllerOf(0).watchActivity?.();
   }
 

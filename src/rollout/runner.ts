@@ -11,7 +11,7 @@ import { type Build, buildFor } from "../engine/kernel.js";
 import { installLesion } from "../engine/lesion.js";
 import type { ResolvedOptions } from "../engine/options.js";
 import type { InstalledWorld } from "../engine/worlds.js";
-import { Intervener } from "./intervener.js";
+import { type Firings, Intervener } from "./intervener.js";
 import { MEASURES, STORED_MEASURES } from "./measures.js";
 import type { Controller, Observer, Policy, Subject } from "./policy.js";
 import { type Recording, recordedController } from "./recording.js";
@@ -49,6 +49,8 @@ export interface RolloutOptions {
 export interface RunnerOptions extends Partial<Pick<ResolvedOptions, "observe" | "rewardComponents">> {
   /** Hears of a subject whose world or interventions are refused, by its index. */
   onBadWorld?: ((index: number, error: unknown) => never) | undefined;
+  /** Stands in for the interventions' conditions, where no text may be compiled. */
+  firings?: Firings | undefined;
 }
 
 /** An arena, with the kernel's records for playing in it. All subjects that need one build of the kernel share it. */
@@ -56,6 +58,7 @@ class SharedArena {
   readonly arena: Arena;
   readonly run: number;
   readonly #states: number;
+  readonly #firings: Firings | undefined;
   readonly #controllers = new Map<Policy, Controller>();
   /** For each subject, its world's position in the arena. Subjects often share one. */
   readonly worldIndices: number[];
@@ -67,8 +70,9 @@ class SharedArena {
   constructor(
     build: Build,
     subjects: readonly Subject[],
-    { observe = null, rewardComponents = false, onBadWorld }: RunnerOptions,
+    { observe = null, rewardComponents = false, onBadWorld, firings }: RunnerOptions,
   ) {
+    this.#firings = firings;
     const [worlds, known]: [Subject["world"][], Map<string, number>] = [[], new Map()];
     this.worldIndices = subjects.map(({ world }) => {
       const text = JSON.stringify(world);
@@ -100,7 +104,8 @@ class SharedArena {
     this.#controllers.set(policy, controller);
     return {
       controller,
-      intervener: interventions.length > 0 ? new Intervener(interventions, arena, world, controller) : undefined,
+      intervener:
+        interventions.length > 0 ? new Intervener(interventions, arena, world, controller, this.#firings) : undefined,
       record: heap.create(KernelPolicy, {
         states: this.#states,
         ...controller.kernel,

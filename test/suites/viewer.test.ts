@@ -288,7 +288,8 @@ test.each([
 });
 
 test("a condition's interventions play as in Node, and are marked on the timeline", async () => {
-  const interventions = "[{ when: night, silence: sleep_center }, { when: steps == 2, force: MOVE_LEFT }]";
+  const interventions =
+    "[{ when: night, silence: sleep_center }, { when: steps == 2, force: MOVE_LEFT, set: { cell: [1, 1] } }]";
   const plan = fileWith("plan.yaml", `policy: trained\nconditions: { changed: { interventions: ${interventions} } }`);
   const page = await visit(`${await serve(plan)}#seed=3&step=999&a.world=condition:changed`);
   await soon(() => returnIn(page)).toBe(cliJson("replay", plan, "--seed=3").return);

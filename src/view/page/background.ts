@@ -24,6 +24,8 @@ export interface EpisodeRequest {
 export interface Played {
   /** Of the episode, and of the earlier ones of its life. */
   recording: Recording;
+  /** By episode of that life, and then by step: the positions of the interventions that fired. */
+  fired: Map<number, number[][]>;
   /** Nothing if the episode outlasts the frames that the viewer keeps. */
   measures: [name: string, value: number][] | undefined;
 }

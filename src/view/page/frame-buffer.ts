@@ -3,9 +3,11 @@
 import type { SenseFields } from "../../engine/inspection.js";
 import { scripted, subjectOf } from "../../policies/agent.js";
 import { registry } from "../../registry/index.js";
+import type { Firings } from "../../rollout/intervener.js";
 import { type Frame, Playback } from "../../rollout/playback.js";
 import type { Subject } from "../../rollout/policy.js";
 import type { Recording } from "../../rollout/recording.js";
+import type { Played } from "./background.js";
 
 /** Frames are kept for scrubbing, at some kilobytes each. */
 export const MOST_FRAMES = 20_000;
@@ -18,14 +20,20 @@ export class FrameBuffer {
   #surveyed = Number.POSITIVE_INFINITY;
   #episode: [seed: number, episode: number] = [0, 0];
   #moves: string | undefined;
+  #fired: Played["fired"] | undefined;
 
   constructor(readonly subject: Subject) {
-    this.#playback = new Playback(subject);
-    this.#surveyor = new Playback(subjectOf(scripted("stay"), {}, { ...subject.world, extensions: { lifetime: 1 } }));
+    const firings: Firings = (episode, step, at) => this.#fired?.get(episode)?.[step]?.includes(at) === true;
+    this.#playback = new Playback(subject, firings);
+    // Only a change of state matters to it.
+    const interventions = subject.interventions?.map(({ when, set }) => ({ when, set }));
+    const surveyor = subjectOf(scripted("stay"), {}, { ...subject.world, extensions: { lifetime: 1 } });
+    this.#surveyor = new Playback({ ...surveyor, interventions }, firings);
   }
 
   /** With `moves`, a digit for each action, those are played instead of the policy's. */
-  start(seed: number, episode: number, moves?: string, recording?: Recording): void {
+  start(seed: number, episode: number, moves?: string, recording?: Recording, fired?: Played["fired"]): void {
+    this.#fired = fired;
     const goesOn = moves !== undefined && this.#moves !== undefined && moves.startsWith(this.#moves);
     const isSame =
       this.frames.length > 0 && String(this.#episode) === String([seed, episode]) && (goesOn || moves === this.#moves);

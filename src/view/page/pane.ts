@@ -122,8 +122,9 @@ export class Pane {
       moves,
       measures,
     };
-    const played = request.runsModule ? await playInWorker(request, signal) : undefined;
-    buffer.start(seed, episode, moves, played?.recording ?? recording);
+    const needsWorker = request.runsModule || agent.interventions?.some(({ when }) => when);
+    const played = needsWorker ? await playInWorker(request, signal) : undefined;
+    buffer.start(seed, episode, moves, request.runsModule ? played?.recording : recording, played?.fired);
     if (moves !== undefined) buffer.playTo(moves.length);
     if (measures && (moves === undefined || buffer.last.state.outcome !== "running"))
       void this.#showMeasures(played ?? playInWorker(request, signal), signal);

@@ -1,4 +1,4 @@
-// A Web Worker that plays one episode. Modules and measures are compiled only here: the page may not evaluate text,
+// A Web Worker that plays one episode. Modules and expressions are compiled only here: the page may not evaluate text,
 // and it can end a worker that never answers.
 
 import { fetchKernels } from "../../engine/browser/load.js";
@@ -42,10 +42,12 @@ function play({ agent, models, world, seed, episode, runsModule, recording, move
     episode: Uint32Array.from({ length: earlier + 1 }, (_, row) => episode - earlier + row),
   };
   const actions = Array.from(life.seed, (): number[] => []);
+  const fired: Played["fired"] = new Map(Array.from(life.episode, (number) => [number, []]));
   let values: Played["measures"];
   const observers: Observer[] = [
     ({ row, episode, steps, action }) => {
       if (steps > 0) actions[row]?.push(action);
+      if (steps > 0) fired.get(episode)?.push(rollout.firedIn(0));
       if (runsModule) send({ reached: { seed, episode, steps } });
     },
   ];
@@ -72,6 +74,7 @@ function play({ agent, models, world, seed, episode, runsModule, recording, move
       life,
       actions.map((own) => Uint8Array.from(own)),
     ),
+    fired,
     measures: values,
   };
 }
