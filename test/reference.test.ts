@@ -5,6 +5,7 @@ import { limits, registry, tasks } from "salticid";
 import { expect, test } from "vitest";
 import { DESIGN_KEYS } from "../dist/brain/design.js";
 import { AVERSION_KEYS } from "../dist/config/extensions.js";
+import { INTERVENTION_KEYS } from "../dist/config/interventions.js";
 import { SENSES } from "../dist/config/lesions.js";
 import { MAP_POOL_KEYS } from "../dist/config/map-pool.js";
 import { MAPS } from "../dist/config/maps.js";
@@ -13,6 +14,7 @@ import { MEMORY_TTL, NOISE_PRESETS, PERCEPTION, PREDATOR_PRESETS, THRESHOLDS } f
 import { REWARD_PRESETS } from "../dist/config/rewards.js";
 import { WORLD_KEYS } from "../dist/config/world.js";
 import { PARAMETER_KEYS } from "../dist/spiking/parameters.js";
+import { SAMPLE_KEYS } from "../dist/sweep/plan/design.js";
 import { planJsonSchema } from "../dist/sweep/plan/schema.js";
 import { PPO_KEYS, RECIPE_KEYS } from "../dist/train/recipe.js";
 
@@ -119,7 +121,7 @@ const keyTable = (keys) =>
   table(
     ["key", "default", "meaning"],
     Object.entries(keys).map(([key, schema]) => {
-      const value = schema.parse(undefined) ?? schema.meta()?.default;
+      const value = schema.safeParse(undefined).data ?? schema.meta()?.default;
       return [code(key), value === undefined ? "" : code(JSON.stringify(value)), schema.description];
     }),
   );
@@ -163,6 +165,9 @@ test("docs/mechanics.md", () =>
     ),
     pool: keyTable(POOL_SHAPE),
   }));
+
+test("docs/questions.md", () =>
+  expectBlocks("docs/questions.md", { interventions: keyTable(INTERVENTION_KEYS), sample: keyTable(SAMPLE_KEYS) }));
 
 test("docs/benchmark.md", async () =>
   expectBlocks("docs/benchmark.md", {

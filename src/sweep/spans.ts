@@ -84,7 +84,19 @@ export function chunkSizeFor(plan: Plan, transitions = false): number {
   // Lanes stand idle while a chunk's last episodes end, so a wide policy needs many episodes to each.
   const wide = Math.max(1, ...Object.values(plan.models).map((bytes) => (isCode(bytes) ? decodeCode(bytes).lanes : 1)));
   const filling = wide > 1 ? Math.min(EPISODES_PER_LANE * wide, (8 * MOST_ROWS) / plan.conditions.length) : 1;
-  const size = Math.max(1, Math.floor(wanted), Math.floor(filling), Math.ceil(episodesOf(plan) / MOST_CHUNKS));
+  // Likewise a brain's, under each of many conditions. Its episodes are dear, so filling the lanes once has to do.
+  const lanes = plan.conditions.reduce(
+    (most, own) => Math.max(most, own.model ? policyOf(own, plan.models).lanes : 1),
+    1,
+  );
+  const fillingOnce =
+    wide === 1 && lanes * plan.conditions.length <= MOST_ROWS && lanes * ticks <= MOST_TICKS ? lanes : 1;
+  const size = Math.max(
+    Math.floor(wanted),
+    Math.floor(filling),
+    fillingOnce,
+    Math.ceil(episodesOf(plan) / MOST_CHUNKS),
+  );
   if (size >= plan.episodes) return size - (size % plan.episodes);
   return hasLives(plan) ? plan.episodes : size;
 }

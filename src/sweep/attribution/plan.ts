@@ -61,6 +61,8 @@ export function attributionPlan(plan: Plan, over: readonly string[], permutation
   if (other) throw new ConfigError([], `expected a plan of one condition to attribute, got ${plan.conditions.length}`);
   const policy = policyOf(base, plan.models);
   const factors = beneath(["over"], () => factorsOf(over, base, policy));
+  if (base.interventions?.length === LIMITS.interventions && factors.some((name) => policy.modules?.includes(name)))
+    throw new ConfigError(["interventions"], `expected under ${LIMITS.interventions}, as silencing modules takes one`);
   const count = permutations ?? (factors.length > MOST_IN_FULL ? USUAL_ORDERS : 0);
   const most = 2 * Math.floor((LIMITS.conditions - 2) / Math.max(1, factors.length - 1) / 2);
   if (count % 2 === 1 || count > most)
