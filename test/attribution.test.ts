@@ -121,3 +121,8 @@ test("its intervals cover the true values and interaction", async () => {
   expect(Math.max(...misses) / 150).toBeLessThanOrEqual(0.09);
   expect(Math.max(...misses)).toBeGreaterThan(0);
 });
+
+test("the manual's example runs", () => {
+  const { factors } = cliJson("attribute", "examples/attribution/dusk.yaml", "--over=daylight", "--seeds=0..39");
+  expect(factors[0].effects.retreat.low).toBeGreaterThan(0);
+});

@@ -161,7 +161,7 @@ describe("plans", () => {
     ],
     ["conditions:\n  a:\n  b:\ncontrol: c", /:4: control: expected one of a, b/],
     ["grid: {noise: [low]}\nconditions:\n  a: {noise: high}", /:3: .*also a key of the grid/],
-    ["grid: {food_count: 1..200, max_ticks: 1..200}", /at most 10000 conditions, got 40000/],
+    ["grid: {food_count: 1..300, max_ticks: 1..300}", /at most 65536 conditions, got 90000/],
     ["title: x\nseeds: 9..0", /:2: seeds: expected/],
     ["noise: low\nnoise: high", /:2: not valid YAML/],
   ])("report the line of a mistake in %j", (text, message) => expect(planIn(text)).rejects.toThrow(message));

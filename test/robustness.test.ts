@@ -5,6 +5,7 @@ import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import {
+  attribute,
   estimate,
   findEpisodes,
   importConnectome,
@@ -212,6 +213,7 @@ describe("limits", () => {
     synapticSteps: experiment((steps) => ({ parameters: { dt_ms: 1, delay_ms: steps, refractory_ms: steps } })),
     trials: experiment((trials) => ({ trials })),
     neurons: experiment((neurons) => ({ neurons })),
+    interventions: (count) => sweep({ seeds: 0, interventions: Array(count).fill({ when: "night", force: "STAY" }) }),
     measures: (count) =>
       loadPlan({
         measures: Object.fromEntries(Array.from({ length: count }, (_, at) => [`m${at}`, { max: "hunger" }])),
@@ -230,6 +232,18 @@ describe("limits", () => {
       const policy = fileWith("brain", "");
       truncateSync(policy, bytes);
       return loadPlan({ policy });
+    },
+    factors: (count) =>
+      attribute({}, { over: Array(count).fill("vision") }).catch((error) => {
+        expect(error.message).toContain(`${limits.factors} factors`);
+        throw error;
+      }),
+    activityColumns: (columns) => {
+      // Nine logits and a gate go with the hidden units.
+      const layers = [columns - 10, 9].map((units) => ({ units, activation: "relu" }));
+      const weights = Buffer.alloc(4 * (2 * (columns - 10) + 9 * (columns - 9))).toString("base64");
+      const policy = fileWith("wide.safetensors", encodeNetwork({ observe: ["hunger"], layers, weights }));
+      return sweep({ policy, seeds: 0 }, { out: scratch(), transitions: true, activity: true });
     },
     listed: (limit) => findEpisodes("test/samples/bundle-v2", { where: "survived", limit }),
     occupancyCells: (cells) =>

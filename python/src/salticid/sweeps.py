@@ -170,7 +170,7 @@ def score(
                 acting = {"policies": acting["policies"] + own["policies"], "timeout": own["timeout"]}
     if not acting["policies"]:
         _acting(None, None, slots, timeout, observe)
-    config = {"policy": names, "tasks": chosen, "levels": levels and list(levels), "seeds": seeds}
+    config: Result = {"policy": names, "tasks": chosen, "levels": levels and list(levels), "seeds": seeds}
     config["sample_actions"] = sample_actions
     given = {key: value for key, value in config.items() if value is not None}
     return dict(call("score", given, {"out": out, "threads": threads}, on_progress=on_progress, **acting))

@@ -1,4 +1,4 @@
-# salticid attribute examples/studies/dusk-senses.yaml --over daylight,hunger,fatigue,sleep_debt,predators
+# salticid attribute examples/attribution/dusk.yaml --over daylight,hunger,fatigue,sleep_debt,predators
 title: What the life brain's nightly retreat rests on
 task: life
 policy: reference
