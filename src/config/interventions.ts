@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { beneath, ConfigError } from "../errors.js";
-import { type ExtensionName, PRESSURES } from "../registry/extensions.js";
+import { type ExtensionName, PRESSURES, type Pressure } from "../registry/extensions.js";
 import { registry } from "../registry/index.js";
 import { extensionsBehind } from "./extensions.js";
 import { resolveLesion } from "./lesions.js";
@@ -30,8 +30,6 @@ export const INTERVENTION_KEYS = {
     .optional()
     .describe("Adds from −1 to 1 to each named pressure's sum"),
 };
-
-type Pressure = (typeof PRESSURES)[number];
 
 export const KINDS = ["lesion", "silence", "set", "force", "nudge"] as const;
 

@@ -3,11 +3,9 @@
 import * as z from "zod";
 import { list, parse, real, section } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
-import { PRESSURES } from "../registry/extensions.js";
+import { PRESSURES, type Pressure } from "../registry/extensions.js";
 import type { Arena, SlotHandle } from "./arena.js";
 import { Control } from "./generated/layout.js";
-
-export type Pressure = (typeof PRESSURES)[number];
 
 /** The slot's world must have the control extension. */
 export function nudge({ heap, kernel, address }: SlotHandle, pressure: Pressure, amount: number): void {

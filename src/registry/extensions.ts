@@ -102,6 +102,8 @@ export const PRESSURES = [
   "frustration",
 ] as const;
 
+export type Pressure = (typeof PRESSURES)[number];
+
 /** BIONG's. */
 export const CANDIDATES = {
   olfactory_center: `food_smell_strength food_smell_dx food_smell_dy predator_smell_strength predator_smell_dx

@@ -1,8 +1,8 @@
 // Three ways in which the control signals can go wrong, found by watching an episode.
 
+import type { Pressure } from "../registry/extensions.js";
 import { PRESSURES } from "../registry/extensions.js";
 import { momentsOf } from "../stats/moments.js";
-import type { Pressure } from "./felt.js";
 
 export interface SignalSample {
   tick: number;

@@ -1,8 +1,6 @@
 // The felt quality of the pressures, in words: never a number, and never a signal's name. After Orrin.
 
-import { PRESSURES } from "../registry/extensions.js";
-
-export type Pressure = (typeof PRESSURES)[number];
+import { PRESSURES, type Pressure } from "../registry/extensions.js";
 
 const SENTENCES: Record<Pressure, [mild: string, strong: string]> = {
   threat: ["Something is near.", "Every hair says run."],

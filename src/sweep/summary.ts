@@ -23,7 +23,7 @@ import type { MapTally } from "./map-tally.js";
 import type { Label } from "./plan/axes.js";
 import type { Condition, Plan } from "./plan/plan.js";
 import { type Sensitivity, sensitivityIn } from "./sensitivity.js";
-import { type Exemplar, readTally, type Tally } from "./tally.js";
+import { type Exemplar, readTally, samplesOfSeries, type Tally } from "./tally.js";
 import { lifeOf } from "./units.js";
 
 export type { Estimate };
@@ -80,15 +80,9 @@ export function summarise(plan: Plan, tally: Tally, maps: MapTally, occupancy: r
   const tallies = plan.conditions.map((_, index) => readTally(tally, metrics, index));
   const tallyOf = (index: number) => tallies[index] as (typeof tallies)[number];
 
-  /** By lives and by maps, as far as it has them, or else by episodes. */
   function samplesOf(index: number, metric: string, paired: boolean): Sample[] {
-    const { values, units } = tallyOf(index).series(metric, paired);
-    const byMap = maps.unitsOf(index, metric, paired);
     const hasLives = lifeOf(plan, plan.conditions[index] as Condition, paired) > 1;
-    return [
-      ...(byMap ? [{ values, unit: "map" as const, units: byMap }] : []),
-      ...(hasLives || !byMap ? [{ values, unit: hasLives ? ("life" as const) : ("episode" as const), units }] : []),
-    ];
+    return samplesOfSeries(tallyOf(index).series(metric, paired), maps.unitsOf(index, metric, paired), hasLives);
   }
 
   function differenceOf(index: number, control: number, metric: string): Difference {

@@ -3,6 +3,7 @@
 import { Outcome } from "../engine/generated/layout.js";
 import { metricsOf } from "../rollout/measures.js";
 import { OUTCOMES, type Rows, valuesOf } from "../rollout/rows.js";
+import type { Sample } from "../stats/estimate.js";
 import { joinMoments, type Moments, momentsOf } from "../stats/moments.js";
 import { joinUnitMoments, sumByUnit, type UnitMoments, unitMomentsOf, unitMomentsOfSums } from "../stats/units.js";
 import { addDeaths, CURVE_POINTS, ticksPerCurvePoint } from "./curve.js";
@@ -104,6 +105,21 @@ export function tallySeries(values: Float64Array, lives: ReturnType<typeof lives
   return { values: { count: units.units, mean: units.centre, squares: units.m2 }, units };
 }
 
+export const joinSeries = (a: Series, b: Series): Series => ({
+  values: joinMoments(a.values, b.values),
+  units: joinUnitMoments(a.units, b.units),
+});
+
+/** By lives and by maps, as far as it has them, or else by episodes. */
+export const samplesOfSeries = (
+  { values, units }: Series,
+  byMap: UnitMoments | undefined,
+  hasLives: boolean,
+): Sample[] => [
+  ...(byMap ? [{ values, unit: "map" as const, units: byMap }] : []),
+  ...(hasLives || !byMap ? [{ values, unit: hasLives ? ("life" as const) : ("episode" as const), units }] : []),
+];
+
 const increment = (counts: Float64Array, at: number, by = 1) => {
   counts[at] = (counts[at] as number) + by;
 };
@@ -166,11 +182,7 @@ export function addTally(total: Tally, later: Tally): void {
   total.steps += later.steps;
   total.digest = addDigests(total.digest, later.digest);
   for (let at = 0; at < total.series.length; at += SERIES_FLOATS) {
-    const [a, b] = [readSeries(total.series, at), readSeries(later.series, at)];
-    writeSeries(total.series, at, {
-      values: joinMoments(a.values, b.values),
-      units: joinUnitMoments(a.units, b.units),
-    });
+    writeSeries(total.series, at, joinSeries(readSeries(total.series, at), readSeries(later.series, at)));
   }
   for (let at = 0; at < total.outcomes.length; at++) increment(total.outcomes, at, later.outcomes[at]);
   total.ticksPerPoint.forEach((span, condition) => {

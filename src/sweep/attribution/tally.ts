@@ -6,13 +6,12 @@ import { measureOf, metricsOf } from "../../rollout/measures.js";
 import { type Rows, valuesOf } from "../../rollout/rows.js";
 import { withMoreError } from "../../stats/contrast.js";
 import { type Difference, estimateMean, estimatePaired, type Sample, sampleOf, widest } from "../../stats/estimate.js";
-import { joinMoments } from "../../stats/moments.js";
 import { type Adjusted, adjustByHolm } from "../../stats/multiple.js";
 import { UNBOUNDED } from "../../stats/scale.js";
 import { interactionTerms, sampledValueTerms, sumTerms, type Term, valueTerms } from "../../stats/shapley.js";
-import { joinUnitMoments, sumByUnit, unitMomentsOfSums } from "../../stats/units.js";
+import { sumByUnit, unitMomentsOfSums } from "../../stats/units.js";
 import type { Condition, Plan } from "../plan/plan.js";
-import { tallySeries } from "../tally.js";
+import { joinSeries, samplesOfSeries, tallySeries } from "../tally.js";
 import { lifeOf, livesIn } from "../units.js";
 import type { AttributionDesign } from "./plan.js";
 
@@ -40,20 +39,13 @@ class Contrast {
   }
 
   add(values: Float64Array, lives: ReturnType<typeof livesIn> | undefined, places: Int32Array | undefined): void {
-    const { values: moments, units } = tallySeries(values, lives);
-    this.#series = {
-      values: joinMoments(this.#series.values, moments),
-      units: joinUnitMoments(this.#series.units, units),
-    };
+    this.#series = joinSeries(this.#series, tallySeries(values, lives));
     if (places) sumByUnit(values, places, this.#byMap);
   }
 
   samples(hasLives: boolean): Sample[] {
-    const hasMaps = this.#byMap.sums.length > 0;
-    return [
-      ...(hasMaps ? [{ ...this.#series, unit: "map" as const, units: unitMomentsOfSums(this.#byMap) }] : []),
-      ...(hasLives || !hasMaps ? [{ ...this.#series, unit: hasLives ? ("life" as const) : ("episode" as const) }] : []),
-    ];
+    const byMap = this.#byMap.sums.length > 0 ? unitMomentsOfSums(this.#byMap) : undefined;
+    return samplesOfSeries(this.#series, byMap, hasLives);
   }
 }
 
