@@ -9,6 +9,7 @@ export type ErrorCode =
   | "BAD_FRAME"
   | "IN_USE"
   | "WRITE_FAILED"
+  | "DOWNLOAD_FAILED"
   | "OUT_OF_MEMORY"
   | "POLICY_FAILED"
   | "WORKER_FAILED";
@@ -68,12 +69,17 @@ export function quote(value: unknown): string {
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 
-export function didYouMean(word: string, known: readonly string[]): string {
+export function didYouMean(word: string, known: readonly string[], suggestions = 1): string {
   if (known.length === 0) return "expected none here";
   const typed = word.slice(0, 100).toLowerCase();
   const cost = (candidate: string) =>
     distance(typed, candidate.toLowerCase()) / (candidate.toLowerCase().includes(typed) ? 4 : 1);
-  return `did you mean "${known.reduce((best, candidate) => (cost(candidate) < cost(best) ? candidate : best))}"?`;
+  const costs = [...new Set(known)].map((candidate) => ({ name: `"${candidate}"`, cost: cost(candidate) }));
+  const [nearest, ...others] = costs
+    .sort((a, b) => a.cost - b.cost)
+    .slice(0, suggestions)
+    .map(({ name }) => name);
+  return `did you mean ${nearest}?${others.length > 0 ? ` Next nearest: ${others.join(", ")}` : ""}`;
 }
 
 /** Node gives these no description of its own. */

@@ -1,6 +1,9 @@
 export type { StudyResult } from "./ablate/results.js";
 export type { StudyConfig } from "./ablate/study.js";
 export type { AblateOptions } from "./ablate/training.js";
+export type { AssayResult } from "./assay/play.js";
+export type { AssayOptions } from "./assay/run.js";
+export type { AssayConfig } from "./assay/schema.js";
 export type { Certificate } from "./benchmark/certificate.js";
 export type { CertifyOptions, CertifyResult } from "./benchmark/certify.js";
 export type { ScoreConfig, ScoreOptions, ScoreResult } from "./benchmark/score.js";
@@ -11,10 +14,13 @@ export { SENSES as senses } from "./config/lesions.js";
 export { LIMITS as limits } from "./config/limits.js";
 export type { PredatorProfile, World, WorldConfig } from "./config/world.js";
 export type { ClaimResult, ClaimStudy } from "./connectome/claim/claim.js";
+export type { ExperimentResult } from "./connectome/experiment/result.js";
 export type { ExperimentOptions } from "./connectome/experiment/run.js";
 export type { ExperimentConfig } from "./connectome/experiment/schema.js";
-export type { ExperimentResult } from "./connectome/experiment/summary.js";
+export type { FetchOptions, FetchResult } from "./connectome/fetch/fetch.js";
 export type { ImportOptions, ImportResult } from "./connectome/import/import.js";
+export { Network } from "./connectome/network/network.js";
+export type { NetworkOptions } from "./connectome/network/open.js";
 export type { AversionEvent } from "./engine/extensions.js";
 export type { PerceptionCategories, SenseFields } from "./engine/inspection.js";
 export { VectorEnv, type VectorEnvOptions } from "./engine/node/vector-env.js";
@@ -30,11 +36,13 @@ export {
   certify,
   estimate,
   evaluate,
+  fetchConnectome,
   findEpisodes,
   importConnectome,
   merge,
   replay,
   report,
+  runAssay,
   runExperiment,
   scenarios,
   score,

@@ -18,7 +18,7 @@ export const attribute = lazy(() => import("./sweep/attribution/attribute.js"), 
 export const estimate = lazy(() => import("./sweep/estimate.js"), "estimate");
 
 /** Joins shards into the bundle that one run would have written. */
-export const merge = lazy(() => import("./sweep/merge.js"), "merge");
+export const merge = lazy(() => import("./results.js"), "merge");
 
 /** Checks any folder of results against its hashes and itself, and plays a sample of its episodes again. */
 export const verify = lazy(() => import("./results.js"), "verify");
@@ -58,6 +58,12 @@ export const certify = lazy(() => import("./benchmark/certify.js"), "certify");
 
 /** Makes a snapshot of a connectome from its published tables. */
 export const importConnectome = lazy(() => import("./connectome/import/import.js"), "importConnectome");
+
+/** Downloads a published connectome, checks its files and imports them. */
+export const fetchConnectome = lazy(() => import("./connectome/fetch/fetch.js"), "fetchConnectome");
+
+/** Plays a stimulus under declared conditions, and gives each claim a verdict. */
+export const runAssay = lazy(() => import("./assay/run.js"), "runAssay");
 
 /** Drives a spiking network, lesions it, and compares each lesion with the intact run. */
 export const runExperiment = lazy(() => import("./connectome/experiment/run.js"), "runExperiment");

@@ -1,15 +1,18 @@
-// Every kind of output folder, registered in this one place for `verify` and `report`.
+// Every kind of output folder, registered in this one place for `verify`, `report` and `merge`.
 
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { LIMITS } from "./config/limits.js";
 import { parse, section, whole } from "./config/parsing.js";
-import { SalticidError } from "./errors.js";
+import type { ExperimentResult } from "./connectome/experiment/result.js";
+import { ConfigError, SalticidError } from "./errors.js";
 import { folderSchema, RUN_OPTIONS } from "./jobs/options.js";
 import type { Html } from "./report/html.js";
 import { reserveFile, writeWhole } from "./store/files.js";
 import { collectFindings, type Verification, type VerifyOptions } from "./store/verification.js";
+import type { MergeOptions } from "./sweep/merge.js";
+import type { Summary } from "./sweep/summary.js";
 
 interface Reader {
   verify(folder: string, options: VerifyOptions): Promise<Verification>;
@@ -34,6 +37,10 @@ const READERS: Record<string, Reader> = {
     verify: async (...parameters) =>
       (await import("./connectome/experiment/verify.js")).verifyExperiment(...parameters),
     page: async (folder) => (await import("./connectome/experiment/report.js")).experimentPage(folder),
+  },
+  "assay.json": {
+    verify: async (...parameters) => (await import("./assay/run.js")).verifyAssay(...parameters),
+    page: async (folder) => (await import("./assay/report.js")).assayPage(folder),
   },
   "checkpoint.bin": {
     verify: async (folder) => (await import("./train/verify.js")).verifyTraining(folder),
@@ -60,6 +67,23 @@ const verifySchema = section({
 export async function verify(folder: string, options: VerifyOptions = {}): Promise<Verification> {
   parse(verifySchema, options);
   return collectFindings(async () => readerOf(folder).verify(folder, options));
+}
+
+/** Joins the shards of a sweep, or of a screen. Only a screen's result has `screen`. */
+export async function merge<Result extends Summary | ExperimentResult = Summary>(
+  folders: readonly string[],
+  options: MergeOptions,
+): Promise<Result> {
+  const [first] = Array.isArray(folders) ? folders : [];
+  if (typeof first !== "string" || !existsSync(join(first, "experiment.json")))
+    return (await (await import("./sweep/merge.js")).merge(folders, options)) as Result;
+  const { csv, onProgress, ...rest } = options;
+  if (csv) throw new ConfigError(["csv"], "would change nothing, as a screen always has screen.csv");
+  const relay = ({ trials, totalTrials }: { trials: number; totalTrials: number }) =>
+    onProgress?.({ episodes: trials, totalEpisodes: totalTrials, playedEpisodes: 0, playedSteps: 0 });
+  return (await (
+    await import("./connectome/screen/merge.js")
+  ).mergeScreens(folders, { ...rest, onProgress: relay })) as Result;
 }
 
 const MARK = "<!-- salticid report -->";

@@ -5,6 +5,7 @@ import { takeJobs, type WorkerOptions } from "./jobs/queue/worker.js";
 /** Each module's default export is given the `RemoteWork`, and makes the function that does its tasks. */
 const JOB_KINDS = {
   chunk: new URL("./sweep/remote.js", import.meta.url),
+  probe: new URL("./connectome/screen/remote.js", import.meta.url),
   training: new URL("./train/remote.js", import.meta.url),
 };
 

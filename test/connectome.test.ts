@@ -6,7 +6,7 @@ import { replay, report, runExperiment, scenarios, sweep, testClaim, verify } fr
 import { describe, expect, test } from "vitest";
 import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
 import { Trial } from "../dist/connectome/experiment/trial.js";
-import { rewire } from "../dist/connectome/rewiring.js";
+import { rewire } from "../dist/connectome/null-models.js";
 import { sourceOf } from "../dist/spiking/graph.js";
 import { CHANNELS } from "../dist/spiking/policy-file.js";
 import { check, cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "./support";
@@ -60,7 +60,7 @@ const anyCase = fc.record({
 const NOISY = {
   circuit: {
     input: { size: 6, to: { hub: 40, side: 40 } },
-    hub: { size: 2, to: { out: 150 } },
+    hub: { size: 2, to: { out: 150, idle: 140 } },
     side: { size: 2, to: { idle: 150 } },
     weak: { size: 5, to: { idle: 3 } },
     idle: { size: 2 },
@@ -123,7 +123,7 @@ describe("dynamics", () => {
     ];
     const { runs: resolved, graph } = resolveExperiment({ ...NOISY, runs }, ".");
     expect([...resolved[3].lesion.ablate].sort()).toEqual([8, 9]);
-    expect([...resolved[4].lesion.edges].map((edge) => sourceOf(graph, edge)).sort()).toEqual([8, 8, 9, 9]);
+    expect([...resolved[4].lesion.edges].map((edge) => sourceOf(graph, edge)).sort()).toEqual([6, 6, 7, 7]);
     const result = await runExperiment({ ...NOISY, runs, trials: 3 });
     const whole = result.runs[2].readout_spikes.mean;
     expect(whole).toBeGreaterThan(5);

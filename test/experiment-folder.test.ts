@@ -76,7 +76,7 @@ describe("an experiment's folder", () => {
     Object.entries({
       ...DAMAGE,
       "a cut checkpoint": cut(CHECKPOINT),
-      "another trial's checkpoint": swap(CHECKPOINT, CHECKPOINT.replace("run-0000", "run-0001")),
+      "another trial's checkpoint": swap(CHECKPOINT, CHECKPOINT.replace("trial-000000", "trial-000001")),
       "no journal": remove(".salticid-journal"),
     }),
   )("that is unfinished ends whole despite %s", async (_, damage) => {

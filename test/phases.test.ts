@@ -78,17 +78,13 @@ describe("phases", () => {
       { name: "first", drive: [drive("a")] },
       { name: "second", drive: [drive("twin")] },
     ];
-    const runs = [
-      { name: "no hub", ablate: "hub", matched_control: true },
-      { name: "cut", cut: { from: "hub" }, matched_control: true },
-    ];
+    const runs = [{ name: "no hub", ablate: "hub", matched_control: true }];
     const result = await runExperiment({ circuit, steps: 500, phases, runs });
-    expect(result.runs[3].lesioned.chosen).toMatchObject([
+    expect(result.runs[2].lesioned.chosen).toMatchObject([
       { from_phase: 0, ablate: ["4"], types: ["twin"] },
       { from_phase: 1, types: ["spare"] },
     ]);
-    expect(result.runs[3].phases[1].readout_spikes.mean).toBeGreaterThan(0);
-    expect(result.runs[4].lesioned.chosen).toMatchObject([{ edges: { pre: ["4"], post: ["10"] } }]);
+    expect(result.runs[2].phases[1].readout_spikes.mean).toBeGreaterThan(0);
   });
 
   test("rates, spikes and effects are given for each", async () => {

@@ -10,6 +10,7 @@ import {
   findEpisodes,
   importConnectome,
   limits,
+  runAssay,
   runExperiment,
   SalticidError,
   scenarios,
@@ -24,8 +25,8 @@ import { changesOf } from "../dist/cli/flags.js";
 import { resolveWorld } from "../dist/config/world.js";
 import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
 import { decodeGraph } from "../dist/spiking/graph.js";
-import { Network } from "../dist/spiking/network.js";
 import { parametersSchema } from "../dist/spiking/parameters.js";
+import { Simulator } from "../dist/spiking/simulator.js";
 import { seal, unseal } from "../dist/store/container.js";
 import { loadPlan } from "../dist/sweep/plan/load.js";
 import { check, fileWith, play, scratch } from "./support";
@@ -79,9 +80,9 @@ describe("fuzzing", () => {
     const format = { kind: "connectome", version: 1 };
     const use = (body) => {
       const graph = decodeGraph(seal(format, body));
-      const network = new Network(graph, parametersSchema.parse({}), Int32Array.from(graph.ids.keys()));
+      const network = new Simulator(graph, parametersSchema.parse({}));
       network.rest(0, 0);
-      network.drive([{ neurons: network.drivable, hertz: 500 }]);
+      network.drive([{ neurons: Int32Array.from(graph.ids.keys()), hertz: 500 }]);
       network.advance(200);
     };
     return fuzz(unseal(format, readFileSync("test/samples/graph-v1.connectome")), use, 400);
@@ -212,6 +213,8 @@ describe("limits", () => {
     spikingSteps: experiment((steps) => ({ steps })),
     synapticSteps: experiment((steps) => ({ parameters: { dt_ms: 1, delay_ms: steps, refractory_ms: steps } })),
     trials: experiment((trials) => ({ trials })),
+    tracedVoltages: experiment((steps) => ({ steps, trace: 0 })),
+    controlDraws: experiment((draws) => ({ neurons: 2, runs: [{ name: "a", silence: 0, matched_control: draws }] })),
     neurons: experiment((neurons) => ({ neurons })),
     interventions: (count) => sweep({ seeds: 0, interventions: Array(count).fill({ when: "night", force: "STAY" }) }),
     measures: (count) =>
@@ -244,6 +247,14 @@ describe("limits", () => {
       const weights = Buffer.alloc(4 * (2 * (columns - 10) + 9 * (columns - 9))).toString("base64");
       const policy = fileWith("wide.safetensors", encodeNetwork({ observe: ["hunger"], layers, weights }));
       return sweep({ policy, seeds: 0 }, { out: scratch(), transitions: true, activity: true });
+    },
+    claims: (count) => {
+      const each = Array.from({ length: count }, (_, at) => ({ at }));
+      return runAssay({
+        circuit: { a: {} },
+        steps: 1,
+        claims: [{ name: "<at>", each, checks: [{ value: 1, above: 0 }] }],
+      });
     },
     listed: (limit) => findEpisodes("test/samples/bundle-v2", { where: "survived", limit }),
     occupancyCells: (cells) =>

@@ -104,11 +104,11 @@ test("a checkpoint in the midst of a storm resumes bit for bit", async () => {
     const experiment = resolveExperiment({ ...config, checkpoint_steps: 333 }, ".");
     const [stopped, resumed] = [begun(experiment), new Trial(experiment)];
     Array.from(stopped.playStretch());
-    ways.add(stopped.network.save().eager);
+    ways.add(stopped.simulator.save().eager);
     resumed.resume(stopped.checkpoint());
     const whole = begun(resolveExperiment(config, "."));
     expect(spikesOf(resumed)).toEqual(spikesOf(whole).filter((spike) => Number.parseInt(spike, 10) >= 333));
-    expect(resumed.network.voltages()).toEqual(whole.network.voltages());
+    expect(resumed.simulator.voltages()).toEqual(whole.simulator.voltages());
   }
   expect(ways).toEqual(new Set([false, true]));
 });
@@ -121,7 +121,7 @@ test("a checkpoint of format 3 resumes", () => {
   whole.begin(0, 0);
   Array.from(whole.playStretch());
   resumed.resume(readFileSync("test/samples/checkpoint-v3.bin"));
-  expect(resumed.network.save()).toMatchObject({ step: 100, eager: true });
+  expect(resumed.simulator.save()).toMatchObject({ step: 100, eager: true });
   expect(spikesOf(resumed)).toEqual(spikesOf(whole));
 });
 
@@ -131,10 +131,10 @@ test("networks that share their edges keep their own state, and one too many get
   const alone = resolveExperiment({ ...config, learning, window_ms: 10, reinforce: "reward" }, ".");
   const shared = sharedAmong(2, alone);
   const trials = [begun(shared), begun(shared), begun(shared)];
-  expect(trials.map(({ network }) => network.heap.memory === shared.wiring?.memory)).toEqual([true, true, false]);
+  expect(trials.map(({ simulator }) => simulator.heap.memory === shared.shared?.memory)).toEqual([true, true, false]);
   const lone = begun(alone);
-  const expected = [spikesOf(lone), lone.meanMultiplier, lone.network.voltages()];
+  const expected = [spikesOf(lone), lone.meanMultiplier, lone.simulator.voltages()];
   expect(lone.meanMultiplier).toBeLessThan(1);
   for (const trial of trials)
-    expect([spikesOf(trial), trial.meanMultiplier, trial.network.voltages()]).toEqual(expected);
+    expect([spikesOf(trial), trial.meanMultiplier, trial.simulator.voltages()]).toEqual(expected);
 });

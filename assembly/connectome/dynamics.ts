@@ -4,7 +4,7 @@ import { addressOf, strideOf, Values } from "../support/arrays";
 import { least } from "../support/numbers";
 import { beginEagerly, dropFaded, endEagerly, integrateAll, kickEagerly, sendEagerly } from "./eager";
 import { couldFire, integrateWatched, kickLazily, sendLazily, watchAll } from "./lazy";
-import { Draw, Network } from "./network";
+import { Decay, Draw, Network, Neuron } from "./network";
 
 /** The way of stepping is chosen after each so many steps, wherever calls and checkpoints fall. */
 const STEPS_PER_CHOICE = 64;
@@ -76,7 +76,16 @@ function playStep(network: Network, isEager: bool): void {
   }
 
   if (network.drawCount > 0) kickAtRandom(network, isEager);
-  while (network.isKickDue) kick(network, network.kickNeurons.get(network.nextKick++), isEager);
+  while (network.isKickDue) kick(network, network.kickNeurons.get(network.nextKick++), network.kick, isEager);
+  if (network.pulsedCount > 0) deliverPulses(network, isEager);
+}
+
+function deliverPulses(network: Network, isEager: bool): void {
+  for (let at = 0; at < network.pulsedCount; at++) {
+    const index = network.pulsed.get(at);
+    kick(network, index, network.pulses.get(index), isEager);
+  }
+  network.pulsedCount = 0;
 }
 
 // Each of these calls is compiled on its own, so the usual one looks for no multiplier.
@@ -105,9 +114,9 @@ function fetchEdges(network: Network, sources: Values<i32>, count: i32): void {
 }
 
 /** @inline */
-function kick(network: Network, index: i32, isEager: bool): void {
-  if (isEager) kickEagerly(network, index);
-  else kickLazily(network, index);
+function kick(network: Network, index: i32, millivolts: f64, isEager: bool): void {
+  if (isEager) kickEagerly(network, index, millivolts);
+  else kickLazily(network, index, millivolts);
 }
 
 const GOLDEN_GAP: u64 = 0x9e3779b97f4a7c15;
@@ -148,7 +157,7 @@ function kickAtRandom(network: Network, isEager: bool): void {
 function kickIfDrawn(network: Network, draw: Draw, key: u64, isEager: bool): void {
   const mixed = mix(key + draw.offset);
   if (mixed > draw.highestMixed) return;
-  if (finish(mixed) >> 11 < draw.limit) kick(network, draw.neuron, isEager);
+  if (finish(mixed) >> 11 < draw.limit) kick(network, draw.neuron, network.kick, isEager);
 }
 
 /** SplitMix64's output function. Draws are hashes, so paired runs share them whatever else differs. @inline */
@@ -169,7 +178,7 @@ function finish(value: u64): u64 {
 
 /** Back to step 0, with nothing under way. */
 export function rest(network: Network): void {
-  network.step = network.nextKick = 0;
+  network.step = network.nextKick = network.pulsedCount = 0;
   network.earlierSteps = 0;
   network.isEager = network.isInLists = false;
   memory.fill(addressOf(network.volleySizes), 0, usize(network.delay + 1) * 4);
@@ -182,12 +191,25 @@ export function rest(network: Network): void {
   watchAll(network);
 }
 
-/** Every neuron's voltage and g after the last step played. It changes nothing. */
-export function readVoltages(network: Network, voltages: Values<f64>, gs: Values<f64>): void {
-  for (let index = 0; index < network.neuronCount; index++) {
-    const neuron = network.neurons.at(index);
-    const decay = network.decays.at(min(max(0, network.step - 1 - neuron.since), network.longestDecay));
-    voltages.set(index, neuron.voltage * decay.ofVoltage + neuron.g * decay.coupling);
-    gs.set(index, neuron.g * decay.ofG);
-  }
+/** @inline */
+function decaySince(network: Network, neuron: Neuron): Decay {
+  return network.decays.at(min(max(0, network.step - 1 - neuron.since), network.longestDecay));
+}
+
+/** @inline */
+function isListed(network: Network, neuron: Neuron): bool {
+  return network.isInLists && network.step > neuron.opensAt;
+}
+
+/** After the last step played. Reading changes nothing. */
+export function voltageOf(network: Network, index: i32): f64 {
+  const neuron = network.neurons.at(index);
+  if (isListed(network, neuron)) return network.voltages.get(index);
+  const decay = decaySince(network, neuron);
+  return neuron.voltage * decay.ofVoltage + neuron.g * decay.coupling;
+}
+
+export function gOf(network: Network, index: i32): f64 {
+  const neuron = network.neurons.at(index);
+  return isListed(network, neuron) ? network.gs.get(index) : neuron.g * decaySince(network, neuron).ofG;
 }

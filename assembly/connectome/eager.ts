@@ -146,6 +146,6 @@ export function sendEagerly(network: Network, source: i32, isScaled: bool): void
 }
 
 /** @inline */
-export function kickEagerly(network: Network, index: i32): void {
-  network.voltages.set(index, network.voltages.get(index) + network.kick);
+export function kickEagerly(network: Network, index: i32, millivolts: f64): void {
+  network.voltages.set(index, network.voltages.get(index) + millivolts);
 }

@@ -93,10 +93,10 @@ export function sendLazily(network: Network, source: i32, isScaled: bool): void 
 }
 
 /** @inline */
-export function kickLazily(network: Network, index: i32): void {
+export function kickLazily(network: Network, index: i32, millivolts: f64): void {
   const neuron = network.neurons.at(index);
   if (network.step < neuron.opensAt) return;
   const state = catchUp(network, neuron, network.step);
-  v128.store(addressOf(neuron), f64x2.add(state, f64x2(network.kick, 0)));
+  v128.store(addressOf(neuron), f64x2.add(state, f64x2(millivolts, 0)));
   if (neuron.needsWatch) watch(network, index, neuron);
 }

@@ -120,7 +120,7 @@ export class Network {
   /** What the host has taken off `step` to keep it in 32 bits. Draws count these too. */
   earlierSteps: f64;
   driven: Values<i32>;
-  /** Of a kick in each step. */
+  /** For each of those, of a kick in each step. */
   chances: Values<f64>;
   drivenCount: i32;
   /** One for each of those that has a chance. */
@@ -133,6 +133,10 @@ export class Network {
   kickCurrents: Values<f64>;
   kickCount: i32;
   nextKick: i32;
+  /** The neurons that the host has kicked for the next step, and for each neuron by how many mV. */
+  pulsed: Values<i32>;
+  pulsedCount: i32;
+  pulses: Values<f64>;
 
   /** Each neuron's spikes so far. */
   counts: Values<i32>;

@@ -1,10 +1,11 @@
 // Dopamine-gated learning on the edges from Kenyon cells to mushroom-body output neurons, after FlyBrain.
 
 import { Records, Values } from "../support/arrays";
-import { most } from "../support/numbers";
+import { least, most } from "../support/numbers";
 
 const FAST_RATE = 0.05;
 const FAST_FLOOR = 0.2;
+const TWO_WAY_CEILING = 2;
 
 @unmanaged
 export class PlasticEdge {
@@ -43,6 +44,7 @@ export class Member {
   /** Of an output neuron: what the dopamine neurons routed to it bring. */
   taught: bool;
   hearsNitricOxide: bool;
+  /** Positive if it weakens the edges to this neuron. */
   dopamine: f64;
 }
 
@@ -51,6 +53,8 @@ export class Route {
   /** Positions among the members. */
   teacher: i32;
   output: i32;
+  /** 1 if its dopamine weakens the output neuron's edges, and −1 if it strengthens them. */
+  sign: f64;
 }
 
 @unmanaged
@@ -67,6 +71,8 @@ export class Mushroom {
   edgeCount: i32;
   /** Of a window. */
   seconds: f64;
+  /** The one-way rule only weakens, and has slow traces too. The two-way rule has none. */
+  isTwoWay: bool;
 }
 
 /** Call it after each window. */
@@ -87,8 +93,8 @@ export function learn(body: Mushroom): void {
     const route = body.routes.at(index);
     const teacher = body.members.at(route.teacher);
     const output = body.members.at(route.output);
-    output.dopamine += body.dopamine.get(route.teacher);
-    if (teacher.spiked && teacher.recruited) output.taught = true;
+    output.dopamine += route.sign * body.dopamine.get(route.teacher);
+    if (teacher.spiked && teacher.recruited && !body.isTwoWay) output.taught = true;
     if (teacher.makesNitricOxide) output.hearsNitricOxide = true;
   }
 
@@ -104,7 +110,8 @@ export function learn(body: Mushroom): void {
     const spiked = body.members.at(body.edges.at(index).kenyon).spiked;
     const output = body.members.at(body.edges.at(index).output);
     traces.eligibility = faded(traces.eligibility, eligibilityKept) + f64(i32(spiked));
-    traces.fastLoss = 1 - most(FAST_FLOOR, 1 - traces.fastLoss - FAST_RATE * traces.eligibility * output.dopamine);
+    const fast = 1 - traces.fastLoss - FAST_RATE * traces.eligibility * output.dopamine;
+    traces.fastLoss = 1 - most(FAST_FLOOR, least(fast, TWO_WAY_CEILING));
     if (output.taught) {
       traces.x = spiked ? traces.x + (1 - traces.x) * xGained : traces.x * xKept;
       if (output.hearsNitricOxide) traces.y = spiked ? traces.y + (1 - traces.y) * yGained : traces.y * yKept;

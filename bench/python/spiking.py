@@ -2,8 +2,10 @@
 
 The graph is synthetic: 139,000 neurons in blocks of 200, with 15 million edges. In the `sparse` case 21 neurons are
 kicked, and few others ever fire. In the `dense` case all are kicked, and nearly all fire. Times are of stepping alone.
+`screen` silences the sparse case's 200 most active neurons in turn, and is timed as a whole command, beside three of
+Brian2's runs. `network` steps the sparse case from Python.
 
-    python bench/python/spiking.py [--cases sparse dense]   # needs brian2 and a C++ compiler
+    python bench/python/spiking.py [--cases sparse dense screen network]   # needs brian2 and a C++ compiler
 """
 
 import argparse
@@ -18,6 +20,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from salticid import Network
 from salticid.host import host_command
 
 NEURONS, BLOCK, DRIVEN = 139_000, 200, 21
@@ -108,16 +111,57 @@ def build_brian(edges: Columns, kicks: Columns, steps: int, folder: Path) -> Any
     return run
 
 
+def sparse_experiment(folder: Path) -> dict[str, Any]:
+    """As the sparse case, but with kicks that differ between trials."""
+    drive = [{"neurons": list(range(DRIVEN)), "rate_hz": 200}]
+    return {"snapshot": str(folder / "graph.connectome"), "steps": 10_000, "drive": drive}
+
+
+def time_screen(edges: Columns, folder: Path) -> None:
+    screen = {"trials": 30, "readout": list(range(DRIVEN, BLOCK)), "screen": {"silence": "*", "top": 200}}
+    (folder / "screen.json").write_text(json.dumps(sparse_experiment(folder) | screen))
+    run_brian = build_brian(edges, make_kicks("sparse", 10_000), 10_000, folder)
+    theirs = min(run_brian()[0] for _ in range(3))
+    for threads in (1, 8):
+        started = time.perf_counter()
+        result, megabytes = salticid("run", folder / "screen.json", "--threads", threads, "--out", folder / f"{threads}")
+        seconds, played = time.perf_counter() - started, sum(own["trials_played"] for own in result["screen"])
+        print(
+            f"screen, {threads} threads: {seconds:.0f} s in {megabytes:.0f} MB, with {played:,} of 6,000 trials played. "
+            f"Brian2 at {theirs:.2f} s a trial on one: {6030 * theirs / seconds:.0f} times"
+        )
+
+
+def time_network(folder: Path) -> None:
+    with Network(sparse_experiment(folder)) as network:
+
+        def rate(steps: int) -> float:
+            network.reset(trial=0)
+            started = time.perf_counter()
+            for _ in range(200_000 // steps):
+                network.advance(steps)
+            return 200_000 / (time.perf_counter() - started)
+
+        turns = [(rate(200_000), rate(100), rate(10)) for _ in range(4)]
+    whole, hundreds, tens = map(max, zip(*turns, strict=True))
+    print(f"network: {whole:,.0f} steps/s in one call; {hundreds / whole:.2f} of that by 100, {tens / whole:.2f} by 10")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--cases", nargs="+", choices=["sparse", "dense"], default=["sparse", "dense"])
+    cases = ["sparse", "dense", "screen", "network"]
+    parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
     arguments = parser.parse_args()
     edges = make_edges()
     with tempfile.TemporaryDirectory() as name:
         folder, started = Path(name), time.perf_counter()
         imported, megabytes = import_edges(edges, folder)
         print(f"import: {imported['edges']:,} edges in {time.perf_counter() - started:.1f} s, {megabytes:.0f} MB")
-        for case in arguments.cases:
+        if "network" in arguments.cases:
+            time_network(folder)
+        if "screen" in arguments.cases:
+            time_screen(edges, folder)
+        for case in [own for own in ("sparse", "dense") if own in arguments.cases]:
             steps = 10_000 if case == "sparse" else 2000
             kicks = make_kicks(case, steps)
             run_brian = build_brian(edges, kicks, steps, folder)

@@ -4,10 +4,14 @@ import { changesOf, threadsFlag } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
 import { type RunFlags, trialGauge, watched } from "./watch.js";
 
-export async function run(policy: string, study: string | undefined, flags: RunFlags): Promise<void> {
+export async function run(
+  policy: string,
+  study: string | undefined,
+  flags: RunFlags & { saveLearning?: string },
+): Promise<void> {
   const [threads, changes] = [threadsFlag(flags.threads), await changesOf(flags)];
   const result = await watched("interrupted", trialGauge, (watch) =>
-    testClaim(policy, study, { threads, ...watch }, changes),
+    testClaim(policy, study, { threads, saveLearning: flags.saveLearning, ...watch }, changes),
   );
   if (flags.json) return printJson(result);
   const figure = decimals(4);

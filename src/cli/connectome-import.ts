@@ -1,6 +1,6 @@
 import { LIMITS } from "../config/limits.js";
 import { choice, parse } from "../config/parsing.js";
-import { type ImportOptions, importConnectome } from "../connectome/import/import.js";
+import { type ImportOptions, type ImportResult, importConnectome } from "../connectome/import/import.js";
 import type { TableRecord } from "../connectome/import/neurons.js";
 import { beneath, ConfigError, quote } from "../errors.js";
 import { formatCount } from "../stats/format.js";
@@ -32,7 +32,11 @@ export async function run(
     unknownSign: beneath(["--unknown-sign"], () => Number(parse(choice(["-1", "0", "1"]), unknownSign))),
     minCount: wholeFlag("min-count", minCount, 1, LIMITS.synapses),
   });
-  if (json) return printJson(result);
+  if (json) printJson(result);
+  else describeImport(result);
+}
+
+export function describeImport(result: ImportResult): void {
   const [neurons, count, synapses, unsigned] = [
     result.neurons,
     result.edges,

@@ -1,16 +1,20 @@
 import { pipeline } from "node:stream/promises";
 import { isRecord } from "../config/parsing.js";
-import { legendOf, tablesOf } from "../connectome/experiment/results.js";
+import type { ExperimentResult } from "../connectome/experiment/result.js";
+import { describeScreen, legendOf, screenTable, tablesOf } from "../connectome/experiment/results.js";
 import { runExperiment } from "../connectome/experiment/run.js";
 import { ConfigError } from "../errors.js";
 import { formatCount } from "../stats/format.js";
-import { changeOf, changesOf, threadsFlag } from "./flags.js";
+import { changeOf, changesOf, queueFlag, threadsFlag } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
 import { type RunFlags, trialGauge, watched } from "./watch.js";
 
 interface Flags extends RunFlags {
   snapshot?: string;
   spikes?: boolean;
+  shard?: string;
+  queue?: string | true;
+  saveLearning?: string;
 }
 
 const NUMBERS_IN_A_PIECE = 2 ** 16;
@@ -34,18 +38,12 @@ function* jsonInPieces(value: unknown): Generator<string> {
   } else yield JSON.stringify(value);
 }
 
-export async function run(file: string, flags: Flags): Promise<void> {
-  const { out, spikes, json } = flags;
-  if (spikes && !json) throw new ConfigError(["--spikes"], "expected --json as well");
-  const options = { out, spikes, threads: threadsFlag(flags.threads) };
-  const changes = [...(await changesOf(flags)), ...changeOf("snapshot", flags.snapshot)];
-  const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
-  const result = await watched(interruption, trialGauge, (watch) =>
-    runExperiment(file, { ...options, ...watch }, changes),
-  );
-  if (spikes) return pipeline(jsonInPieces(result), process.stdout, { end: false }).then(() => console.log());
-  if (json) return printJson(result);
-  for (const { rows, labels } of tablesOf(result)) console.log(`${formatTable(rows, labels)}\n`);
+const ROWS_OF_A_SCREEN = 20;
+
+export function describeExperiment(result: ExperimentResult, out: string | undefined): void {
+  for (const { rows, labels } of [...tablesOf(result), ...screenTable(result, ROWS_OF_A_SCREEN)])
+    console.log(`${formatTable(rows, labels)}\n`);
+  if (result.screen) console.log(describeScreen(result));
   console.log(legendOf(result));
   for (const note of result.notes ?? []) console.log(`Note: ${note}.`);
   const pace = result.seconds_per_simulated_second;
@@ -53,5 +51,19 @@ export async function run(file: string, flags: Flags): Promise<void> {
     `${formatCount(result.neurons)} neurons, ${result.trials} × ${result.simulated_seconds} s in each run; digest ${result.digest}`,
   );
   if (pace) console.log(`${pace.toPrecision(2)} s of stepping for each simulated second`);
-  if (out) console.log(`The bundle is in ${out}`);
+  if (out) console.log(`The results are in ${out}`);
+}
+
+export async function run(file: string, flags: Flags): Promise<void> {
+  const { out, spikes, shard, saveLearning, json } = flags;
+  if (spikes && !json) throw new ConfigError(["--spikes"], "expected --json as well");
+  const options = { out, spikes, shard, saveLearning, threads: threadsFlag(flags.threads), ...queueFlag(flags.queue) };
+  const changes = [...(await changesOf(flags)), ...changeOf("snapshot", flags.snapshot)];
+  const interruption = out ? "interrupted; run the same command to carry on" : "interrupted";
+  const result = await watched(interruption, trialGauge, (watch) =>
+    runExperiment(file, { ...options, ...watch }, changes),
+  );
+  if (spikes) return pipeline(jsonInPieces(result), process.stdout, { end: false }).then(() => console.log());
+  if (json) printJson(result);
+  else describeExperiment(result, out);
 }

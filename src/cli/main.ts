@@ -102,7 +102,7 @@ withSweepOptions(
 
 command(
   "verify <dir>",
-  "Check the files and results of a sweep, data set, training run, study, certificate or experiment, and play a sample again.",
+  "Check the files and results of a sweep, data set, training run, study, certificate, experiment or assay, and play a sample again.",
   "verify results --all",
 )
   .option("--sample <n>", "episodes to play again, at least (default: 2000)")
@@ -114,7 +114,7 @@ command("report <dir>", "Draw a bundle as one self-contained HTML page.", "repor
   "where to write it (default: report.html in the bundle)",
 );
 
-command("merge <dirs...>", "Join the shards of a sweep.", "merge shard-* --out results")
+command("merge <dirs...>", "Join the shards of a sweep or a screen.", "merge shard-* --out results")
   .requiredOption("--out <dir>", "where to write the joined bundle")
   .option(...CSV)
   .option(...THREADS);
@@ -221,7 +221,18 @@ command(
 
 program
   .command("connectome")
-  .description("Import a connectome, run it as a spiking network, or test a claim about it.");
+  .description("Fetch or import a connectome, run it as a spiking network, or test claims about it.");
+
+command(
+  "connectome fetch [name]",
+  "Download a published connectome, check its files and import them. With no name, list them.",
+  "connectome fetch",
+  "connectome fetch shiu-630",
+)
+  .option("--out <file>", "the new snapshot (default: NAME.connectome)")
+  .option("--registry <file>", "your own list of data sets, in YAML or JSON")
+  .option("--mirror <address>", "get the same files from there instead")
+  .option("--cache <dir>", "keep downloads there (default: SALTICID_CACHE, or ~/.cache/salticid)");
 
 command(
   "connectome import <edges>",
@@ -241,14 +252,26 @@ command(
 
 command(
   "connectome run <file>",
-  "Run an experiment: drive a network, lesion it, and compare. The file is YAML or JSON, gzipped or not.",
+  "Run an experiment: drive a network, lesion it, screen its neurons, and compare. The file is YAML or JSON, gzipped or not.",
   "connectome run examples/connectome/tiny.yaml --out tiny",
 )
   .option("--snapshot <file>", "the graph, if the file names none or another")
   .option("--set <key=value>", "change one value of the experiment; may be repeated", collect)
   .option("--spikes", "with --json, print every spike and the last voltages")
+  .option("--save-learning <file>", "write what the first run has learned by the end of its first trial")
   .option(...THREADS)
+  .option(...QUEUE)
+  .option("--shard <k/n>", "play only the kth of n shares of a screen, with k from 1")
   .option(...OUT);
+
+command(
+  "connectome assay [name]",
+  "Play a stimulus under declared conditions, and give each claim a verdict. The name may be a file's. With none, list them.",
+  "connectome assay examples/connectome/relay-assay.yaml --out relay",
+)
+  .option("--snapshot <file>", "the graph, if the file names none or another")
+  .option("--set <key=value>", "change one value of the assay; may be repeated", collect)
+  .option("--out <dir>", "write the results there");
 
 command(
   "connectome claim <mapping> [study]",
@@ -257,6 +280,7 @@ command(
 )
   .option("--seeds <ranges>", "a life under each condition for each (default: 0..7)")
   .option("--set <key=value>", "change one value of the study; may be repeated", collect)
+  .option("--save-learning <file>", "write what the first seed's normal life learned in training")
   .option(...THREADS);
 
 command(
@@ -272,7 +296,7 @@ command(
 
 command(
   "worker",
-  "Take sweeps' chunks and studies' training runs from a queue, until interrupted.",
+  "Take sweeps' chunks, studies' training runs and screens' trials from a queue, until interrupted.",
   "worker --queue redis://host:6379",
 )
   .option("--allow-code", "run the policy modules that sweeps send; trust all who can write to the queue")

@@ -1,4 +1,6 @@
-import { merge } from "../sweep/merge.js";
+import type { ExperimentResult } from "../connectome/experiment/result.js";
+import { merge } from "../results.js";
+import type { Summary } from "../sweep/summary.js";
 import { threadsFlag } from "./flags.js";
 import { printJson } from "./output.js";
 import { describeSummary } from "./summary.js";
@@ -9,7 +11,10 @@ export async function run(
   { out, csv, json, ...flags }: RunFlags & { out: string; csv?: boolean },
 ): Promise<void> {
   const threads = threadsFlag(flags.threads);
-  const summary = await watched("interrupted", sweepGauge, (watch) => merge(folders, { out, csv, threads, ...watch }));
+  const summary = await watched("interrupted", sweepGauge, (watch) =>
+    merge<Summary | ExperimentResult>(folders, { out, csv, threads, ...watch }),
+  );
   if (json) printJson(summary);
+  else if ("runs" in summary) (await import("./connectome-run.js")).describeExperiment(summary, out);
   else console.log(`${describeSummary(summary)}\nThe bundle is in ${out}`);
 }

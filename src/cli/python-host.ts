@@ -59,6 +59,12 @@ const watch = {
     caller.send(jsonFrame([episodes, totalEpisodes], Interim.progress)),
 };
 
+const watchTrials = {
+  signal: stop.signal,
+  onProgress: ({ trials, totalTrials }: { trials: number; totalTrials: number }) =>
+    watch.onProgress({ episodes: trials, totalEpisodes: totalTrials }),
+};
+
 function bytesOf(callable: Callable, behaviour?: string): Uint8Array {
   const { name, source, params: defaults, slots, observe } = callable;
   const extensions = beneath(["observe"], () => extensionsBehind(observe ?? []));
@@ -118,7 +124,17 @@ const CALLS = {
     (await import("../results.js")).verify(subject as string, { ...options, ...watch }),
   report: async ({ subject, options }: Call) => (await import("../results.js")).report(subject as string, options),
   merge: async ({ subject, options }: Call) =>
-    (await import("../sweep/merge.js")).merge(subject as string[], { ...(options as { out: string }), ...watch }),
+    (await import("../results.js")).merge(subject as string[], { ...(options as { out: string }), ...watch }),
+  async experiment(call: Call) {
+    const { runExperiment } = await import("../connectome/experiment/run.js");
+    return runExperiment(call.subject as string, { ...call.options, ...watchTrials, onNotice }, changesOf(call));
+  },
+  assay: async (call: Call) =>
+    (await import("../assay/run.js")).runAssay(
+      call.subject as string,
+      { ...call.options, ...watchTrials },
+      changesOf(call),
+    ),
 };
 
 // Standard output carries the frames, and a policy module's packages may print.

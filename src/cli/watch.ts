@@ -28,7 +28,12 @@ export const sweepGauge: Gauge<Progress> = ({ episodes, totalEpisodes, playedEpi
   resuming: playedEpisodes === 0,
 });
 
-export const trialGauge: Gauge<{ trials: number; totalTrials: number }> = ({ trials, totalTrials }) => ({
+export const trialGauge: Gauge<{ trials: number; totalTrials: number; resuming?: boolean }> = ({
+  trials,
+  totalTrials,
+  resuming,
+}) => ({
+  resuming,
   done: trials,
   total: totalTrials,
   note: `${trials}/${totalTrials}`,

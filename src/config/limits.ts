@@ -42,6 +42,12 @@ export const LIMITS = {
   /** In a delay, a refractory period or a time constant. */
   synapticSteps: 50_000,
   trials: 100_000,
+  /** Of one matched control. */
+  controlDraws: 9999,
+  /** Over all the runs of one experiment. */
+  tracedVoltages: 2 ** 22,
+  /** Of one assay. */
+  claims: 4096,
   /** Listed in one result. */
   spikesAtOnce: 2 ** 25,
   /** For a user's policy to answer. */

@@ -44,7 +44,7 @@ table { border-collapse: collapse; font-size: 0.84rem; font-variant-numeric: tab
 th { border-bottom: 1px solid #1c1c1c; vertical-align: bottom; }
 td { border-bottom: 1px solid #eee; vertical-align: top; }
 th, td { padding: 0.3rem 0.9rem 0.3rem 0; text-align: left; }
-.figures :is(th, td):not(:first-child) { text-align: right; }
+.figures :is(th, td):not(:first-child), .labelled :is(th, td):nth-child(n + 3) { text-align: right; }
 .figures td:not(:first-child), .episodes td:not(:first-child):not(:last-child) { white-space: nowrap; }
 small { color: #666; font-size: 0.9em; }
 code { font: 0.8rem ui-monospace, Menlo, Consolas, monospace; overflow-wrap: anywhere; user-select: all; }

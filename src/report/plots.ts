@@ -38,13 +38,14 @@ export async function drawSvg(spec: object): Promise<string> {
 export interface DotPanel {
   title: string;
   format?: string | undefined;
-  values: { name: string; mean?: number | null; low?: number | null; high?: number | null }[];
+  values: { name: string; mean?: number | null; low?: number | null; high?: number | null; isFaint?: boolean }[];
 }
 
 /** Panels side by side, each with a dot and an interval on every row. Differences get a line at zero. */
 export function dotPlot(panels: readonly DotPanel[], areDifferences = false): object {
   const panel = ({ title, format, values }: DotPanel, position: number) => {
-    const names = values.map(({ name }) => name);
+    const names = [...new Set(values.map(({ name }) => name))];
+    const color = { condition: { test: "datum.isFaint", value: "#a6a6a6" }, value: COLOURS[0] };
     const axis = { title, tickCount: 4, ...(format && { format }) };
     const y = {
       field: "name",
@@ -61,16 +62,16 @@ export function dotPlot(panels: readonly DotPanel[], areDifferences = false): ob
     return {
       data: { values },
       width: 630 / panels.length,
-      height: 17 * Math.max(2, values.length),
+      height: 17 * Math.max(2, names.length),
       layer: [
         ...(areDifferences ? [zero] : []),
         {
-          mark: { type: "point", filled: true, size: 30, opacity: 1, color: COLOURS[0] },
-          encoding: { y, x: x("mean") },
+          mark: { type: "point", filled: true, size: 30, opacity: 1 },
+          encoding: { y, x: x("mean"), color },
         },
         {
-          mark: { type: "rule", strokeWidth: 2, color: COLOURS[0] },
-          encoding: { y, x: x("low"), x2: { field: "high" } },
+          mark: { type: "rule", strokeWidth: 2 },
+          encoding: { y, x: x("low"), x2: { field: "high" }, color },
         },
       ],
     };

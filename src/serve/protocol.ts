@@ -21,6 +21,7 @@ export const Request = {
   world: 10,
   trueState: 11,
   nudge: 12,
+  network: 13,
 } as const;
 export const Reply = { json: 128, results: 129, bytes: 130, error: 131 } as const;
 

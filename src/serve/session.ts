@@ -13,6 +13,7 @@ import { ConfigError, messageOf, quote, SalticidError } from "../errors.js";
 import { registry } from "../registry/index.js";
 import { bytesOf } from "../store/container.js";
 import { VERSION } from "../version.js";
+import type { NetworkCalls } from "./network.js";
 import { badFrame, jsonFrame, PROTOCOL_VERSION, parseJson, Reply, Request, type WireFrame } from "./protocol.js";
 import { Results, SHARED_OFFSET } from "./results.js";
 
@@ -53,6 +54,7 @@ async function brainFrame(payload: Buffer): Promise<WireFrame> {
 export class Session {
   greeted = false;
   #open: { env: VectorEnv; results: Results } | undefined;
+  #network: NetworkCalls | undefined;
 
   constructor(private readonly options: SessionOptions) {}
 
@@ -75,12 +77,12 @@ export class Session {
   readonly limitOf = (type: number): number => {
     if (!this.greeted && type !== Request.hello)
       throw badFrame(`expected a hello first, which has type ${Request.hello}, got type ${type}`);
-    if (type < Request.hello || type > Request.nudge)
-      throw badFrame(`expected a type from ${Request.hello} to ${Request.nudge}, got ${type}`);
+    if (type < Request.hello || type > Request.network)
+      throw badFrame(`expected a type from ${Request.hello} to ${Request.network}, got ${type}`);
     const envs = this.#open?.env.envs ?? 0;
     if (type === Request.open || type === Request.world) return CONFIG_BYTES;
     if (type === Request.brain) return NETWORK_BYTES;
-    if (type === Request.restore) return SNAPSHOT_BYTES;
+    if (type === Request.restore || (type === Request.network && this.options.mayReadFiles)) return SNAPSHOT_BYTES;
     if (type === Request.nudge) return SMALL_BYTES + 256 * envs;
     return SMALL_BYTES + (type === Request.reset ? 32 * envs : type === Request.step ? envs : 0);
   };
@@ -92,7 +94,8 @@ export class Session {
     if (type === Request.brain) return brainFrame(payload).catch(errorFrame);
     if (type === Request.world) return this.#setWorld(payload).catch(errorFrame);
     try {
-      return this.#call(type, payload);
+      const reply = type === Request.network ? this.#callNetwork(payload) : this.#call(type, payload);
+      return reply instanceof Promise ? reply.catch(errorFrame) : reply;
     } catch (error) {
       return errorFrame(error);
     }
@@ -185,6 +188,16 @@ export class Session {
       this.options.mayReadFiles ? world : resolveOptions({ envs: env.envs, world: world ?? {} }).worlds,
     );
     return jsonFrame({ worlds: env.worlds });
+  }
+
+  #callNetwork(payload: Buffer): WireFrame | Promise<WireFrame> {
+    if (this.#network) return this.#network.handle(payload);
+    if (!this.options.mayReadFiles)
+      throw new SalticidError("BAD_ARGUMENT", "a network is served only to the process that started the server");
+    return import("./network.js").then(({ NetworkCalls }) => {
+      this.#network = new NetworkCalls();
+      return this.#network.handle(payload);
+    });
   }
 
   #call(type: number, payload: Buffer): WireFrame {

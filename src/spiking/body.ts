@@ -3,10 +3,11 @@
 import { LIMITS } from "../config/limits.js";
 import { registry } from "../registry/index.js";
 import { Mushroom } from "./mushroom.js";
-import { type Drive, type GraphLesion, Network, NO_LESION, type Spikes } from "./network.js";
 import { USUAL_HERTZ } from "./parameters.js";
 import { CHANNELS, type SpikingPolicy } from "./policy-file.js";
 import { union } from "./selector.js";
+import { type Drive, type GraphLesion, NO_LESION, Simulator } from "./simulator.js";
+import type { Spikes } from "./spikes.js";
 
 const STAY = registry.actions.indexOf("STAY");
 
@@ -21,10 +22,10 @@ export interface Activity {
 }
 
 export class Body {
-  readonly network: Network;
+  readonly network: Simulator;
   readonly mushroom: Mushroom | undefined;
   /** Off for evaluation. */
-  learns = true;
+  learns: boolean;
   /** Kept up only once it has been asked for by `watch`. */
   activity: Activity | undefined;
   readonly #channels: (Drive & { column: number; sign: number })[];
@@ -35,11 +36,8 @@ export class Body {
     private readonly lesion: GraphLesion = NO_LESION,
   ) {
     const { graph, parameters, inputs, anatomy, window_steps } = policy;
-    this.network = new Network(
-      graph,
-      parameters,
-      union([...Object.values(inputs), anatomy?.reward ?? [], anatomy?.punishment ?? []]),
-    );
+    this.network = new Simulator(graph, parameters);
+    this.learns = policy.learn ?? true;
     this.mushroom = anatomy ? new Mushroom(this.network, anatomy, window_steps * parameters.dt_ms) : undefined;
     this.#channels = [...CHANNELS].flatMap(([name, { column, sign }]) =>
       inputs[name] ? { column, sign, neurons: Int32Array.from(inputs[name]), hertz: 0 } : [],
@@ -66,7 +64,7 @@ export class Body {
   beginEpisode(seed: number, episode: number, newborn: boolean): void {
     if (newborn) {
       this.network.lesion(this.#lesionNow);
-      this.mushroom?.begin();
+      this.mushroom?.begin(this.policy.learned);
     }
     this.network.rest(seed, episode);
   }

@@ -37,6 +37,8 @@ export interface Graph {
   digest: string;
   /** Where it came from, and how it was imported. */
   provenance: Record<string, unknown>;
+  /** Gives the neurons that an assay has a name for. */
+  populations?: (name: string) => Int32Array | undefined;
 }
 
 /** Edges in any order, each pair once. */
@@ -129,6 +131,8 @@ export const packed = (unit: number) =>
     (value) => value instanceof Uint8Array && value.length % unit === 0,
     `expected ${unit}-byte numbers`,
   );
+
+export const reals = packed(8).transform((bytes) => new Float64Array(alignedCopy(bytes)));
 
 const bodySchema = z.object({
   digest: z.string(),

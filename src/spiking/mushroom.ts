@@ -1,12 +1,12 @@
 // The mushroom body: which edges learn, and who teaches them. The rule is in assembly/connectome/plasticity.ts.
 
 import * as z from "zod";
-import { section } from "../config/parsing.js";
+import { choice, section, text } from "../config/parsing.js";
 import * as layout from "../engine/generated/spiking.js";
 import { beneath, ConfigError } from "../errors.js";
 import { edgesFrom, type Graph, positionAbove, sourceOf } from "./graph.js";
-import type { Network } from "./network.js";
 import { select, selectorSchema, union } from "./selector.js";
+import type { Simulator } from "./simulator.js";
 
 export const learningSchema = section({
   kenyon_cells: selectorSchema,
@@ -15,6 +15,9 @@ export const learningSchema = section({
   punishment: selectorSchema.optional(),
   nitric_oxide: selectorSchema.optional(),
   routes: z.array(section({ from: selectorSchema, to: selectorSchema })).optional(),
+  rule: choice(["one_way", "two_way"]).optional(),
+  /** A file of what was learned before. */
+  load: text().optional(),
 });
 
 /** Plain lists, since a policy's file holds them. */
@@ -25,10 +28,36 @@ export interface Anatomy {
   nitric_oxide: number[];
   /** From a dopamine neuron to an output neuron. */
   routes: [number, number][];
+  /** Otherwise it is the one-way rule. */
+  rule?: "two_way" | undefined;
+}
+
+/** The same anatomy, under the two-way rule. */
+export function twoWay(anatomy: Anatomy): Anatomy {
+  if (anatomy.nitric_oxide.length > 0)
+    throw new ConfigError(["rule"], "expected one_way beside nitric_oxide, as two_way has no slow traces");
+  const rewarding = new Set(anatomy.reward);
+  if (anatomy.punishment.some((neuron) => rewarding.has(neuron)))
+    throw new ConfigError(["rule"], "expected no neuron in both reward and punishment under two_way, got one");
+  return { ...anatomy, rule: "two_way" };
+}
+
+/**
+ * 1 for a route whose dopamine weakens. Under the two-way rule, an output neuron with more punishment routes than reward
+ * routes stands for approach: reward strengthens its edges. Punishment strengthens the others'.
+ */
+function signsOfRoutes({ routes, punishment, rule }: Anatomy): number[] {
+  if (rule !== "two_way") return routes.map(() => 1);
+  const punishing = new Set(punishment);
+  const majority = new Map<number, number>();
+  for (const [from, to] of routes) majority.set(to, (majority.get(to) ?? 0) + (punishing.has(from) ? 1 : -1));
+  return routes.map(([from, to]) => (punishing.has(from) === (majority.get(to) ?? 0) > 0 ? 1 : -1));
 }
 
 export function resolveAnatomy(graph: Graph, config: z.output<typeof learningSchema>): Anatomy {
-  const chosen = (key: Exclude<keyof typeof config, "routes">) => [...beneath([key], () => select(graph, config[key]))];
+  const chosen = (key: Exclude<keyof typeof config, "routes" | "rule" | "load">) => [
+    ...beneath([key], () => select(graph, config[key])),
+  ];
   const outputs = new Set(chosen("output_neurons"));
   const toOutputs = (neuron: number) =>
     [...edgesFrom(graph, neuron)].filter((edge) => outputs.has(graph.targets[edge] as number));
@@ -56,7 +85,8 @@ export function resolveAnatomy(graph: Graph, config: z.output<typeof learningSch
       "expected some route or edge from a dopamine neuron to an output neuron, got none",
     );
   const routes = [...new Map(all.map((route) => [String(route), route])).values()];
-  return { edges, reward, punishment, nitric_oxide: chosen("nitric_oxide"), routes };
+  const anatomy = { edges, reward, punishment, nitric_oxide: chosen("nitric_oxide"), routes };
+  return config.rule === "two_way" ? twoWay(anatomy) : anatomy;
 }
 
 export class Mushroom {
@@ -69,11 +99,13 @@ export class Mushroom {
   readonly #multipliers: Float64Array[];
 
   constructor(
-    private readonly network: Network,
-    { edges, routes, nitric_oxide }: Anatomy,
+    private readonly network: Simulator,
+    anatomy: Anatomy,
     windowMs: number,
   ) {
     const { heap, graph, counts } = network;
+    const { edges, routes, nitric_oxide } = anatomy;
+    const signs = signsOfRoutes(anatomy);
     const ends = edges.map((edge) => [sourceOf(graph, edge), graph.targets[edge] as number]);
     const members = union([...ends, ...routes]);
     const at = (neuron = 0) => positionAbove(members, neuron) - 1;
@@ -100,13 +132,14 @@ export class Mushroom {
       dopamine: this.state.subarray(traceCount).byteOffset,
       routes: heap.createAll(
         layout.Route,
-        routes.map(([from, to]) => ({ teacher: at(from), output: at(to) })),
+        routes.map(([from, to], route) => ({ teacher: at(from), output: at(to), sign: signs[route] })),
       ),
       routeCount: routes.length,
       edges: this.#firstEdge,
       traces: this.state.byteOffset,
       edgeCount: edges.length,
       seconds: windowMs / 1000,
+      isTwoWay: anatomy.rule === "two_way",
     });
   }
 
@@ -130,6 +163,14 @@ export class Mushroom {
       heap.write(member, layout.Member.recruited, Number(recruited.has(neuron)));
       heap.write(member, layout.Member.earlierSpikes, counts[neuron] as number);
     });
+  }
+
+  /** The neurons that take part, and have spiked since `beginWindow`. */
+  spikedInWindow(): number[] {
+    const { heap, counts } = this.network;
+    const earlier = (index: number) =>
+      heap.read(this.#firstMember + index * layout.Member.$bytes, layout.Member.earlierSpikes);
+    return [...this.#members].filter((neuron, index) => counts[neuron] !== earlier(index));
   }
 
   /** From the spikes since `beginWindow`. */

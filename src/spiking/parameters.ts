@@ -5,7 +5,7 @@ import { LIMITS } from "../config/limits.js";
 import { real, section } from "../config/parsing.js";
 import { ConfigError } from "../errors.js";
 import type { Graph } from "./graph.js";
-import type { Drive } from "./network.js";
+import type { Drive } from "./simulator.js";
 
 /** Of kicks to a driven neuron. */
 export const USUAL_HERTZ = 150;
@@ -45,7 +45,8 @@ export function stepsIn(key: string, ms: number, dt: number, most: number = LIMI
 export function ratesUnder(drives: readonly Drive[]): Map<number, number> {
   const rates = new Map<number, number>();
   for (const { neurons, hertz } of drives)
-    for (const neuron of neurons) rates.set(neuron, (rates.get(neuron) ?? 0) + hertz);
+    for (const [at, neuron] of neurons.entries())
+      rates.set(neuron, (rates.get(neuron) ?? 0) + (typeof hertz === "number" ? hertz : (hertz[at] as number)));
   return rates;
 }
 

@@ -5,12 +5,13 @@ import { LIMITS } from "../config/limits.js";
 import { parse } from "../config/parsing.js";
 import { registry } from "../registry/index.js";
 import { hasSignature, seal, unseal } from "../store/container.js";
-import { decodeGraph, encodeGraph, type Graph, packed } from "./graph.js";
+import { decodeGraph, encodeGraph, type Graph, packed, reals } from "./graph.js";
 import type { Anatomy } from "./mushroom.js";
 import { checkParameters, type Parameters, parametersSchema } from "./parameters.js";
 import { union } from "./selector.js";
 
-const FORMAT = { kind: "spiking policy", version: 1 };
+/** Version 2 added `learn`, `learned` and the rule. A policy without them is written as 1, and so keeps its hash. */
+const FORMAT = { kind: "spiking policy", version: 2 };
 
 const HALVES = { _dy: ["up", "down"], _dx: ["left", "right"] };
 
@@ -34,6 +35,9 @@ export interface SpikingPolicy {
   anatomy: Anatomy | null;
   /** Whether any population lacks evidence. */
   arbitrary: boolean;
+  /** What each life starts from. */
+  learned?: Float64Array | undefined;
+  learn?: false | undefined;
 }
 
 /** For each signal, and for meals and bites, the neurons that it can drive. Only one half of a signal drives at a time. */
@@ -66,8 +70,10 @@ export function changeSinceFirstRelease(policy: SpikingPolicy): string | undefin
 
 export const isSpiking = (bytes: Uint8Array) => hasSignature(FORMAT, bytes);
 
-export const encodePolicy = ({ graph, ...mapping }: SpikingPolicy) =>
-  seal(FORMAT, { graph: encodeGraph(graph), ...mapping });
+export function encodePolicy({ graph, ...mapping }: SpikingPolicy): Uint8Array {
+  const isPlain = [mapping.learn, mapping.learned, mapping.anatomy?.rule].every((own) => own === undefined);
+  return seal(isPlain ? { ...FORMAT, version: 1 } : FORMAT, { graph: encodeGraph(graph), ...mapping });
+}
 
 const decoded = new WeakMap<Uint8Array, SpikingPolicy>();
 
@@ -85,6 +91,7 @@ export function decodePolicy(bytes: Uint8Array): SpikingPolicy {
     punishment: neurons,
     nitric_oxide: neurons,
     routes: z.array(z.tuple([neuron, neuron])),
+    rule: z.literal("two_way").optional(),
   });
   const mappingSchema = z.object({
     parameters: parametersSchema,
@@ -96,6 +103,8 @@ export function decodePolicy(bytes: Uint8Array): SpikingPolicy {
     outputs: z.array(neurons).length(registry.actions.length),
     anatomy: anatomy.nullable(),
     arbitrary: z.boolean(),
+    learned: reals.optional(),
+    learn: z.literal(false).optional(),
   });
   const policy = { graph, ...parse(mappingSchema, body) };
   checkParameters(policy.parameters);

@@ -6,6 +6,9 @@ export const NOT_KNOWN = "–";
 
 export const formatCount = (count: number) => Math.round(count).toLocaleString("en-US");
 
+/** Such as "1 trial" or "1,000 trials". */
+export const formatCounted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 export type NumberFormat = (value: number) => string;
 
 const withoutMinusZero = (digits: string) => digits.replace(/^-(?=[0.]+$)/, "");

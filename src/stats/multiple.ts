@@ -18,3 +18,17 @@ export function adjustByHolm<T extends Difference>(family: readonly T[]): Adjust
   }
   return adjusted;
 }
+
+/** Benjamini and Hochberg's q-values: of the comparisons with q at most 0.05, a twentieth are expected to be false. */
+export function falseDiscoveryRates(ps: readonly number[]): number[] {
+  const qs = ps.map(() => 1);
+  let ceiling = 1;
+  for (const [fromLast, { p, at }] of ps
+    .map((p, at) => ({ p, at }))
+    .sort((a, b) => b.p - a.p)
+    .entries()) {
+    ceiling = Math.min(ceiling, (p * ps.length) / (ps.length - fromLast));
+    qs[at] = ceiling;
+  }
+  return qs;
+}

@@ -126,7 +126,7 @@ function playResumed(experiment, run) {
     }
     other.resume(trial.checkpoint());
   }
-  return [spikes, trial.network.voltages()];
+  return [spikes, trial.simulator.voltages()];
 }
 
 /** Every spike and final voltage of a Brian2 case: through the command, and resumed from checkpoints. */

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
+from .connectomes import run_assay, run_experiment
 from .env import SpiderEnv
 from .errors import CallOrderError, HostError, PolicyError
 from .export import export_policy
+from .network import Network, Spikes
 from .sweeps import attribute, merge, record, report, scenarios, score, sweep, verify
 from .tasks import TASKS
 
@@ -17,14 +19,18 @@ if TYPE_CHECKING:
 __all__ = [
     "CallOrderError",
     "HostError",
+    "Network",
     "PolicyError",
     "SpiderEnv",
     "SpiderVectorEnv",
+    "Spikes",
     "attribute",
     "export_policy",
     "merge",
     "record",
     "report",
+    "run_assay",
+    "run_experiment",
     "scenarios",
     "score",
     "sweep",

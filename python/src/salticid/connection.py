@@ -34,6 +34,7 @@ class Request(IntEnum):
     WORLD = 10
     TRUE_STATE = 11
     NUDGE = 12
+    NETWORK = 13
 
 
 #: Looking up a member of an enum is slow, beside a small step.

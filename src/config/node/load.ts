@@ -8,13 +8,13 @@ import { isRecord, respell } from "../parsing.js";
 import { refuseCount } from "../seeds.js";
 
 /** The keys whose values may be paths. */
-const FILE_KEYS = ["map", "policy", "file", "curriculum", "snapshot"];
+const FILE_KEYS = ["map", "policy", "file", "curriculum", "snapshot", "load"];
 
 /** `changes` come from flags. `resolve` applies them, and is told what paths are relative to. */
 export async function loadConfig<T>(
   source: unknown,
   changes: readonly Change[],
-  resolve: (config: unknown, folder: string, changes: Change[]) => T,
+  resolve: (config: unknown, folder: string, changes: Change[]) => T | Promise<T>,
 ): Promise<T> {
   const file = typeof source === "string" ? (await import("./config-file.js")).readConfigFile(source) : undefined;
   // A file named by a flag is relative to the working folder, not to the config.
@@ -28,7 +28,7 @@ export async function loadConfig<T>(
     // A program that passes a number may well be looping over seeds, so only what a person typed is doubted.
     const written = isRecord(file?.value) ? respell(file.value, ["seeds"]).seeds : undefined;
     beneath(["seeds"], () => refuseCount(changes.find(({ keys }) => keys.join() === "seeds")?.value ?? written));
-    return resolve((file ? file.value : source) ?? {}, file?.folder ?? ".", rebased);
+    return await resolve((file ? file.value : source) ?? {}, file?.folder ?? ".", rebased);
   } catch (error) {
     if (!(error instanceof ConfigError) || String(error.path[0]).startsWith("--")) throw error;
     const located = file && new SalticidError("BAD_CONFIG", `${file.placeOf(error.path)}: ${error.message}`);

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { loadConfig } from "../../config/node/load.js";
 import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
-import { list, parse, section, whole } from "../../config/parsing.js";
+import { choice, list, parse, section, text, whole } from "../../config/parsing.js";
 import { countSeeds, parseSeeds } from "../../config/seeds.js";
 import { provenance } from "../../engine/node/provenance.js";
 import { beneath, ConfigError } from "../../errors.js";
@@ -12,6 +12,8 @@ import { RUN_OPTIONS } from "../../jobs/options.js";
 import { runTasks } from "../../jobs/threads.js";
 import { PolicyLoader } from "../../policies/node/loader.js";
 import { hashOf } from "../../registry/hash.js";
+import { twoWay } from "../../spiking/mushroom.js";
+import { learnedWriter } from "../../spiking/node/learned.js";
 import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
 import { type Difference, estimatePaired, sampleOf } from "../../stats/estimate.js";
 import { type Adjusted, adjustByHolm } from "../../stats/multiple.js";
@@ -28,6 +30,8 @@ const worlds = (...defaults: object[]) =>
 
 const studySchema = section({
   seeds: z.union([z.string(), z.number()]).default("0..7"),
+  /** In place of the mapping's own. */
+  rule: choice(["one_way", "two_way"]).optional(),
   training_episodes: whole(1, 10 ** 6).default(10),
   holdout_episodes: whole(1, 10 ** 6).default(10),
   training: worlds({}),
@@ -113,16 +117,26 @@ function requirementsOf(
 export async function testClaim(
   policy: string,
   study: ClaimStudy | string = {},
-  options: Omit<ExperimentOptions, "out" | "spikes"> = {},
+  options: Pick<ExperimentOptions, "threads" | "signal" | "onProgress" | "saveLearning"> = {},
   flags: readonly Change[] = [],
 ): Promise<ClaimResult> {
-  const { signal, threads = availableCores() } = parse(section(RUN_OPTIONS), options);
+  const {
+    signal,
+    threads = availableCores(),
+    saveLearning,
+  } = parse(section({ ...RUN_OPTIONS, saveLearning: text().min(1).optional() }), options);
+  const save = saveLearning === undefined ? undefined : learnedWriter(saveLearning);
   const loader = new PolicyLoader();
   const agent = beneath(["policy"], () => loader.find(policy));
   const bytes = loader.models[agent.model ?? ""];
   const spiking = bytes && isSpiking(bytes) ? decodePolicy(bytes) : undefined;
   const anatomy = spiking?.anatomy;
   if (!anatomy) throw new ConfigError(["policy"], `expected a mapping with \`learning\`, got ${agent.policy}`);
+  if (spiking.learned || spiking.learn === false)
+    throw new ConfigError(
+      ["policy"],
+      "expected a mapping that learns from birth, without `learning.load` or `learn: false`",
+    );
   const { config, seeds, setting } = await loadConfig(study, flags, (given, folder, changes) => {
     const config = parse(studySchema, withChanges(given, changes));
     const resolved = (key: keyof Curriculum["worlds"]) =>
@@ -132,15 +146,18 @@ export async function testClaim(
       throw new ConfigError(["seeds"], `expected at most ${MOST_SEEDS}, got ${countSeeds(ranges)}`);
     const seeds = ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
     const worlds = { training: resolved("training"), food: resolved("food"), threat: resolved("threat") };
-    return { config, seeds, setting: { ...config, worlds, policy: { ...spiking, anatomy } } satisfies Curriculum };
+    const { rule = anatomy.rule, ...oneWay } = { ...anatomy, rule: config.rule };
+    const policy = { ...spiking, anatomy: rule === "two_way" ? twoWay(oneWay) : oneWay };
+    return { config, seeds, setting: { ...config, worlds, policy } satisfies Curriculum };
   });
   const tasks = seeds.flatMap((seed) => (["normal", ...CONTROLS] as const).map((condition) => ({ seed, condition })));
   const work = { runner: new URL("./life-task.js", import.meta.url), setting };
   const lives: Life[] = [];
-  for await (const life of runTasks<LifeTask, Life>(work, tasks, {
+  for await (const { learned, ...life } of runTasks<LifeTask, Life & { learned: Float64Array }>(work, tasks, {
     workers: Math.min(threads, tasks.length),
     signal,
   })) {
+    if (lives.length === 0) await save?.(setting.policy.graph, setting.policy.anatomy, learned);
     lives.push(life);
     options.onProgress?.({ trials: lives.length, totalTrials: tasks.length });
   }

@@ -10,11 +10,11 @@ import { EpisodeRunner } from "../../rollout/runner.js";
 import { Body } from "../../spiking/body.js";
 import { digestOf } from "../../spiking/graph.js";
 import type { Anatomy } from "../../spiking/mushroom.js";
-import { NO_LESION } from "../../spiking/network.js";
 import type { SpikingPolicy } from "../../spiking/policy-file.js";
 import { union } from "../../spiking/selector.js";
+import { NO_LESION } from "../../spiking/simulator.js";
 import { meanOf } from "../../stats/moments.js";
-import { rewire } from "../rewiring.js";
+import { rewire } from "../null-models.js";
 
 export const CONTROLS = ["no_plasticity", "dan_lesion", "edge_lesion", "rewired"] as const;
 
@@ -92,7 +92,10 @@ function live({ policy, worlds, training_episodes, holdout_episodes }: Curriculu
     cut_short,
   };
   const facts = { mean_multiplier: meanOf(body.mushroom?.multipliers ?? []), rewired_share: rewired?.changed ?? null };
-  return { life: { seed, condition, ...scores, ...facts, ...checks }, transcript: String([...transcript, before]) };
+  return {
+    life: { seed, condition, ...scores, ...facts, ...checks, learned: body.mushroom?.state.slice() },
+    transcript: String([...transcript, before]),
+  };
 }
 
 /** Each life is lived twice, to see that it repeats. */

@@ -2,7 +2,9 @@
 
 import type { Graph } from "../../spiking/graph.js";
 import { union } from "../../spiking/selector.js";
-import { drivenIn, type Experiment } from "./experiment.js";
+import type { Experiment } from "./experiment.js";
+import { drivenIn } from "./phases.js";
+import type { ExperimentRun } from "./runs.js";
 
 /** Whether a role or a transmitter may now choose more neurons: those with several, or with a compound superclass. */
 export function labelsChooseMore({ labels: { role, transmitter, superclass } }: Graph): boolean {
@@ -28,7 +30,8 @@ export function choosesOthers({ graph, settings, runs }: Experiment): boolean {
 
 /** Why a run may now give other spikes. Undefined if it is sure to give the same. */
 export function changeSinceFormat1(experiment: Experiment, run: number): string | undefined {
-  const { phases, driven, parameters, runs } = experiment;
+  const { phases, model, replacements } = experiment.runs[run] as ExperimentRun;
+  const [{ parameters }, driven] = [model, union(phases.map(drivenIn))];
   const overlaps = phases.some(({ drive }) => {
     const lists = drive.filter(({ hertz }) => hertz > 0).map(({ neurons }) => neurons);
     return union(lists).length < lists.reduce((sum, { length }) => sum + length, 0);
@@ -38,7 +41,6 @@ export function changeSinceFormat1(experiment: Experiment, run: number): string 
   const isRefractory = "refractory_ms" in parameters && Math.round(parameters.refractory_ms / parameters.dt_ms) > 1;
   if (isRefractory && phases.some((phase) => drivenIn(phase).length < driven.length))
     return "a neuron now loses its refractory period only in the phases that drive it";
-  if (runs[run]?.replacements?.size)
-    return "a matched control now spares a neuron only from the first phase that drives it";
+  if (replacements?.size) return "a matched control now spares a neuron only from the first phase that drives it";
   if (choosesOthers(experiment)) return "a role or a transmitter now chooses every neuron that has it";
 }

@@ -8,9 +8,11 @@ import { hashOf } from "../../registry/hash.js";
 import { digestOf, type Graph } from "../../spiking/graph.js";
 import { damagedFile, readAs } from "../../store/files.js";
 import { readVersioned } from "../../store/stored-json.js";
-import { type Experiment, parseExperiment, resolveExperiment } from "./experiment.js";
+import type { Shard } from "../../sweep/spans.js";
+import { type Experiment, resolveExperiment } from "./experiment.js";
 import { EXPERIMENT, GRAPH_FILE, SUMMARY_FILE } from "./layout.js";
-import type { ExperimentResult } from "./summary.js";
+import type { ExperimentResult } from "./result.js";
+import { parseExperiment } from "./schema.js";
 
 const descriptionSchema = z.object({
   version: z.int(),
@@ -19,31 +21,50 @@ const descriptionSchema = z.object({
   graph_digest: z.string(),
   /** Labels choose neurons, and the graph's digest leaves them out. Format 1 has none. */
   labels_digest: z.string().optional(),
+  /** Of the file that `learning.load` named. */
+  learned_digest: z.string().optional(),
+  /** Formats 1 and 2 matched edges from any cell, and a folder that they began goes on so. */
+  edges_from_any_cell: z.boolean().optional(),
+  shard: z.object({ index: z.int(), count: z.int() }).optional(),
   config: z.unknown(),
 });
 
 export const labelsDigestOf = ({ labels }: Graph) =>
   hashOf(Object.entries(labels).map(([name, { values, codes }]) => [name, values, digestOf([codes])]));
 
+export const learnedDigestOf = ({ learnedFile }: Experiment) => learnedFile && digestOf([learnedFile]);
+
 /** Its `config` is itself an experiment, on the folder's own copy of the graph. */
-export function describe({ hash, graph, settings, fromSnapshot }: Experiment): string {
+export function describe(experiment: Experiment, shard?: Shard): string {
+  const { hash, graph, settings, fromSnapshot, edgesFromAnyCell } = experiment;
   const { format, version } = EXPERIMENT;
   const config = { ...settings, ...(fromSnapshot && { snapshot: GRAPH_FILE }) };
-  return `${JSON.stringify({ format, version, hash, graph_digest: graph.digest, labels_digest: labelsDigestOf(graph), config })}\n`;
+  const digests = {
+    graph_digest: graph.digest,
+    labels_digest: labelsDigestOf(graph),
+    learned_digest: learnedDigestOf(experiment),
+  };
+  return `${JSON.stringify({ format, version, hash, ...digests, edges_from_any_cell: edgesFromAnyCell || undefined, shard, config })}\n`;
 }
 
 /** Its `config` has today's defaults, and so can be compared with one that was just read. */
 export const readDescription = (folder: string) =>
   readVersioned(join(folder, EXPERIMENT.marker), EXPERIMENT, (json) => {
     const { config, ...rest } = parse(descriptionSchema, json);
-    return { ...rest, config: parseExperiment(config) };
+    const given = parseExperiment(config);
+    const hasControls = given.runs.some(({ matched_control }) => matched_control);
+    return {
+      ...rest,
+      edges_from_any_cell: rest.edges_from_any_cell ?? (rest.version < 3 && hasControls),
+      config: given,
+    };
   });
 
 export type Description = ReturnType<typeof readDescription>;
 
-export function resolveStored(folder: string, { config, hash }: Description): Experiment {
+export function resolveStored(folder: string, { config, hash, edges_from_any_cell }: Description): Experiment {
   try {
-    return { ...resolveExperiment(config, folder), hash };
+    return { ...resolveExperiment(config, folder, { edgesFromAnyCell: edges_from_any_cell }), hash };
   } catch (error) {
     throw error instanceof ConfigError ? damagedFile(join(folder, EXPERIMENT.marker), error) : error;
   }

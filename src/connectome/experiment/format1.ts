@@ -4,20 +4,21 @@
 import { join } from "node:path";
 import { SalticidError } from "../../errors.js";
 import { labelOf } from "../../spiking/graph.js";
-import { select, withRole } from "../../spiking/selector.js";
+import { type Selector, select, withRole } from "../../spiking/selector.js";
 import type { Manifest } from "../../store/manifest.js";
 import { changeSinceFormat1, choosesOthers, labelsChooseMore } from "./changes.js";
 import { type Description, readSummary } from "./description.js";
+import { designOf, type RunDesign } from "./design.js";
 import { type Experiment, resolveExperiment } from "./experiment.js";
 import { RATES_FILE } from "./layout.js";
 import { recount } from "./recount.js";
-import { type Design, designOf, type ExperimentResult, type Measures } from "./summary.js";
+import type { ExperimentResult, Measures } from "./result.js";
 import { readColumns, readSpikes } from "./tables.js";
 
 /** The experiment, or why it cannot be played here. */
 export function resolveFormat1(folder: string, { config, graph_digest }: Description): Experiment | string {
   try {
-    const experiment = resolveExperiment(config, folder);
+    const experiment = resolveExperiment(config, folder, { edgesFromAnyCell: true });
     return experiment.graph.digest === graph_digest ? experiment : `${config.snapshot} is now another graph`;
   } catch (error) {
     if (!(error instanceof SalticidError)) throw error;
@@ -39,7 +40,7 @@ async function readoutInRates(folder: string, { config }: Description): Promise<
   // A neuron that never spiked is not there to be found, and adds nothing.
   const find = (selector: typeof config.readout) => {
     try {
-      return [...(selector === undefined ? withRole(spiked, "motor") : select(spiked, selector))];
+      return [...(selector === undefined ? withRole(spiked, "motor") : select(spiked, selector as Selector))];
     } catch (error) {
       if (error instanceof SalticidError) return [];
       throw error;
@@ -49,14 +50,15 @@ async function readoutInRates(folder: string, { config }: Description): Promise<
   return Int32Array.from(found, (at) => neurons[at] as number);
 }
 
-function phasesIn({ config }: Description): Design["phases"] {
-  if ("tau_ms" in config) return [{ name: "all", start: 0, fixed: true }];
+function phasesIn({ config }: Description): RunDesign["phases"] {
+  if ("tau_ms" in config)
+    return [{ name: "all", start: 0, seconds: (config.steps * config.dt_ms) / 1000, fixed: true }];
   const phases = config.phases ?? [{ ...config, name: "all" }];
   const fixed = phases.every(({ drive, reinforce }) => !reinforce && drive.every(({ rate_hz }) => rate_hz === 0));
   let end = 0;
   return phases.map(({ name, steps = config.steps as number }) => {
     end += steps;
-    return { name, start: end - steps, fixed };
+    return { name, start: end - steps, seconds: (steps * config.parameters.dt_ms) / 1000, fixed };
   });
 }
 
@@ -90,22 +92,22 @@ export async function readFormat1(
   const stored = readSummary(folder);
   const experiment = typeof playable === "string" ? undefined : playable;
   const today = experiment && designOf(experiment);
-  const runs = stored.runs.map(({ name, matches, lesioned }, run) => {
-    const own = experiment && !choosesOthers(experiment) ? today?.runs[run]?.lesioned : undefined;
+  const baseline = stored.runs.findIndex(({ lesioned }) => lesioned.silenced + lesioned.ablated + lesioned.edges === 0);
+  const phases = today?.[0]?.phases ?? phasesIn(description);
+  const readout = today?.[0]?.readout ?? (await readoutInRates(folder, description));
+  const design = stored.runs.map(({ name, matches, lesioned }, run): RunDesign => {
+    const own = experiment && !choosesOthers(experiment) ? today?.[run]?.facts.lesioned : undefined;
     // Format 1 spared the neurons of every phase from the start, which is today's last choice.
     const chosen = own?.chosen?.slice(-1).map((choice) => ({ ...choice, from_phase: 0 }));
-    const intact = lesioned.silenced + lesioned.ablated + lesioned.edges === 0;
-    return { name, matches, lesioned: { ...lesioned, ...(chosen && { chosen }) }, intact };
+    const facts = {
+      name,
+      baseline: stored.runs[baseline]?.name ?? name,
+      matches,
+      lesioned: { ...lesioned, ...(chosen && { chosen }) },
+    };
+    return { baseline, populations: [], ...today?.[run], facts, neurons: stored.neurons, phases, readout };
   });
-  const phases = today?.phases ?? phasesIn(description);
-  const readout = today?.readout ?? (await readoutInRates(folder, description));
-  const summariser = await recount({
-    folder,
-    manifest,
-    stored,
-    design: { runs, phases, readout },
-    readPart: readSpikes,
-  });
+  const summariser = await recount({ folder, manifest, stored, design, readPart: readSpikes });
   const counted = summariser.results();
   const readout_neurons = experiment && labelsChooseMore(experiment.graph) ? readout.length : stored.readout_neurons;
   let unchecked: string | undefined;
@@ -116,11 +118,7 @@ export async function readFormat1(
     stored.readout_neurons > 0 &&
     (readout.length === 0 || readoutMeans(counted) !== readoutMeans(stored))
   ) {
-    keepStoredMeans(
-      counted.runs,
-      stored,
-      runs.findIndex(({ intact }) => intact),
-    );
+    keepStoredMeans(counted.runs, stored, baseline);
     unchecked =
       "the readout's neurons cannot be told without the graph, so its means are as stored, and have no intervals";
   }

@@ -6,15 +6,21 @@ export const SPIKES_FOLDER = "spikes";
 export const CHECKPOINTS_FOLDER = "checkpoints";
 export const SUMMARY_FILE = "summary.json";
 export const RATES_FILE = "rates.parquet";
+export const TYPES_FILE = "types.parquet";
+export const TRACES_FILE = "traces.parquet";
+export const PROBES_FILE = "probes.parquet";
+export const SCREEN_FILE = "screen.csv";
+export const LEARNED_FILE = "start.learned";
 export const GRAPH_FILE = "graph.connectome";
 
 export const EXPERIMENT: FolderKind = {
   format: "salticid experiment",
-  version: 2,
+  version: 3,
   name: "experiment",
   marker: "experiment.json",
   tables: [SPIKES_FOLDER],
   scratch: [CHECKPOINTS_FOLDER],
+  editable: [SCREEN_FILE],
 };
 
 export interface TrialPlace {
@@ -43,7 +49,7 @@ export function partsAmong(names: Iterable<string>): (place: TrialPlace) => numb
   return (place) => starts.get(trialName(place)) ?? [];
 }
 
-/** In the order in which they are played. */
+/** In the order in which they are played: run by run, since runs may need different networks. */
 export function* trialsOf({ trials, runs }: { trials: number; runs: readonly unknown[] }): Generator<TrialPlace> {
-  for (let trial = 0; trial < trials; trial++) for (const run of runs.keys()) yield { run, trial };
+  for (const run of runs.keys()) for (let trial = 0; trial < trials; trial++) yield { run, trial };
 }

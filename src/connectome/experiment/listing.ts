@@ -3,8 +3,8 @@
 import { LIMITS } from "../../config/limits.js";
 import { SalticidError } from "../../errors.js";
 import { positionAbove } from "../../spiking/graph.js";
-import { ratesUnder } from "../../spiking/parameters.js";
 import type { Experiment } from "./experiment.js";
+import type { ExperimentRun } from "./runs.js";
 import type { TrialResult } from "./trial-task.js";
 
 export interface Listing {
@@ -23,21 +23,29 @@ export function checkSpikesInMemory(count: number, got = "more"): void {
 }
 
 /** Refuses, before any work, an experiment whose drives alone would give too many spikes to list. */
-export function checkListable({ parameters, phases, runs, trials }: Experiment): void {
-  if (!("kick_mv" in parameters) || parameters.rest_mv + parameters.kick_mv <= parameters.threshold_mv) return;
-  const ablated = runs.map(({ lesion }) => new Set(lesion.ablate));
+export function checkListable({ runs, trials }: Experiment): void {
   let expected = 0;
-  for (const { drive, steps } of phases)
-    for (const [neuron, hertz] of ratesUnder(drive)) {
-      const chance = (hertz * parameters.dt_ms) / 1000;
-      // A kick in the step of a spike is lost.
-      expected += ((trials * steps * chance) / (1 + chance)) * ablated.filter((own) => !own.has(neuron)).length;
-    }
+  for (const {
+    model: { parameters },
+    phases,
+    lesion,
+  } of runs) {
+    if (!("kick_mv" in parameters) || parameters.rest_mv + parameters.kick_mv <= parameters.threshold_mv) continue;
+    const ablated = new Set(lesion.ablate);
+    for (const { drive, steps } of phases)
+      for (const { neurons, hertz, start, end } of drive) {
+        const chance = (hertz * parameters.dt_ms) / 1000;
+        const spiking = neurons.filter((neuron) => !ablated.has(neuron)).length;
+        // A kick in the step of a spike is lost.
+        expected += (trials * (Math.min(end, steps) - start) * spiking * chance) / (1 + chance);
+      }
+  }
   checkSpikesInMemory(expected, `about ${Math.round(expected)} from the drives alone`);
 }
 
 export function listingOf(
-  { graph, fromSnapshot, phases }: Experiment,
+  { graph, fromSnapshot, runs }: Experiment,
+  run: number,
   trials: readonly Pick<TrialResult, "spikes" | "final">[],
 ): Listing {
   const [step, neuron, trial]: [number[], number[], number[]] = [[], [], []];
@@ -47,6 +55,7 @@ export function listingOf(
       neuron.push(spikes.neuron[at] as number);
       if (trials.length > 1) trial.push(index);
     });
+  const { phases } = runs[run] as ExperimentRun;
   const ids = fromSnapshot && Array.from(graph.ids, String);
   const starts = phases.map(({ start }) => start);
   const spikes = {

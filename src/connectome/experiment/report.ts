@@ -1,100 +1,127 @@
-// An experiment's report: rasters, and what each lesion did.
+// An experiment's report: what was run and found, curves, a screen's hits, and first trials.
 
-import { join } from "node:path";
 import { figure, type Html, html, table } from "../../report/html.js";
-import { dotPlot } from "../../report/plots.js";
-import { formatCount } from "../../stats/format.js";
+import { formatCounted } from "../../stats/format.js";
+import { HIT_RATE } from "../screen/findings.js";
+import { MOST_RUNS_DRAWN, rasters, traces } from "./activity-figures.js";
+import type { Description } from "./description.js";
 import { readResults } from "./folder.js";
-import { partName, partsAmong } from "./layout.js";
-import { effectOf, legendOf, tablesOf, unitsOf } from "./results.js";
-import { readColumns } from "./tables.js";
+import { SCREEN_FILE, TRACES_FILE, TYPES_FILE } from "./layout.js";
+import { curveKeyOf, curvePlots, effectsPlot, nullPlot, screenPlot } from "./plots.js";
+import type { ExperimentResult } from "./result.js";
+import { describeScreen, legendOf, screenTable, type TextTable, tablesOf, typeTable, unitsOf } from "./results.js";
 
-const MOST_RASTERS = 8;
-const MOST_DOTS = 5000;
+const MOST = { plotted: 30, tabled: 200, types: 20, named: 5 };
 
-async function firstSpikes(folder: string, files: string[], run: number) {
-  const place = { run, trial: 0 };
-  const spikes: { time_ms: number; neuron: number }[] = [];
-  for (const from of partsAmong(files)(place)) {
-    if (spikes.length === MOST_DOTS) break;
-    const { time_ms = [], neuron = [] } = await readColumns(join(folder, partName(place, from)), ["time_ms", "neuron"]);
-    for (const [at, time] of time_ms.slice(0, MOST_DOTS - spikes.length).entries())
-      spikes.push({ time_ms: time as number, neuron: neuron[at] as number });
-  }
-  return spikes;
-}
+const tables = (all: readonly TextTable[]) =>
+  all.map(({ rows: [headings = [], ...rows], labels }) => table(headings, rows, labels > 1 ? "labelled" : "figures"));
 
-export async function experimentPage(folder: string): Promise<{ title: string; body: Html }> {
-  const { result, manifest } = await readResults(folder);
-  const { title, runs, provenance } = result;
-  const shown = await Promise.all(
-    runs.slice(0, MOST_RASTERS).map((_, run) => firstSpikes(folder, Object.keys(manifest.files), run)),
-  );
-  // All are cut where the busiest runs out of dots, so that they can be compared.
-  const end = Math.min(
-    1000 * result.simulated_seconds,
-    ...shown.map((spikes) => spikes[MOST_DOTS - 1]?.time_ms ?? Number.POSITIVE_INFINITY),
-  );
-  const rowOf = new Map(
-    [...new Set(shown.flat().map(({ neuron }) => neuron))].sort((a, b) => a - b).map((neuron, row) => [neuron, row]),
-  );
-  const height = Math.min(200, 30 + 6 * rowOf.size);
-  const raster = {
-    vconcat: shown.map((spikes, run) => ({
-      title: { text: runs[run]?.name, anchor: "start" },
-      data: {
-        values: spikes
-          .filter(({ time_ms }) => time_ms <= end)
-          .map(({ time_ms, neuron }) => ({ time_ms, row: rowOf.get(neuron) })),
-      },
-      width: 760,
-      height,
-      mark: { type: "square", size: rowOf.size > 30 ? 4 : 20, color: "#1c1c1c", opacity: 1, aria: false },
-      encoding: {
-        x: { field: "time_ms", type: "quantitative", title: "Time (ms)", scale: { domain: [0, end], nice: false } },
-        y: {
-          field: "row",
-          type: "quantitative",
-          title: "Active neuron",
-          axis: { tickMinStep: 1, format: "d" },
-          scale: { domain: [-0.5, rowOf.size - 0.5], nice: false },
-        },
-      },
-    })),
-  };
-  const effects = dotPlot(
-    [
-      {
-        title: "Lesion effect (readout spikes lost)",
-        values: runs.flatMap(({ name, phases }) =>
-          phases.map((phase, at) => ({
-            name: phases.length > 1 ? `${name}: ${at + 1}. ${phase.name}` : name,
-            ...effectOf(phase),
-          })),
-        ),
-      },
-    ],
-    true,
-  );
+export function provenanceSection({ provenance, digest }: Pick<ExperimentResult, "provenance" | "digest">): Html {
   const facts = {
     Graph: JSON.stringify(provenance.graph),
     "Graph digest": provenance.graph_digest,
     "Config hash": provenance.config_hash,
-    "Digest of spikes": result.digest,
+    Digest: digest,
     Software: `salticid ${provenance.salticid} on Node ${provenance.node}`,
   };
+  const rows = Object.entries(facts).map(([name, value]) => [name, html`<code>${value}</code>`]);
+  return html`<h2>Provenance</h2>${table(["", ""], rows, "facts")}`;
+}
+
+/** The keys that say what was done, as they were written. */
+function settingsOf({ config }: Description): Html {
+  const { drive, stimuli, phases, grid, screen, readout, learning, parameters } = config as Record<string, unknown>;
+  const rows = Object.entries({ drive, stimuli, phases, readout, grid, screen, learning, parameters }).flatMap(
+    ([key, value]) => {
+      const text = JSON.stringify(value)?.replaceAll('"', "").replace(/[,:]/g, "$& ") ?? "[]";
+      return text === "[]" ? [] : [[key, html`<code>${text.length > 600 ? `${text.slice(0, 600)}…` : text}</code>`]];
+    },
+  );
+  return table(["", ""], rows, "facts");
+}
+
+function findingsOf(result: ExperimentResult): string {
+  const { runs } = result;
+  const changed = runs.filter(({ name, baseline }) => name !== baseline);
+  const isClear = ({ lesion_effect, lesion_effect_interval: ends, lesion_effect_p_holm: p }: (typeof runs)[number]) =>
+    p === null ? ends !== null && lesion_effect !== 0 : p <= HIT_RATE;
+  const clear = changed.filter(isClear).sort((a, b) => Math.abs(b.lesion_effect) - Math.abs(a.lesion_effect));
+  const named = clear
+    .slice(0, MOST.named)
+    .map(
+      ({ name, lesion_effect }) =>
+        `${name} (${Math.abs(lesion_effect).toFixed(1)} ${lesion_effect > 0 ? "fewer" : "more"} spikes)`,
+    );
+  const rates = (runs[0]?.readouts ?? []).slice(0, MOST.named).map(({ name }, position) => {
+    const means = runs
+      .filter((run) => run.name === run.baseline)
+      .map(({ readouts }) => readouts[position]?.rate_hz.mean ?? 0)
+      .sort((a, b) => a - b);
+    return `${name} fired at ${[...new Set([means[0], means.at(-1)].map((mean) => mean?.toFixed(1)))].join(" to ")} Hz`;
+  });
+  return [
+    describeScreen(result),
+    rates.length > 0 ? `Intact, ${rates.join(", and ")}.` : "There is no readout to judge by.",
+    changed.length > 0 &&
+      `Of ${formatCounted(changed.length, "changed run")}, ${clear.length} clearly altered the readout${named.length > 0 ? `: ${named.join("; ")}` : ""}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+async function screenSection(result: ExperimentResult): Promise<Html | false> {
+  const { screen = [], screened } = result;
+  if (screen.length === 0) return false;
+  const caption = `The ${Math.min(MOST.plotted, screen.length)} largest effects, with 95% intervals over trials. Hits are blue, and the others grey.`;
+  const rest = screen.length > MOST.tabled && !screened?.shard && html`<p>${SCREEN_FILE} has all ${screen.length}.</p>`;
+  return html`<h2>Screen</h2>${await figure(screenPlot(result, MOST.plotted), caption)}${tables(screenTable(result, MOST.tabled))}${rest}`;
+}
+
+async function runFigures({ runs, readout_neurons }: ExperimentResult): Promise<Html[]> {
+  const key = curveKeyOf(runs);
+  const changed = runs.filter(({ name, baseline }) => name !== baseline && readout_neurons > 0);
+  const drawn = runs.filter(({ null_distribution }) => null_distribution?.draws);
+  return Promise.all([
+    ...(key ? curvePlots(runs, key) : []).map(({ population, spec }) =>
+      figure(spec, `The rate of ${population} against ${key}, with 95% intervals over trials.`),
+    ),
+    ...(changed.length > 0
+      ? [
+          figure(
+            effectsPlot(changed),
+            "The intact run's readout spikes less each run's, with 95% intervals over trials.",
+          ),
+        ]
+      : []),
+    ...(drawn.length > 0
+      ? [figure(nullPlot(drawn), "Each lesion's effect in blue, among those of its drawn controls in grey.")]
+      : []),
+  ]);
+}
+
+export async function experimentPage(folder: string): Promise<{ title: string; body: Html }> {
+  const { result, manifest, description } = await readResults(folder);
+  const { title, runs, provenance } = result;
+  const files = Object.keys(manifest.files);
+  const busiest = runs
+    .filter(({ name, baseline }) => name === baseline)
+    .sort((a, b) => b.spike_count.mean - a.spike_count.mean)[0];
+  const types = busiest ? tables(typeTable(busiest, MOST.types)) : [];
+  const firstTrials = [
+    ...(files.includes(TRACES_FILE) ? await traces(folder, description) : []),
+    ...(await rasters(folder, files, result, description)),
+  ];
   const body = html`<h1>${title}</h1>
-<p>${formatCount(result.neurons)} neurons and ${formatCount(result.edges)} edges, for ${result.simulated_seconds} s in each of
-${unitsOf(result)}, from seed ${provenance.seed}. Every run has the same kicks. The results concern the model, not an animal.</p>
+<p><b>What was run.</b> ${formatCounted(runs.length, "run")} on ${formatCounted(result.neurons, "neuron")} and ${formatCounted(result.edges, "edge")},
+each with ${unitsOf(result)} of ${result.simulated_seconds} s, from seed ${provenance.seed}. Runs with the same drive have the same kicks.
+The results concern the model, not an animal.</p>
+<p><b>What was found.</b> ${findingsOf(result)}</p>
 ${(result.notes ?? []).map((note) => html`<p>Note: ${note}.</p>`)}
-<h2>Runs</h2>${runs.length > 1 && result.readout_neurons > 0 && (await figure(effects, "The intact run's readout spikes less each run's, with 95% intervals over trials."))}
-${tablesOf(result).map(({ rows: [headings = [], ...rows] }) => table(headings, rows))}
-<p>${legendOf(result)}</p>
-<h2>Spikes</h2>${await figure(raster, `The first ${end.toFixed(1)} ms of the first trial, for up to ${MOST_RASTERS} runs. Rows are the neurons that spiked, by ascending id.`)}
-<h2>Provenance</h2>${table(
-    ["", ""],
-    Object.entries(facts).map(([name, value]) => [name, html`<code>${value}</code>`]),
-    "facts",
-  )}`;
+${await screenSection(result)}
+<h2>Runs</h2>${await runFigures(result)}${tables(tablesOf(result))}<p>${legendOf(result)}</p>
+${types.length > 0 && html`<h2>Cell types</h2><p>The fastest in ${busiest?.name}.${files.includes(TYPES_FILE) && ` ${TYPES_FILE} has all, by run and phase.`}</p>${types}`}
+${firstTrials.length > 0 && html`<h2>First trials</h2>${runs.length > MOST_RUNS_DRAWN && html`<p>Of the first ${MOST_RUNS_DRAWN} runs.</p>`}${firstTrials}`}
+<h2>Settings</h2>${settingsOf(description)}
+${provenanceSection(result)}`;
   return { title, body };
 }

@@ -2,20 +2,38 @@
 
 import * as z from "zod";
 import { LIMITS } from "../../config/limits.js";
-import { choice, flag, list, real, section, text, whole } from "../../config/parsing.js";
+import {
+  choice,
+  expecting,
+  flag,
+  isRecord,
+  keysOf,
+  label,
+  list,
+  mapping,
+  parse,
+  respell,
+  section,
+  text,
+  whole,
+} from "../../config/parsing.js";
 import { learningSchema } from "../../spiking/mushroom.js";
 import { GRAPH_KEYS } from "../../spiking/node/sources.js";
-import { milliseconds, millivolts, parametersSchema, USUAL_HERTZ } from "../../spiking/parameters.js";
-import { selectorSchema } from "../../spiking/selector.js";
+import { milliseconds, millivolts, parametersSchema } from "../../spiking/parameters.js";
+import { type Selector, selectorSchema } from "../../spiking/selector.js";
+import { DRIVE_KEYS, drivesSchema } from "../drives.js";
+import { LESION_KEYS } from "../lesions.js";
+import { NULL_MODELS } from "../null-models.js";
 
 const steps = whole(1, LIMITS.spikingSteps);
 const step = whole(0, LIMITS.spikingSteps);
+const seed = whole(0, LIMITS.seed);
 const id = z.union([text(), whole(0, Number.MAX_SAFE_INTEGER)]);
 const ignored = z.unknown().optional();
 
 export const PHASE_KEYS = {
   steps: steps.optional(),
-  drive: z.array(section({ neurons: selectorSchema, rate_hz: real(0, 1e9).default(USUAL_HERTZ) })).default([]),
+  drive: drivesSchema.default([]),
   driven: selectorSchema.optional(),
   kicks: section({ step: z.array(step), neuron: z.array(id) }).default({ step: [], neuron: [] }),
   reinforce: choice(["reward", "punishment"]).optional(),
@@ -23,17 +41,41 @@ export const PHASE_KEYS = {
 };
 
 export const runSchema = section({
-  name: text(),
-  silence: selectorSchema.optional(),
-  ablate: selectorSchema.optional(),
-  scale: section({ edge: z.array(whole(0, LIMITS.edges)), factor: z.array(real(-1e6, 1e6)) }).nullish(),
-  cut: section({ from: selectorSchema.optional(), to: selectorSchema.optional() }).optional(),
-  matched_control: flag().default(false),
+  name: label(),
+  drive: drivesSchema.optional(),
+  activate: drivesSchema.optional(),
+  ...LESION_KEYS,
+  matched_control: z
+    .union([flag(), whole(1, LIMITS.controlDraws)], expecting(`true, false or 1 to ${LIMITS.controlDraws} draws`))
+    .default(false),
+  null_model: choice(keysOf(NULL_MODELS)).optional(),
+  null_seed: seed.optional(),
   // A recorded case's expected results.
   spikes: ignored,
   final: ignored,
   margin_mv: ignored,
 });
+
+const screenSchema = section({
+  silence: selectorSchema.optional(),
+  activate: selectorSchema.optional(),
+  by: text().default("neuron"),
+  top: whole(1, LIMITS.neurons).optional(),
+  phase: label().optional(),
+  ...DRIVE_KEYS,
+});
+
+export type ScreenConfig = z.output<typeof screenSchema>;
+
+/** Whether a selector was meant, or several by name, is known only with the graph. */
+const readoutSchema = z.union([selectorSchema, z.record(z.string(), selectorSchema)]);
+
+const traceKeys = section({ neurons: selectorSchema, every_ms: milliseconds.optional() });
+const hasNeurons = (given: unknown) => isRecord(given) && "neurons" in respell(given, ["neurons"]);
+const traceSchema = z.preprocess(
+  (given: z.input<typeof traceKeys> | Selector) => (hasNeurons(given) ? given : { neurons: given }),
+  traceKeys,
+);
 
 const COMMON_KEYS = {
   version: z.literal(1).optional(),
@@ -42,8 +84,11 @@ const COMMON_KEYS = {
   name: text().optional(),
   recorded_with: ignored,
   ...GRAPH_KEYS,
-  readout: selectorSchema.optional(),
+  readout: readoutSchema.optional(),
   runs: list(runSchema, 0, LIMITS.conditions, "runs").default([]),
+  grid: mapping("keys, each with a list of values").optional(),
+  screen: screenSchema.optional(),
+  trace: traceSchema.optional(),
   checkpoint_steps: steps.default(10_000),
 };
 
@@ -54,12 +99,15 @@ export const shiuSchema = section({
   phases: list(section({ name: text(), ...PHASE_KEYS }), 1, 10_000, "phases").optional(),
   learning: learningSchema.optional(),
   window_ms: milliseconds.default(50),
-  seed: whole(0, LIMITS.seed).default(0),
+  seed: seed.default(0),
   trials: whole(1, LIMITS.trials).default(1),
 });
 
 export const simpleSchema = section({
   ...COMMON_KEYS,
+  dataset_id: text().optional(),
+  snapshot_path: text().optional(),
+  seed: seed.optional(),
   steps,
   dt_ms: milliseconds,
   tau_ms: milliseconds,
@@ -72,3 +120,13 @@ export const simpleSchema = section({
 });
 
 export type ExperimentConfig = z.input<typeof shiuSchema> | z.input<typeof simpleSchema>;
+
+/** Fills in every default. The key `tau_ms` marks FlyBrain's simple model. */
+export function parseExperiment(config: unknown) {
+  const isSimple = isRecord(config) && keysOf(respell(config, ["tau_ms"])).includes("tau_ms");
+  const given = isSimple ? parse(simpleSchema, config) : parse(shiuSchema, config);
+  return { ...given, runs: given.runs.map(({ spikes: _, final: __, margin_mv: ___, ...run }) => run) };
+}
+
+export type Settings = ReturnType<typeof parseExperiment>;
+export type RunSettings = Settings["runs"][number];

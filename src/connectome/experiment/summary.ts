@@ -1,174 +1,91 @@
 // An experiment's results, from the outcomes of its trials. The trial is the unit of every interval.
 
-import type { provenance } from "../../engine/node/provenance.js";
 import { hashOf } from "../../registry/hash.js";
-import { labelAt, sourceOf } from "../../spiking/graph.js";
-import { ratesUnder } from "../../spiking/parameters.js";
-import { type Difference, type Estimate, estimateMean, estimatePaired, sampleOf } from "../../stats/estimate.js";
+import { type Difference, estimateMean, estimatePaired, sampleOf } from "../../stats/estimate.js";
 import { sum } from "../../stats/moments.js";
 import { adjustByHolm } from "../../stats/multiple.js";
 import { COUNT } from "../../stats/scale.js";
-import type { Experiment } from "./experiment.js";
-import { type ExperimentRun, isIntact } from "./lesions.js";
-import type { Listing } from "./listing.js";
-import type { Outcome } from "./tally.js";
+import type { Design, RunDesign } from "./design.js";
+import type { ExperimentResult, LesionEffect, Measures, OverTrials, RunResult, TypeRate } from "./result.js";
+import { type Outcome, spikesAmong } from "./tally.js";
 
-/** Its interval's ends are null if too few trials differ, and equal only if every trial must be the same. */
-export type OverTrials = Estimate & { mean: number };
-
-/** Of one phase, or of all together. */
-export interface Measures {
-  spike_count: OverTrials;
-  /** Over all trials. */
-  active_neurons: number;
-  readout_spikes: OverTrials;
-  /** The intact run's readout spikes less this one's, in the same trial. */
-  lesion_effect: number;
-  lesion_effect_interval: [number, number] | null;
-  /** Adjusted over the lesioned runs; a phase's, over all their phases. Null where there is no interval or no chance. */
-  lesion_effect_p_holm: number | null;
-}
-
-/** What a matched control lesions, from the phase with that index on. Neurons are given by id. */
-export interface Choice {
-  from_phase: number;
-  silence: string[];
-  ablate: string[];
-  /** Of those neurons. */
-  types: string[];
-  edges: { pre: string[]; post: string[] };
-}
-
-export interface RunResult extends Measures, Listing {
-  name: string;
-  /** For a control, the run whose lesion it was matched to. */
-  matches: string | null;
-  lesioned: { silenced: number; ablated: number; edges: number; chosen?: Choice[] };
-  phases: (Measures & { name: string })[];
-  mean_multiplier: OverTrials | null;
-  /** Each trial's, if the network learns. */
-  multipliers?: number[];
-  /** Of each trial's spikes. */
-  digests: string[];
-}
-
-export interface ExperimentResult {
-  title: string;
-  neurons: number;
-  edges: number;
-  readout_neurons: number;
-  /** What intervals are over; `trials` is how many there are. */
-  unit: "trial";
-  trials: number;
-  steps: number;
-  simulated_seconds: number;
-  digest: string;
-  provenance: ReturnType<typeof provenance> & {
-    graph: object;
-    graph_digest: string;
-    config_hash: string;
-    seed: number;
-  };
-  runs: RunResult[];
-  /** What a reader should know of results that an earlier release stored. */
-  notes?: string[];
-  /** Stepping alone, summed over threads; null if nothing was left to play. */
-  seconds_per_simulated_second?: number | null;
-}
-
-/** All that a summary needs to know of an experiment. */
-export interface Design {
-  runs: (Pick<RunResult, "name" | "matches" | "lesioned"> & { intact: boolean })[];
-  /** A phase is `fixed` if no draw can reach it, so that all its trials are the same. */
-  phases: { name: string; start: number; fixed: boolean }[];
-  readout: Int32Array;
-}
-
-function choicesOf({ graph }: Experiment, { lesion, replacements }: ExperimentRun): Choice[] {
-  const idsOf = (neurons: Int32Array) => Array.from(neurons, (neuron) => String(graph.ids[neuron]));
-  return [[0, lesion] as const, ...(replacements ?? [])].map(([from_phase, { silence, ablate, edges }]) => ({
-    from_phase,
-    silence: idsOf(silence.toSorted()),
-    ablate: idsOf(ablate.toSorted()),
-    types: [...new Set([...silence, ...ablate].map((neuron) => labelAt(graph, "type", neuron)))].filter(Boolean).sort(),
-    edges: {
-      pre: idsOf(edges.map((edge) => sourceOf(graph, edge))),
-      post: idsOf(edges.map((edge) => graph.targets[edge] as number)),
-    },
-  }));
-}
-
-export function designOf(experiment: Experiment): Design {
-  const { runs, phases, parameters, learning, readout } = experiment;
-  let learnedByChance = false;
-  return {
-    runs: runs.map((run) => {
-      const { name, matches, lesion } = run;
-      const counts = { silenced: lesion.silence.length, ablated: lesion.ablate.length, edges: lesion.edges.length };
-      const chosen = matches !== null && { chosen: choicesOf(experiment, run) };
-      return { name, matches, lesioned: { ...counts, ...chosen }, intact: isIntact(run) };
-    }),
-    phases: phases.map(({ name, start, drive, learn }) => {
-      const draws = [...ratesUnder(drive).values()].some((hertz) => hertz > 0 && hertz * parameters.dt_ms < 1000);
-      learnedByChance ||= draws && learn && learning !== null;
-      return { name, start, fixed: !draws && !learnedByChance };
-    }),
-    readout,
-  };
-}
-
-/** A trial's spikes and its readout's, by phase. */
-interface Counted extends Omit<Outcome, "counts"> {
-  spikes: number[];
+/** What is kept of one phase of one trial. */
+interface Counted {
+  spikes: number;
+  /** Of the whole readout, and then of each of its populations. */
   readouts: number[];
+  /** By the code of each type that spiked. */
+  types: Map<number, number>;
 }
+
+const overTrials = (values: readonly number[], exact: boolean) =>
+  estimateMean(sampleOf(values, "trial"), { range: COUNT, exact }) as OverTrials;
+
+export const intervalOf = ({ low, high }: Difference): LesionEffect["lesion_effect_interval"] =>
+  low === null || high === null ? null : [low, high];
 
 export class Summariser {
   /** The spikes of all trials, by run, phase and neuron. */
   readonly totals: Map<number, number>[][];
-  readonly #trials: Counted[][];
-  readonly #readout: Set<number>;
+  readonly #trials: (Omit<Outcome, "counts"> & { phases: Counted[] })[][];
 
   constructor(private readonly design: Design) {
-    this.totals = design.runs.map(() => design.phases.map(() => new Map()));
-    this.#trials = design.runs.map(() => []);
-    this.#readout = new Set(design.readout);
+    this.totals = design.map(({ phases }) => phases.map(() => new Map()));
+    this.#trials = design.map(() => []);
   }
 
   /** Each run's trials come in order. */
   add(run: number, { counts, digest, mean_multiplier }: Outcome): void {
-    const counted: Counted = { digest, mean_multiplier, spikes: [], readouts: [] };
-    for (const [phase, pairs] of counts.entries()) {
+    const { readout, populations, types } = this.design[run] as RunDesign;
+    const phases = counts.map((pairs, phase) => {
       const totals = this.totals[run]?.[phase] as Map<number, number>;
-      let [spikes, readouts] = [0, 0];
+      const counted: Counted = { spikes: 0, readouts: spikesAmong(pairs, readout, populations), types: new Map() };
       for (let at = 0; at < pairs.length; at += 2) {
         const [neuron, count] = [pairs[at] as number, pairs[at + 1] as number];
         totals.set(neuron, (totals.get(neuron) ?? 0) + count);
-        spikes += count;
-        if (this.#readout.has(neuron)) readouts += count;
+        counted.spikes += count;
+        const type = types?.label.codes[neuron];
+        if (type !== undefined) counted.types.set(type, (counted.types.get(type) ?? 0) + count);
       }
-      counted.spikes.push(spikes);
-      counted.readouts.push(readouts);
-    }
-    this.#trials[run]?.push(counted);
+      return counted;
+    });
+    this.#trials[run]?.push({ digest, mean_multiplier, phases });
+  }
+
+  /** Each trial's spikes in the whole readout (0) or one of its populations (from 1), over the phases in `span`. */
+  readoutsOf(run: number, span: readonly number[], position: number): number[] {
+    return this.#valuesOf(run, span, ({ readouts }) => readouts[position]);
+  }
+
+  /** Of the types that spiked, from the fastest. */
+  typesOf(run: number, span: readonly number[]): TypeRate[] {
+    const { types } = this.design[run] as RunDesign;
+    const active = Map.groupBy(this.#activeIn(run, span), (neuron) => types?.label.codes[neuron] ?? -1);
+    return [...active]
+      .filter(([code]) => types?.label.values[code])
+      .map(([code, { length }]) => {
+        const [type, neurons] = [types?.label.values[code] as string, types?.sizes[code] as number];
+        const spikes = this.#valuesOf(run, span, (counted) => counted.types.get(code));
+        const { mean, low, high } = this.#rateOf(run, span, spikes, neurons);
+        return { type, neurons, active_neurons: length, rate_hz: mean, low, high };
+      })
+      .sort((a, b) => b.rate_hz - a.rate_hz || (a.type < b.type ? -1 : 1));
   }
 
   results(): Pick<ExperimentResult, "digest" | "runs"> {
-    const { runs: designed, phases } = this.design;
-    const overall = this.#measure([[...phases.keys()]]);
-    const byPhase = this.#measure(phases.map((_, phase) => [phase]));
-    const fixed = phases.every((phase) => phase.fixed);
-    const runs = designed.map(({ name, matches, lesioned }, run): RunResult => {
+    const overall = this.#measure(({ phases }) => [[...phases.keys()]]);
+    const byPhase = this.#measure(({ phases }) => phases.map((_, phase) => [phase]));
+    const runs = this.design.map(({ facts, phases }, run): RunResult => {
       const own = this.#trials[run] ?? [];
       const multipliers = own.flatMap(({ mean_multiplier }) => mean_multiplier ?? []);
       const learns = multipliers.length > 0;
+      const exact = phases.every((phase) => phase.fixed);
       return {
-        name,
-        matches,
-        lesioned,
+        ...facts,
         ...(overall[run]?.[0] as Measures),
         phases: phases.map((phase, at) => ({ name: phase.name, ...(byPhase[run]?.[at] as Measures) })),
-        mean_multiplier: learns ? (estimateMean(sampleOf(multipliers, "trial"), { exact: fixed }) as OverTrials) : null,
+        types: this.typesOf(run, [...phases.keys()]),
+        mean_multiplier: learns ? (estimateMean(sampleOf(multipliers, "trial"), { exact }) as OverTrials) : null,
         ...(learns && { multipliers }),
         digests: own.map(({ digest }) => digest),
       };
@@ -176,60 +93,77 @@ export class Summariser {
     return { digest: hashOf(runs.map(({ digests }) => digests)).slice(0, 32), runs };
   }
 
-  /** By run, and then by span. Each span lists the phases that it adds up. Together they are one family of comparisons. */
-  #measure(spans: readonly number[][]): Measures[][] {
-    const { runs, phases, readout } = this.design;
-    const intact = runs.findIndex((run) => run.intact);
-    const countsOf = (run: number, span: number[], key: "spikes" | "readouts") =>
-      (this.#trials[run] ?? []).map((trial) => sum(span.map((phase) => trial[key][phase] as number)));
-    const isFixed = (span: number[]) => span.every((phase) => phases[phase]?.fixed);
-    const readoutIsFixed = (span: number[]) => isFixed(span) || readout.length === 0;
-    const overTrials = (counts: number[], exact: boolean) =>
-      estimateMean(sampleOf(counts, "trial"), { range: COUNT, exact }) as OverTrials;
+  #valuesOf(run: number, span: readonly number[], read: (counted: Counted) => number | undefined): number[] {
+    return (this.#trials[run] ?? []).map(({ phases }) => sum(span.map((phase) => read(phases[phase] as Counted) ?? 0)));
+  }
 
-    const effects = runs.map((own, run) =>
-      spans.map((span): Difference => {
-        const unharmed = countsOf(intact, span, "readouts");
-        const losses = countsOf(run, span, "readouts").map((count, trial) => (unharmed[trial] as number) - count);
-        return estimatePaired(sampleOf(losses, "trial"), { exact: own.intact || readoutIsFixed(span) });
-      }),
+  #activeIn(run: number, span: readonly number[]): Set<number> {
+    return new Set(span.flatMap((phase) => [...(this.totals[run]?.[phase]?.keys() ?? [])]));
+  }
+
+  #isFixed(run: number, span: readonly number[]): boolean {
+    return span.every((phase) => this.design[run]?.phases[phase]?.fixed);
+  }
+
+  #rateOf(run: number, span: readonly number[], spikes: readonly number[], neurons: number): OverTrials {
+    const seconds = sum(span.map((phase) => this.design[run]?.phases[phase]?.seconds ?? 0));
+    return overTrials(
+      spikes.map((count) => count / neurons / seconds),
+      this.#isFixed(run, span),
     );
-    const family = effects.flat().filter(({ method }) => method !== "exact");
-    const adjusted = new Map(adjustByHolm(family).map(({ p_holm }, at) => [family[at], p_holm]));
-    return effects.map((own, run) =>
-      own.map((effect, at) => {
-        const [{ mean, low, high }, span] = [effect, spans[at] as number[]];
+  }
+
+  #effectOn(run: number, span: readonly number[], position: number): Difference {
+    const { baseline, readout } = this.design[run] as RunDesign;
+    const unharmed = this.readoutsOf(baseline, span, position);
+    const losses = this.readoutsOf(run, span, position).map((count, trial) => (unharmed[trial] as number) - count);
+    const isFixed = this.#isFixed(run, span) && this.#isFixed(baseline, span);
+    return estimatePaired(sampleOf(losses, "trial"), { exact: baseline === run || isFixed || readout.length === 0 });
+  }
+
+  /** By run, and then by span. Each span lists the phases that it adds up. Together they are one family of comparisons. */
+  #measure(spansOf: (run: RunDesign) => number[][]): Measures[][] {
+    const effects = this.design.map((own, run) =>
+      spansOf(own).map((span) => [own, ...own.populations].map((_, position) => this.#effectOn(run, span, position))),
+    );
+    const adjusted = new Map<Difference, number | null>();
+    for (const members of [
+      effects.flat().flatMap((own) => own.slice(0, 1)),
+      effects.flat().flatMap((own) => own.slice(1)),
+    ]) {
+      const family = members.filter(({ method }) => method !== "exact");
+      for (const [at, { p_holm }] of adjustByHolm(family).entries()) adjusted.set(family[at] as Difference, p_holm);
+    }
+    const describe = (effect: Difference | undefined): LesionEffect => ({
+      lesion_effect: effect?.mean as number,
+      lesion_effect_interval: intervalOf(effect as Difference),
+      lesion_effect_p_holm: adjusted.get(effect as Difference) ?? null,
+    });
+    return this.design.map((own, run) =>
+      spansOf(own).map((span, at) => {
+        const [whole, ...parts] = effects[run]?.[at] ?? [];
+        const isFixed = this.#isFixed(run, span);
         return {
-          spike_count: overTrials(countsOf(run, span, "spikes"), isFixed(span)),
-          active_neurons: new Set(span.flatMap((phase) => [...(this.totals[run]?.[phase]?.keys() ?? [])])).size,
-          readout_spikes: overTrials(countsOf(run, span, "readouts"), readoutIsFixed(span)),
-          lesion_effect: mean as number,
-          lesion_effect_interval: low === null || high === null ? null : [low, high],
-          lesion_effect_p_holm: adjusted.get(effect) ?? null,
+          spike_count: overTrials(
+            this.#valuesOf(run, span, ({ spikes }) => spikes),
+            isFixed,
+          ),
+          active_neurons: this.#activeIn(run, span).size,
+          readout_spikes: overTrials(this.readoutsOf(run, span, 0), isFixed || own.readout.length === 0),
+          ...describe(whole),
+          readouts: own.populations.map(({ name, neurons: { length } }, position) => {
+            const spikes = this.readoutsOf(run, span, position + 1);
+            const rate_hz = this.#rateOf(run, span, spikes, length);
+            return {
+              name,
+              neurons: length,
+              spikes: overTrials(spikes, isFixed),
+              rate_hz,
+              ...describe(parts[position]),
+            };
+          }),
         };
       }),
     );
   }
 }
-
-/** All of a result that follows from the experiment alone. */
-export function factsOf({ title, graph, readout, trials, phases, parameters }: Experiment) {
-  const steps = sum(phases.map((phase) => phase.steps));
-  return {
-    title,
-    neurons: graph.ids.length,
-    edges: graph.targets.length,
-    readout_neurons: readout.length,
-    unit: "trial" as const,
-    trials,
-    steps,
-    simulated_seconds: (steps * parameters.dt_ms) / 1000,
-  };
-}
-
-export const originOf = ({ graph, hash, seed }: Experiment) => ({
-  graph: graph.provenance,
-  graph_digest: graph.digest,
-  config_hash: hash,
-  seed,
-});

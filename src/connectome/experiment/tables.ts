@@ -4,11 +4,16 @@ import { readFileSync } from "node:fs";
 import { parquetRead } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { type Graph, labelAt } from "../../spiking/graph.js";
-import type { Spikes } from "../../spiking/network.js";
+import type { Spikes } from "../../spiking/spikes.js";
 import { damagedFile } from "../../store/files.js";
 import { schemaOf, type TableColumn } from "../../store/parquet.js";
+import { nearlyEqual } from "../../store/verification.js";
 import type { Experiment } from "./experiment.js";
 import type { TrialPlace } from "./layout.js";
+import type { TypeRate } from "./result.js";
+import type { ExperimentRun } from "./runs.js";
+import type { Summariser } from "./summary.js";
+import type { Voltages } from "./trace.js";
 
 export const encodeTable = (table: TableColumn[]) =>
   new Uint8Array(
@@ -25,8 +30,20 @@ const neuronColumns = ({ ids }: Graph, neurons: Int32Array): TableColumn[] => [
   {
     name: "id",
     type: (ids.at(-1) ?? 0n) < 2n ** 63n ? "long" : "unsigned_long",
-    data: Array.from(neurons, (neuron) => ids[neuron]),
+    // A grid may make a circuit larger. Its ids are its indices.
+    data: Array.from(neurons, (neuron) => ids[neuron] ?? BigInt(neuron)),
   },
+];
+
+const phasesIn = (runs: readonly ExperimentRun[]) =>
+  runs.flatMap(({ name, phases }, run) =>
+    phases.map((own, phase) => ({ run, phase, runName: name, phaseName: own.name })),
+  );
+
+const placeColumns = (rows: readonly Omit<ReturnType<typeof phasesIn>[number], "run">[]): TableColumn[] => [
+  { name: "run", type: "text", data: rows.map(({ runName }) => runName) },
+  { name: "phase", type: "text", data: rows.map(({ phaseName }) => phaseName) },
+  { name: "phase_index", type: "whole", data: Int32Array.from(rows, ({ phase }) => phase) },
 ];
 
 /** The spikes all lie in one phase. */
@@ -35,7 +52,11 @@ export function spikesTable(
   { run, trial }: TrialPlace,
   { step, neuron }: Spikes,
 ): TableColumn[] {
-  const { graph, parameters, runs, phases } = experiment;
+  const { runs } = experiment;
+  const {
+    model: { graph, parameters },
+    phases,
+  } = runs[run] as ExperimentRun;
   const phase = phases.findLastIndex(({ start }) => start <= (step[0] ?? 0));
   return [
     { name: "run", type: "text", data: Array(step.length).fill(runs[run]?.name) },
@@ -49,30 +70,67 @@ export function spikesTable(
 }
 
 /** `totals` has the spikes of all trials, by run, phase and neuron. A neuron has no row for a phase without a spike. */
-export function ratesTable(experiment: Experiment, totals: readonly Map<number, number>[][]): TableColumn[] {
-  const { graph, runs, phases, trials, parameters } = experiment;
-  const rows = totals.flatMap((byPhase, run) =>
-    byPhase.flatMap((own, phase) =>
-      [...own].sort(([a], [b]) => a - b).map(([neuron, spikes]) => ({ run, phase, neuron, spikes })),
-    ),
-  );
-  const seconds = phases.map(({ steps }) => trials * ((steps * parameters.dt_ms) / 1000));
+export function ratesTable(
+  { graph, runs, trials }: Experiment,
+  totals: readonly Map<number, number>[][],
+): TableColumn[] {
+  const rows = phasesIn(runs).flatMap(({ run, phase, ...place }) => {
+    const { model, phases } = runs[run] as ExperimentRun;
+    const seconds = trials * (((phases[phase]?.steps ?? 0) * model.parameters.dt_ms) / 1000);
+    const own = [...(totals[run]?.[phase] ?? [])].sort(([a], [b]) => a - b);
+    return own.map(([neuron, spikes]) => ({ ...place, phase, graph: model.graph, neuron, rate_hz: spikes / seconds }));
+  });
   return [
-    { name: "run", type: "text", data: rows.map(({ run }) => runs[run]?.name) },
-    { name: "phase", type: "text", data: rows.map(({ phase }) => phases[phase]?.name) },
-    { name: "phase_index", type: "whole", data: Int32Array.from(rows, ({ phase }) => phase) },
+    ...placeColumns(rows),
     ...neuronColumns(
       graph,
       Int32Array.from(rows, ({ neuron }) => neuron),
     ),
     ...(["name", "type", "role"] as const).map(
-      (name): TableColumn => ({ name, type: "text", data: rows.map(({ neuron }) => labelAt(graph, name, neuron)) }),
+      (name): TableColumn => ({ name, type: "text", data: rows.map((row) => labelAt(row.graph, name, row.neuron)) }),
     ),
+    { name: "rate_hz", type: "real", data: Float64Array.from(rows, ({ rate_hz }) => rate_hz) },
+  ];
+}
+
+/** A type has no row for a phase without a spike. */
+export function typesTable({ runs }: Experiment, summariser: Summariser): TableColumn[] {
+  const rows = phasesIn(runs).flatMap((place) =>
+    summariser.typesOf(place.run, [place.phase]).map((own) => ({ ...place, ...own })),
+  );
+  const column = (name: keyof TypeRate, type: TableColumn["type"], optional = false): TableColumn => ({
+    name,
+    type,
+    optional,
+    data: rows.map((row) => row[name]),
+  });
+  return [
+    ...placeColumns(rows),
+    column("type", "text"),
+    column("neurons", "whole"),
+    column("active_neurons", "whole"),
+    column("rate_hz", "real"),
+    column("low", "real", true),
+    column("high", "real", true),
+  ];
+}
+
+/** `traces` are by run. */
+export function tracesTable({ graph, runs }: Experiment, traces: readonly Voltages[]): TableColumn[] {
+  const column = <T>(of: (run: ExperimentRun, neuron: number, step: number) => T) =>
+    traces.flatMap(({ neuron, step }, run) =>
+      neuron.flatMap((own) => step.map((at) => of(runs[run] as ExperimentRun, own, at))),
+    );
+  return [
+    { name: "run", type: "text", data: column(({ name }) => name) },
+    { name: "step", type: "whole", data: Int32Array.from(column((_, __, step) => step)) },
     {
-      name: "rate_hz",
+      name: "time_ms",
       type: "real",
-      data: Float64Array.from(rows, ({ spikes, phase }) => spikes / (seconds[phase] as number)),
+      data: Float64Array.from(column(({ model }, _, step) => step * model.parameters.dt_ms)),
     },
+    ...neuronColumns(graph, Int32Array.from(column((_, neuron) => neuron))),
+    { name: "v_mv", type: "real", data: Float64Array.from(traces.flatMap(({ v_mv }) => v_mv.flat())) },
   ];
 }
 
@@ -109,5 +167,7 @@ export const readSpikes = async (path: string) => spikesIn(await readColumns(pat
 export const oddColumn = (found: Columns, expected: readonly Pick<TableColumn, "name" | "data">[]) =>
   expected.find(({ name, data }) => {
     const own = found[name] ?? [];
-    return own.length !== data.length || own.some((value, row) => value !== data[row]);
+    return (
+      own.length !== data.length || own.some((value, row) => value !== data[row] && !nearlyEqual(value, data[row]))
+    );
   })?.name;

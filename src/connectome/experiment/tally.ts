@@ -1,6 +1,7 @@
 // What the spikes of one trial add up to. It is the same whether they were just played, or read back from files.
 
-import type { Spikes } from "../../spiking/network.js";
+import { positionAbove } from "../../spiking/graph.js";
+import type { Spikes } from "../../spiking/spikes.js";
 
 /** Two 32-bit halves. */
 export type Digest = [number, number];
@@ -17,9 +18,23 @@ export interface Outcome {
 export const formatDigest = (digest: Digest) =>
   digest.map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("");
 
+/** From one phase's pairs: the spikes of the whole readout, and then of each of its populations. */
+export function spikesAmong(
+  pairs: Int32Array,
+  readout: Int32Array,
+  populations: readonly { neurons: Int32Array }[],
+): number[] {
+  return [readout, ...populations.map(({ neurons }) => neurons)].map((members) => {
+    let spikes = 0;
+    for (let at = 0; at < pairs.length; at += 2)
+      if (members[positionAbove(members, pairs[at] as number) - 1] === pairs[at]) spikes += pairs[at + 1] as number;
+    return spikes;
+  });
+}
+
 export class Tally {
   digest: Digest = [0, 0];
-  readonly #pairs: Int32Array[] = [];
+  #pairs: Int32Array[] = [];
   /** Of the phase under way. */
   readonly #counts: Int32Array;
   #active: number[] = [];
@@ -45,9 +60,12 @@ export class Tally {
     this.digest = [first, second];
   }
 
+  /** It is then ready for another trial. */
   finish(mean_multiplier: number | null): Outcome {
     while (this.#pairs.length < this.phases.length) this.#endPhase();
-    return { counts: this.#pairs, digest: formatDigest(this.digest), mean_multiplier };
+    const outcome = { counts: this.#pairs, digest: formatDigest(this.digest), mean_multiplier };
+    [this.#pairs, this.digest] = [[], [0, 0]];
+    return outcome;
   }
 
   #endPhase(): void {

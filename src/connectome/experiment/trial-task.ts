@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { SalticidError } from "../../errors.js";
 import type { Perform } from "../../jobs/threads.js";
-import type { Spikes } from "../../spiking/network.js";
+import { joinSpikes, type Spikes } from "../../spiking/spikes.js";
 import { readAs } from "../../store/files.js";
 import { writeJournaled } from "../../store/journal.js";
 import type { Experiment } from "./experiment.js";
 import { checkpointName, partName, type TrialPlace } from "./layout.js";
 import { checkSpikesInMemory } from "./listing.js";
+import type { ExperimentRun } from "./runs.js";
 import { formatDigest, type Outcome, Tally } from "./tally.js";
 import { stretchSteps, Trial } from "./trial.js";
 
@@ -42,26 +43,20 @@ export interface TrialResult extends Outcome, TrialPlace {
   final?: { v_mv: number[]; g_mv: number[] };
 }
 
-function joined(pieces: readonly Spikes[]): Spikes {
-  const column = (key: keyof Spikes) =>
-    new Int32Array(new Uint8Array(Buffer.concat(pieces.map((piece) => new Uint8Array(piece[key].buffer)))).buffer);
-  return { step: column("step"), neuron: column("neuron") };
-}
-
 export default function trialRunner(experiment: Experiment, signal?: AbortSignal): Perform<TrialTask, TrialResult> {
   const player = new Trial(experiment);
-  const { graph, phases } = experiment;
-  const newTally = () => new Tally(graph.ids.length, phases);
+  const runAt = ({ run }: TrialPlace) => experiment.runs[run] as ExperimentRun;
+  const newTally = (place: TrialPlace) => new Tally(runAt(place).model.graph.ids.length, runAt(place).phases);
 
   async function writePart(folder: string, place: TrialPlace, from: number, spikes: Spikes): Promise<void> {
     const { encodeTable, spikesTable } = await import("./tables.js");
     await writeJournaled(folder, partName(place, from), encodeTable(spikesTable(experiment, place, spikes)));
   }
 
-  function lacksAPart(parts: readonly number[], end: number): boolean {
+  function lacksAPart({ phases, model }: ExperimentRun, parts: readonly number[], end: number): boolean {
     const held = new Set(parts);
     for (const { start, steps } of phases)
-      for (let from = start; from < Math.min(end, start + steps); from += stretchSteps(experiment))
+      for (let from = start; from < Math.min(end, start + steps); from += stretchSteps(experiment, model))
         if (!held.has(from)) return true;
     return false;
   }
@@ -72,12 +67,12 @@ export default function trialRunner(experiment: Experiment, signal?: AbortSignal
     const resume = (bytes: Uint8Array) => formatDigest(player.resume(bytes));
     const digest = summary?.digest ?? readAs(join(folder, checkpointName(place)), resume);
     const end = summary ? Number.POSITIVE_INFINITY : player.step;
-    const [parts, tally] = [found.filter((from) => from < end), newTally()];
-    if (!(summary || player.isAt(place.run, place.trial)) || lacksAPart(parts, end)) return undefined;
+    const [parts, tally] = [found.filter((from) => from < end), newTally(place)];
+    if (!(summary || player.isAt(place.run, place.trial)) || lacksAPart(runAt(place), parts, end)) return undefined;
     for (const from of parts) {
       signal?.throwIfAborted();
       const spikes = await readSpikes(join(folder, partName(place, from)));
-      if (spikes.neuron.some((neuron) => neuron >>> 0 >= graph.ids.length)) return undefined;
+      if (spikes.neuron.some((neuron) => neuron >>> 0 >= runAt(place).model.graph.ids.length)) return undefined;
       tally.add(spikes);
       // The other columns follow from these. A file that has them right is left alone; one of format 1 gains its phase.
       await writePart(folder, place, from, spikes);
@@ -91,7 +86,7 @@ export default function trialRunner(experiment: Experiment, signal?: AbortSignal
 
   return async ({ filing, detailed, ...place }) => {
     const earlier = filing?.parts.length && !detailed ? await recover(place, filing).catch(playAgain) : undefined;
-    const { parts, tally } = earlier || { parts: [] as number[], tally: newTally() };
+    const { parts, tally } = earlier || { parts: [] as number[], tally: newTally(place) };
     if (earlier && filing?.summary)
       return { ...place, ...tally.finish(filing.summary.mean_multiplier), parts, steps: 0, seconds: 0 };
     if (!earlier) player.begin(place.run, place.trial);
@@ -106,7 +101,7 @@ export default function trialRunner(experiment: Experiment, signal?: AbortSignal
     async function endPart(): Promise<void> {
       seconds += (performance.now() - started) / 1000;
       if (filing && from < player.step) {
-        await writePart(filing.folder, place, from, joined(unfiled));
+        await writePart(filing.folder, place, from, joinSpikes(unfiled));
         parts.push(from);
       }
       [unfiled, inPart, from] = [[], 0, player.step];
@@ -132,7 +127,7 @@ export default function trialRunner(experiment: Experiment, signal?: AbortSignal
     const current = new Set(parts);
     for (const stale of filing?.parts ?? [])
       if (filing && !current.has(stale)) rmSync(join(filing.folder, partName(place, stale)), { force: true });
-    const details = detailed && { spikes: joined(listed), final: player.network.voltages() };
+    const details = detailed && { spikes: joinSpikes(listed), final: player.simulator.voltages() };
     return {
       ...place,
       ...tally.finish(player.meanMultiplier),

@@ -3,13 +3,18 @@
 import * as z from "zod";
 import { parse } from "../../config/parsing.js";
 import { SalticidError } from "../../errors.js";
-import { packed } from "../../spiking/graph.js";
-import { Mushroom } from "../../spiking/mushroom.js";
-import { Network, type Spikes } from "../../spiking/network.js";
-import { alignedCopy, seal, unseal, versionOf } from "../../store/container.js";
+import { reals } from "../../spiking/graph.js";
+import { type Model, Simulation } from "../../spiking/simulation.js";
+import type { Simulator } from "../../spiking/simulator.js";
+import type { Spikes } from "../../spiking/spikes.js";
+import { STATE_KEYS } from "../../spiking/state.js";
+import { heapsIn } from "../../spiking/wiring.js";
+import { meanOf } from "../../stats/moments.js";
+import { seal, unseal, versionOf } from "../../store/container.js";
 import { changeSinceFormat1 } from "./changes.js";
-import type { Experiment, Phase } from "./experiment.js";
-import { type ExperimentRun, lesionIn } from "./lesions.js";
+import type { Experiment } from "./experiment.js";
+import type { Phase } from "./phases.js";
+import { type ExperimentRun, lesionIn } from "./runs.js";
 import type { Digest } from "./tally.js";
 
 /** Version 1 also held counts of spikes, which now come from the spikes' files. Version 3 added `eager`. */
@@ -22,85 +27,75 @@ const checkpointSchema = z.object({
   run: z.int(),
   trial: z.int(),
   phase: z.int(),
-  step: z.int(),
-  neurons: packed(40),
-  volleys: z.array(z.array(z.int())),
-  eager: z.boolean().default(false),
-  learned: packed(8),
+  ...STATE_KEYS,
+  learned: reals,
   /** Of the spikes so far. */
   digest: z.tuple([z.int(), z.int()]),
 });
 
 /** The steps from one checkpoint to the next, unless a phase ends first. They are whole windows. */
-export function stretchSteps({ learning, checkpointSteps }: Experiment): number {
+export function stretchSteps({ checkpointSteps }: Experiment, { learning }: Model): number {
   const window = learning?.windowSteps ?? 1;
   return Math.ceil(checkpointSteps / window) * window;
 }
 
 export class Trial {
-  readonly network: Network;
-  readonly mushroom: Mushroom | undefined;
+  readonly #heapFor: ReturnType<typeof heapsIn>;
+  #simulation!: Simulation;
+  #run!: ExperimentRun;
   #place = { run: 0, trial: 0, phase: 0 };
 
   constructor(readonly experiment: Experiment) {
-    const { graph, parameters, driven, learning, wiring } = experiment;
-    this.network = new Network(graph, parameters, driven, wiring);
-    this.mushroom = learning
-      ? new Mushroom(this.network, learning.anatomy, learning.windowSteps * parameters.dt_ms)
-      : undefined;
+    this.#heapFor = heapsIn(experiment.shared);
+  }
+
+  get simulator(): Simulator {
+    return this.#simulation.simulator;
+  }
+
+  get mushroom() {
+    return this.#simulation.mushroom;
   }
 
   get #phase(): Phase {
-    return this.experiment.phases[this.#place.phase] as Phase;
-  }
-
-  get #run(): ExperimentRun {
-    return this.experiment.runs[this.#place.run] as ExperimentRun;
+    return this.#run.phases[this.#place.phase] as Phase;
   }
 
   get finished(): boolean {
-    return this.#place.phase === this.experiment.phases.length - 1 && this.network.step === this.#phase.steps;
+    return this.#place.phase === this.#run.phases.length - 1 && this.simulator.step === this.#phase.steps;
   }
 
   /** Over all the phases so far. */
   get step(): number {
-    return this.#phase.start + this.network.step;
+    return this.#phase.start + this.simulator.step;
   }
 
   get meanMultiplier(): number | null {
-    const multipliers = this.mushroom?.multipliers;
-    return multipliers ? multipliers.reduce((sum, value) => sum + value) / multipliers.length : null;
+    return this.mushroom ? meanOf(this.mushroom.multipliers) : null;
   }
 
-  begin(run: number, trial: number): void {
-    this.#enter({ run, trial, phase: 0 });
+  /** A screen plays a run with `changes` of its own. */
+  begin(run: number, trial: number, changes?: Partial<ExperimentRun>): void {
+    this.#enter({ run, trial, phase: 0 }, undefined, changes);
   }
 
   /** Plays on to the next checkpoint. Steps are counted across phases, and each batch is overwritten by the next. */
-  *playStretch(): Generator<Spikes> {
-    const { network } = this;
-    if (network.step === this.#phase.steps) {
+  *playStretch(most = stretchSteps(this.experiment, this.#run.model)): Generator<Spikes> {
+    const { simulator } = this;
+    if (simulator.step === this.#phase.steps) {
       this.#place.phase++;
       this.#beginPhase();
     }
-    const { start, steps, learn, recruited } = this.#phase;
-    const end = Math.min(steps, network.step + stretchSteps(this.experiment));
-    const learner = learn ? this.mushroom : undefined;
-    for (const teachers = new Set(recruited); network.step < end;) {
-      const windowEnd = learner ? network.step + (this.experiment.learning?.windowSteps as number) : end;
-      learner?.beginWindow(teachers);
-      while (network.step < windowEnd) {
-        const spikes = network.advanceTowards(windowEnd);
-        for (let at = 0; at < spikes.step.length; at++) (spikes.step[at] as number) += start;
-        if (spikes.step.length > 0) yield spikes;
-      }
-      learner?.learn();
+    const { start, steps } = this.#phase;
+    for (const spikes of this.#simulation.play(Math.min(steps, simulator.step + most))) {
+      if (start > 0) for (let at = 0; at < spikes.step.length; at++) (spikes.step[at] as number) += start;
+      yield spikes;
     }
   }
 
   checkpoint(digest: Digest = [0, 0]): Uint8Array {
     const { graph, hash } = this.experiment;
-    const state = { ...this.#place, ...this.network.save(), learned: this.mushroom?.state ?? new Float64Array() };
+    const state = { ...this.#place, ...this.simulator.save(), learned: this.mushroom?.state ?? new Float64Array() };
     return seal(FORMAT, { graph_digest: graph.digest, experiment_hash: hash, ...state, digest });
   }
 
@@ -115,8 +110,8 @@ export class Trial {
     if (other) throw new SalticidError("INCOMPATIBLE", `the checkpoint is of another ${other}: their digests differ`);
     const change = versionOf(FORMAT, bytes) === 1 && changeSinceFormat1(experiment, run);
     if (change) throw new SalticidError("INCOMPATIBLE", `the checkpoint is of format 1, and ${change}`);
-    this.#enter({ run, trial, phase }, new Float64Array(alignedCopy(saved.learned)));
-    this.network.load({ ...saved, neurons: new Float64Array(alignedCopy(saved.neurons)) });
+    this.#enter({ run, trial, phase }, saved.learned);
+    this.#simulation.load(saved);
     return saved.digest;
   }
 
@@ -124,17 +119,21 @@ export class Trial {
     return this.#place.run === run && this.#place.trial === trial;
   }
 
-  #enter(place: { run: number; trial: number; phase: number }, learned?: Float64Array): void {
+  #enter(
+    place: { run: number; trial: number; phase: number },
+    learned?: Float64Array,
+    changes?: Partial<ExperimentRun>,
+  ): void {
     this.#place = place;
-    this.network.lesion(this.#run.lesion);
-    this.mushroom?.begin(learned);
+    this.#run = { ...(this.experiment.runs[place.run] as ExperimentRun), ...changes };
+    const { model, lesion } = this.#run;
+    if (this.#simulation?.model !== model) this.#simulation = new Simulation(model, this.#heapFor(model.graph));
+    this.#simulation.lesion(lesion, learned);
     this.#beginPhase();
   }
 
   #beginPhase(): void {
-    const { network } = this;
-    if (this.#run.replacements?.size) network.lesionNeurons(lesionIn(this.#run, this.#place.phase));
-    network.rest(this.experiment.seed, this.#place.trial, this.#phase.kicks);
-    network.drive(this.#phase.drive);
+    if (this.#run.replacements?.size) this.simulator.lesionNeurons(lesionIn(this.#run, this.#place.phase));
+    this.#simulation.begin(this.#phase, this.#run.seed, this.#place.trial);
   }
 }

@@ -25,11 +25,10 @@ const SIGN_RULES = {
 
 const sign = whole(-1, 1);
 
-const optionsSchema = section({
+export const TABLE_KEYS = {
   edges: text(),
   /** The first lists the neurons, and the others add labels. */
   neurons: z.array(text()).default([]),
-  out: text().min(1),
   /** For a table without signs; conservative if not given. */
   signs: choice(["conservative", "shiu"]).optional(),
   /** For neurons whose transmitter decides nothing. */
@@ -42,7 +41,11 @@ const optionsSchema = section({
   sums: text().optional(),
   dataset: text().optional(),
   licence: text().optional(),
-});
+  /** What the graph must come to. */
+  expect: section({ neurons: whole(1, LIMITS.neurons), edges: whole(1, LIMITS.edges) }).optional(),
+};
+
+const optionsSchema = section({ ...TABLE_KEYS, out: text().min(1) });
 
 export type ImportOptions = z.input<typeof optionsSchema>;
 
@@ -87,8 +90,17 @@ function commonest(votes: Map<string, number>): string {
   return first && first[1] !== second?.[1] ? first[0] : "";
 }
 
-async function assemble(options: z.output<typeof optionsSchema>): Promise<Graph> {
-  const { edges, neurons: neuronFiles, out: _, sums, dataset, licence, ...settings } = options;
+/** The graph of some tables, in memory. */
+export async function assembleGraph(given: Omit<ImportOptions, "out">): Promise<Graph> {
+  const {
+    edges,
+    neurons: neuronFiles,
+    sums,
+    dataset,
+    licence,
+    expect,
+    ...settings
+  } = parse(section(TABLE_KEYS), given);
   const sources = await hashSources([edges, ...neuronFiles], sums);
   const roster = new Roster();
   for (const path of neuronFiles) await roster.read(path, settings.dropUnknown, () => hasNumberedEnds(edges));
@@ -136,15 +148,24 @@ async function assemble(options: z.output<typeof optionsSchema>): Promise<Graph>
     neuron_tables: roster.tables,
     salticid: VERSION,
   };
-  return buildGraph({ ...neurons, provenance }, list, minCount);
+  const graph = buildGraph({ ...neurons, provenance }, list, minCount);
+  if (!expect || (expect.neurons === graph.ids.length && expect.edges === graph.targets.length)) return graph;
+  const found = `${graph.ids.length} and ${graph.targets.length}`;
+  throw new SalticidError(
+    "BAD_FILE",
+    `${edges}: expected ${expect.neurons} neurons and ${expect.edges} edges, got ${found}`,
+  );
+}
+
+export function requireNewFile(out: string): void {
+  if (existsSync(out)) throw new ConfigError(["out"], `expected a new file, got ${out}, which exists`);
+  if (!existsSync(dirname(out))) throw new ConfigError(["out"], `expected a file in a folder that exists, got ${out}`);
 }
 
 export async function importConnectome(given: ImportOptions): Promise<ImportResult> {
-  const options = parse(optionsSchema, given);
-  const { out } = options;
-  if (existsSync(out)) throw new ConfigError(["out"], `expected a new file, got ${out}, which exists`);
-  if (!existsSync(dirname(out))) throw new ConfigError(["out"], `expected a file in a folder that exists, got ${out}`);
-  const graph = await assemble(options);
+  const { out, ...options } = parse(optionsSchema, given);
+  requireNewFile(out);
+  const graph = await assembleGraph(options);
   const { bytes } = await writeWhole(out, encodeGraph(graph));
   let [synapses, unsigned] = [0, 0];
   for (let edge = 0; edge < graph.counts.length; edge++) {

@@ -10,6 +10,7 @@ import { detached, labelIn, RowError, textIn } from "./cells.js";
 import { Ids, isNumbered } from "./ids.js";
 import { type Cursor, columnOf, type Layout, type RowReader } from "./layout.js";
 import { firstRows, readTable } from "./table.js";
+import { wormClasses } from "./worm.js";
 
 const ID_COLUMNS = [
   ...["neuron_id", "root_id", "pt_root_id", "bodyid", "body", "cell_id", "node_id", "skeleton_id", "skid", "id"],
@@ -257,9 +258,10 @@ export class Roster {
     const { data } = owmetaSchema.safeParse(readConfigFile(path).value);
     if (!data) throw new SalticidError("BAD_FILE", `${path}: expected a table, or owmeta's JSON with its neuron_info`);
     try {
-      const reading = this.#reading(path, ["neuron", "role", "transmitter"], 0, { row: 0 }, dropUnknown);
+      const reading = this.#reading(path, ["neuron", "role", "transmitter", "type"], 0, { row: 0 }, dropUnknown);
+      const classOf = wormClasses(Object.keys(data.neuron_info));
       for (const [name, [, roles, , transmitters]] of Object.entries(data.neuron_info))
-        reading.take([name, roles.toSorted().join("+"), transmitters.toSorted().join("+")]);
+        reading.take([name, roles.toSorted().join("+"), transmitters.toSorted().join("+"), classOf(name)]);
       reading.end?.();
     } catch (cause) {
       throw unreadable(path, cause);

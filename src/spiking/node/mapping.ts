@@ -1,14 +1,16 @@
 // A mapping file: which neurons hear each of the spider's channels, and which stand for each action.
 
+import { resolve } from "node:path";
 import * as z from "zod";
 import { readConfigFile } from "../../config/node/config-file.js";
-import { isRecord, parse, section, text } from "../../config/parsing.js";
+import { flag, isRecord, parse, section, text } from "../../config/parsing.js";
 import { beneath, ConfigError, SalticidError } from "../../errors.js";
 import { registry } from "../../registry/index.js";
 import { learningSchema, resolveAnatomy } from "../mushroom.js";
 import { checkDrives, checkParameters, milliseconds, parametersSchema, stepsIn, USUAL_HERTZ } from "../parameters.js";
 import { CHANNELS, drivenBySource, encodePolicy, type SpikingPolicy } from "../policy-file.js";
 import { select, selectorSchema } from "../selector.js";
+import { decodeLearned, readLearned } from "./learned.js";
 import { GRAPH_KEYS, resolveGraph } from "./sources.js";
 
 const ACTIONS = registry.actions.map((name) => name.toLowerCase());
@@ -22,6 +24,7 @@ const mappingSchema = section({
   inputs: section(Object.fromEntries([...CHANNELS.keys()].map((name) => [name, selectorSchema.optional()]))),
   outputs: section(Object.fromEntries(ACTIONS.map((name) => [name, selectorSchema.optional()]))),
   learning: learningSchema.optional(),
+  learn: flag().default(true),
 });
 
 function resolveMapping(config: unknown, folder: string): SpikingPolicy {
@@ -45,7 +48,9 @@ function resolveMapping(config: unknown, folder: string): SpikingPolicy {
   });
   if (owners.size === 0) throw new ConfigError(["outputs"], "expected neurons for at least one action, got none");
   const { learning } = given;
-  const { routes: _, ...learners } = learning ?? {};
+  const { routes: _, rule: __, load, ...learners } = learning ?? {};
+  const anatomy = learning ? beneath(["learning"], () => resolveAnatomy(graph, learning)) : null;
+  if (!anatomy && !given.learn) throw new ConfigError(["learn"], "would change nothing; expected `learning` beside it");
   const selectors = [given.inputs, given.outputs, learners]
     .flatMap(Object.values)
     .filter((selector) => selector !== undefined);
@@ -55,8 +60,11 @@ function resolveMapping(config: unknown, folder: string): SpikingPolicy {
     window_steps: Math.max(1, stepsIn("window_ms", given.window_ms, parameters.dt_ms)),
     inputs: Object.fromEntries(Object.keys(given.inputs).map((name) => [name, population("inputs", name)])),
     outputs,
-    anatomy: learning ? beneath(["learning"], () => resolveAnatomy(graph, learning)) : null,
+    anatomy,
     arbitrary: !selectors.every((selector) => isRecord(selector) && selector.evidence),
+    ...(anatomy &&
+      load !== undefined && { learned: decodeLearned(readLearned(resolve(folder, load)), graph, anatomy) }),
+    ...(!given.learn && { learn: false as const }),
   };
   const strongest = drivenBySource(policy).map((neurons) => ({ neurons, hertz: USUAL_HERTZ }));
   beneath(["inputs"], () => checkDrives(graph, strongest, parameters.dt_ms));

@@ -5,13 +5,8 @@ import * as layout from "../engine/generated/spiking.js";
 import type { Heap } from "../engine/heap.js";
 import { type Graph, positionAbove, sourceOf } from "./graph.js";
 import type { Parameters, SimpleParameters } from "./parameters.js";
-import { type SharedWiring, wiredHeap } from "./wiring.js";
-
-/** Parallel lists, sorted by step and then by neuron. */
-export interface Spikes {
-  step: Int32Array;
-  neuron: Int32Array;
-}
+import type { Spikes } from "./spikes.js";
+import { type WiredHeap, wiredHeap } from "./wiring.js";
 
 const NO_SPIKES: Spikes = { step: new Int32Array(), neuron: new Int32Array() };
 
@@ -22,8 +17,9 @@ export interface Kicks extends Spikes {
 
 /** Poisson kicks. Its neurons have no refractory period while it lasts, even at 0 Hz. */
 export interface Drive {
-  neurons: ArrayLike<number> & Iterable<number>;
-  hertz: number;
+  neurons: Int32Array;
+  /** One rate for all, or one for each. */
+  hertz: number | Float64Array;
 }
 
 export interface GraphLesion {
@@ -52,6 +48,8 @@ export interface NetworkState {
   volleys: number[][];
   /** Whether every neuron is being stepped, which rounds differently from skipping the idle ones. */
   eager: boolean;
+  /** Pairs of a neuron and the mV that it is to be kicked by in the next step. */
+  pulses?: number[];
 }
 
 /** After this many time constants, what is left of any voltage is below the last bit of one at rest. */
@@ -70,7 +68,7 @@ const delayOf = ({ delay_ms, dt_ms }: Parameters) => Math.round(delay_ms / dt_ms
 /** At least as much as a network allocates, apart from its edges, multipliers and listed kicks. */
 export function networkBytes({ ids }: Graph, parameters: Parameters | SimpleParameters): number {
   const [delay, decays] = "tau_ms" in parameters ? [1, 1] : [delayOf(parameters), longestDecayOf(parameters) + 1];
-  return (ids.length + 1) * (192 + 4 * (delay + 1)) + decays * layout.Decay.$bytes + 16 * LOG_SPIKES;
+  return (ids.length + 1) * (224 + 4 * (delay + 1)) + decays * layout.Decay.$bytes + 16 * LOG_SPIKES;
 }
 
 function shiuFields(heap: Heap, parameters: Parameters) {
@@ -106,20 +104,23 @@ const simpleFields = (heap: Heap, parameters: SimpleParameters) => ({
   decays: heap.create(layout.Decay, { ofVoltage: 1 }),
 });
 
-export class Network {
+export class Simulator {
   readonly heap: Heap;
   readonly kernel: layout.Exports;
   /** Each neuron's spikes, for as long as nobody clears them. */
   readonly counts: Int32Array;
   /** The edges, as the kernel reads them. */
   readonly wiring: Int32Array[];
-  /** For each drivable neuron, its rate in Hz, and so the chance of a kick in each step. */
-  readonly #rates: Float64Array;
+  /** The driven neurons come first, and beside each its chance of a kick in a step. */
+  readonly #driven: Int32Array;
   readonly #chances: Float64Array;
-  /** For each drivable neuron, 1 while it is driven. */
-  readonly #isDriven: Uint8Array;
-  /** For each neuron, its position among the drivable. */
+  #drivenCount = 0;
+  /** For each neuron, 1 more than its position among the driven, or else 0. */
   readonly #placeOf: Int32Array;
+  readonly #pulsed: Int32Array;
+  readonly #pulses: Float64Array;
+  /** For each neuron, where it last stood among the pulsed. */
+  readonly #pulsedAt: Int32Array;
   readonly #refractorySteps: number;
   readonly #address: number;
   readonly #neurons: number;
@@ -130,16 +131,13 @@ export class Network {
   readonly #multiplierAddresses: Uint32Array;
   readonly #kicks = new Map<Kicks, object>();
   #listed: Kicks | undefined;
-  #voltages: Float64Array | undefined;
+  #lesion = NO_LESION;
 
-  /** `drivable` lists, in rising order, every neuron that `drive` may be given. */
   constructor(
     readonly graph: Graph,
     readonly parameters: Parameters | SimpleParameters,
-    readonly drivable: Int32Array,
-    shared?: SharedWiring,
+    { heap, wiring }: WiredHeap = wiredHeap(graph),
   ) {
-    const { heap, wiring } = wiredHeap(graph, shared);
     const { firstEdges, targets, synapses } = wiring;
     this.heap = heap;
     const { length } = graph.ids;
@@ -150,11 +148,9 @@ export class Network {
     this.wiring = [targets, synapses];
     this.counts = wholes(length);
     this.#multiplierAddresses = heap.array(Uint32Array, length);
-    this.#chances = heap.array(Float64Array, drivable.length);
-    this.#rates = new Float64Array(drivable.length);
-    this.#isDriven = new Uint8Array(drivable.length);
-    this.#placeOf = new Int32Array(length);
-    for (const [at, neuron] of drivable.entries()) this.#placeOf[neuron] = at;
+    [this.#driven, this.#chances] = [wholes(length), heap.array(Float64Array, length)];
+    [this.#pulsed, this.#pulses] = [wholes(length), heap.array(Float64Array, length)];
+    [this.#placeOf, this.#pulsedAt] = [new Int32Array(length), new Int32Array(length)];
     this.#neurons = heap.allocate(length * layout.Neuron.$bytes);
     this.#log = { step: wholes(length + LOG_SPIKES), neuron: wholes(length + LOG_SPIKES) };
     this.#volleys = wholes((model.delay + 1) * length);
@@ -172,12 +168,13 @@ export class Network {
       voltages: heap.allocate(8 * length),
       gs: heap.allocate(8 * length),
       closed: heap.allocate(length * layout.ClosedNeuron.$bytes),
-      draws: heap.allocate((drivable.length + 3) * layout.Draw.$bytes),
+      draws: heap.allocate((length + 3) * layout.Draw.$bytes),
       volleys: this.#volleys.byteOffset,
       volleySizes: this.#volleySizes.byteOffset,
-      driven: heap.store(drivable),
+      driven: this.#driven.byteOffset,
       chances: this.#chances.byteOffset,
-      drivenCount: drivable.length,
+      pulsed: this.#pulsed.byteOffset,
+      pulses: this.#pulses.byteOffset,
       counts: this.counts.byteOffset,
       logSteps: this.#log.step.byteOffset,
       logNeurons: this.#log.neuron.byteOffset,
@@ -201,15 +198,12 @@ export class Network {
   }
 
   /** Leaves the edges as they are. Follow it with `rest`. */
-  lesionNeurons({ silence, ablate }: GraphLesion): void {
-    const { heap } = this;
-    for (const [field, neurons] of [
-      [layout.Neuron.silenced, silence],
-      [layout.Neuron.ablated, ablate],
-    ] as const) {
-      for (let neuron = 0; neuron < this.counts.length; neuron++) heap.write(this.#at(neuron), field, 0);
-      for (const neuron of neurons) heap.write(this.#at(neuron), field, 1);
+  lesionNeurons(lesion: GraphLesion): void {
+    for (const [value, { silence, ablate }] of [this.#lesion, lesion].entries()) {
+      for (const neuron of silence) this.heap.write(this.#at(neuron), layout.Neuron.silenced, value);
+      for (const neuron of ablate) this.heap.write(this.#at(neuron), layout.Neuron.ablated, value);
     }
+    this.#lesion = lesion;
   }
 
   /** A view that starts at the edge's own. */
@@ -238,27 +232,51 @@ export class Network {
 
   /** Replaces all earlier drives. The rates of those that share a neuron add. */
   drive(drives: readonly Drive[]): void {
-    const { heap, drivable, step } = this;
-    const rates = this.#rates.fill(-1);
-    const placeOf = this.#placeOf;
-    const { dt_ms } = this.parameters;
+    const { heap, step } = this;
+    const [driven, chances, placeOf] = [this.#driven, this.#chances, this.#placeOf];
+    for (let at = 0; at < this.#drivenCount; at++) {
+      placeOf[driven[at] as number] = 0;
+      heap.write(this.#at(driven[at] as number), layout.Neuron.refractory, this.#refractorySteps);
+    }
+    let count = 0;
     for (const { neurons, hertz } of drives)
       for (let member = 0; member < neurons.length; member++) {
-        const at = placeOf[neurons[member] as number] as number;
-        rates[at] = Math.max(0, rates[at] as number) + hertz;
+        const neuron = neurons[member] as number;
+        if (placeOf[neuron] === 0) {
+          driven[count] = neuron;
+          chances[count] = 0;
+          placeOf[neuron] = ++count;
+        }
+        (chances[(placeOf[neuron] as number) - 1] as number) +=
+          typeof hertz === "number" ? hertz : (hertz[member] as number);
       }
-    for (let at = 0; at < rates.length; at++) {
-      const rate = rates[at] as number;
-      this.#chances[at] = (Math.max(0, rate) * dt_ms) / 1000;
-      const driven = Number(rate >= 0);
-      if (driven === this.#isDriven[at]) continue;
-      this.#isDriven[at] = driven;
-      const neuron = this.#at(drivable[at] as number);
-      heap.write(neuron, layout.Neuron.refractory, driven ? 0 : this.#refractorySteps);
-      if (!driven || heap.read(neuron, layout.Neuron.opensAt) <= step) continue;
+    for (let at = 0; at < count; at++) {
+      chances[at] = ((chances[at] as number) * this.parameters.dt_ms) / 1000;
+      const neuron = this.#at(driven[at] as number);
+      heap.write(neuron, layout.Neuron.refractory, 0);
+      if (heap.read(neuron, layout.Neuron.opensAt) <= step) continue;
       this.kernel.endEagerly(this.#address);
       heap.fill(neuron, layout.Neuron, { opensAt: step, since: step - 1 });
     }
+    this.#drivenCount = count;
+    heap.write(this.#address, layout.Network.drivenCount, count);
+  }
+
+  /** In the next step played. Those on one neuron add, and a refractory neuron loses them. */
+  kick(neurons: ArrayLike<number>, millivolts: number | ArrayLike<number>): void {
+    const [pulsed, pulses, pulsedAt] = [this.#pulsed, this.#pulses, this.#pulsedAt];
+    let count = this.heap.read(this.#address, layout.Network.pulsedCount);
+    for (let member = 0; member < neurons.length; member++) {
+      const neuron = neurons[member] as number;
+      const at = pulsedAt[neuron] as number;
+      if (at >= count || pulsed[at] !== neuron) {
+        pulses[neuron] = 0;
+        pulsedAt[neuron] = count;
+        pulsed[count++] = neuron;
+      }
+      (pulses[neuron] as number) += typeof millivolts === "number" ? millivolts : (millivolts[member] as number);
+    }
+    this.heap.write(this.#address, layout.Network.pulsedCount, count);
   }
 
   /** Plays some steps towards `end`. The lists that it gives are overwritten by the next call. */
@@ -296,14 +314,18 @@ export class Network {
     heap.fill(this.#address, layout.Network, { step: step - shift, earlierSteps });
   }
 
+  /** In mV, after the last step played. */
+  voltageOf(neuron: number): number {
+    return ("tau_ms" in this.parameters ? 0 : this.parameters.rest_mv) + this.kernel.voltageOf(this.#address, neuron);
+  }
+
+  gOf(neuron: number): number {
+    return this.kernel.gOf(this.#address, neuron);
+  }
+
   voltages(): { v_mv: number[]; g_mv: number[] } {
-    const { length } = this.counts;
-    this.#voltages ??= this.heap.array(Float64Array, 2 * length);
-    const [voltages, gs] = [this.#voltages.subarray(0, length), this.#voltages.subarray(length)];
-    this.kernel.endEagerly(this.#address);
-    this.kernel.readVoltages(this.#address, voltages.byteOffset, gs.byteOffset);
-    const rest = "tau_ms" in this.parameters ? 0 : this.parameters.rest_mv;
-    return { v_mv: Array.from(voltages, (voltage) => rest + voltage), g_mv: Array.from(gs) };
+    const neurons = [...this.counts.keys()];
+    return { v_mv: neurons.map((neuron) => this.voltageOf(neuron)), g_mv: neurons.map((neuron) => this.gOf(neuron)) };
   }
 
   save(): NetworkState {
@@ -316,11 +338,19 @@ export class Network {
       ...this.#volleys.subarray(at * this.counts.length).subarray(0, size),
     ]);
     const eager = this.heap.read(this.#address, layout.Network.isEager) === 1;
-    return { step: this.step, neurons: Float64Array.from(neurons), volleys, eager };
+    const pulsed = this.#pulsed.subarray(0, this.heap.read(this.#address, layout.Network.pulsedCount));
+    const pulses = [...pulsed].flatMap((neuron) => [neuron, this.#pulses[neuron] as number]);
+    return {
+      step: this.step,
+      neurons: Float64Array.from(neurons),
+      volleys,
+      eager,
+      ...(pulses.length > 0 && { pulses }),
+    };
   }
 
   /** Follows `rest`. */
-  load({ step, neurons, volleys, eager }: NetworkState): void {
+  load({ step, neurons, volleys, eager, pulses = [] }: NetworkState): void {
     const { heap } = this;
     for (let at = 0; at < neurons.length; at += 1 + STATE_FIELDS.length)
       for (const [index, field] of STATE_FIELDS.entries())
@@ -333,6 +363,7 @@ export class Network {
       nextKick: positionAbove(this.#listed?.step ?? [], step - 1),
     });
     this.kernel.watchAll(this.#address);
+    for (let at = 0; at < pulses.length; at += 2) this.kick(pulses.slice(at, at + 1), pulses[at + 1] as number);
   }
 
   #at(neuron: number): number {

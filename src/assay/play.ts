@@ -1,0 +1,149 @@
+// Plays each claim of an assay under each of its conditions, and then its normal one again.
+
+import { setImmediate } from "node:timers/promises";
+import { formatDigest, Tally } from "../connectome/experiment/tally.js";
+import { provenance } from "../engine/node/provenance.js";
+import { hashOf } from "../registry/hash.js";
+import { digestOf, positionAbove } from "../spiking/graph.js";
+import { Simulation } from "../spiking/simulation.js";
+import type { Spikes } from "../spiking/spikes.js";
+import { orNull } from "../stats/estimate.js";
+import { meanOf, sum } from "../stats/moments.js";
+import type { Assay, Claim, Condition } from "./assay.js";
+import { type CheckResult, evaluateCheck, type Readings, type Verdict, verdictOf } from "./checks.js";
+
+export interface ClaimResult {
+  name: string;
+  verdict: Verdict;
+  reason: string;
+  steps: number;
+  /** One, if nothing random enters it. */
+  trials: number;
+  checks: CheckResult[];
+  /** Each has the means of the readings and measures that the claim uses. The last is the normal one, played again. */
+  conditions: { name: string; digest: string; means: Record<string, number | null> }[];
+}
+
+export interface AssayResult {
+  title: string;
+  claims: ClaimResult[];
+  /** How many claims have each. */
+  verdicts: Record<Verdict, number>;
+  populations: Record<string, number>;
+  digest: string;
+  provenance: ReturnType<typeof provenance> & {
+    graph: object;
+    graph_digest: string;
+    config_hash: string;
+    seed: number;
+  };
+}
+
+export interface PlayOptions {
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: { trials: number; totalTrials: number }) => void) | undefined;
+}
+
+const NO_KICKS = { step: new Int32Array(), neuron: new Int32Array() };
+
+/** Follows the spikes of one population: how many, and a number that differs if any one of them does. */
+function watch(neurons: Int32Array) {
+  let [count, timing] = [0, 0];
+  const add = ({ step, neuron }: Spikes) => {
+    for (let at = 0; at < step.length; at++) {
+      if (neurons[positionAbove(neurons, neuron[at] as number) - 1] !== neuron[at]) continue;
+      count++;
+      timing = Math.imul((timing ^ (timing >>> 15)) + (neuron[at] as number) + 1, 0x9e3779b1) + (step[at] as number);
+    }
+  };
+  return { add, read: (name: string) => (name.startsWith("timing.") ? timing : count) };
+}
+
+function playTrial(
+  simulation: Simulation,
+  { populations, seed }: Assay,
+  claim: Claim,
+  { drive, lesion }: Condition,
+  trial: number,
+) {
+  const watchers = claim.needed.map((name) => ({
+    name,
+    ...watch(populations.find(name.replace(/^timing\./, "")) as Int32Array),
+  }));
+  const tally = new Tally(simulation.model.graph.ids.length, [{ start: 0 }]);
+  simulation.lesion(lesion);
+  simulation.begin({ drive, kicks: NO_KICKS, recruited: NO_KICKS.neuron, learn: false }, seed, trial);
+  for (const spikes of simulation.play(claim.steps)) for (const watcher of [tally, ...watchers]) watcher.add(spikes);
+  const readings: Readings = new Map(watchers.map(({ name, read }) => [name, read(name)]));
+  return { readings, digest: formatDigest(tally.digest) };
+}
+
+type Played = ReturnType<typeof playTrial>;
+
+function judge(claim: Claim, played: ReadonlyMap<string, Played[]>): ClaimResult {
+  const { name, steps, trials, exact } = claim;
+  const conditions = [...played].map(([own, outcomes]) => {
+    const meanOver = (read: (readings: Readings) => unknown) =>
+      orNull(meanOf(outcomes.map(({ readings }) => read(readings) as number)));
+    const counts = claim.needed
+      .filter((key) => !key.startsWith("timing."))
+      .map((key) => [key, meanOver((readings) => readings.get(key))]);
+    const measures = [...claim.measures].map(([key, { evaluate }]) => [
+      key,
+      meanOver((readings) => evaluate(readings, 0)),
+    ]);
+    return {
+      name: own,
+      digest: hashOf(outcomes.map(({ digest }) => digest)).slice(0, 16),
+      means: Object.fromEntries([...counts, ...measures]),
+    };
+  });
+  const byTrial = Array.from(
+    { length: trials },
+    (_, trial) => new Map([...played].map(([own, outcomes]) => [own, outcomes[trial]?.readings as Readings])),
+  );
+  const checks = claim.checks.map((check) => evaluateCheck(check, byTrial, exact));
+  const replays = conditions[0]?.digest === conditions.at(-1)?.digest;
+  const outcome = replays
+    ? verdictOf(checks)
+    : { verdict: "underpowered" as const, reason: "the normal condition did not replay" };
+  return { name, ...outcome, steps, trials, checks, conditions };
+}
+
+export async function playAssay(assay: Assay, { signal, onProgress }: PlayOptions): Promise<AssayResult> {
+  const { graph, parameters, seed, settings } = assay;
+  const simulation = new Simulation({ graph, parameters, learning: null });
+  const wiring = digestOf(simulation.simulator.wiring);
+  const totalTrials = sum(assay.claims.map(({ trials, conditions }) => trials * (conditions.length + 1)));
+  const claims: ClaimResult[] = [];
+  let trials = 0;
+  for (const claim of assay.claims) {
+    const played = new Map<string, Played[]>();
+    for (const condition of [...claim.conditions, { ...(claim.conditions[0] as Condition), name: "replay" }])
+      for (let trial = 0; trial < claim.trials; trial++) {
+        await setImmediate();
+        signal?.throwIfAborted();
+        played.getOrInsert(condition.name, []).push(playTrial(simulation, assay, claim, condition, trial));
+        onProgress?.({ trials: ++trials, totalTrials });
+      }
+    claims.push(judge(claim, played));
+  }
+  if (digestOf(simulation.simulator.wiring) !== wiring) throw new Error("the graph changed during an assay");
+
+  const verdicts = { positive: 0, null: 0, wrong_direction: 0, underpowered: 0 };
+  for (const { verdict } of claims) verdicts[verdict]++;
+  return {
+    title: assay.title,
+    claims,
+    verdicts,
+    populations: Object.fromEntries([...assay.populations.found].map(([name, { length }]) => [name, length]).sort()),
+    digest: hashOf(claims.map(({ conditions }) => conditions.map(({ digest }) => digest))).slice(0, 32),
+    provenance: {
+      ...provenance(),
+      graph: graph.provenance,
+      graph_digest: graph.digest,
+      config_hash: hashOf(settings),
+      seed,
+    },
+  };
+}

@@ -1,0 +1,29 @@
+// An assay's report: the verdicts, and for each claim what they rest on.
+
+import { provenanceSection } from "../connectome/experiment/report.js";
+import { type Html, html, table, tableOfText } from "../report/html.js";
+import { formatCounted } from "../stats/format.js";
+import { openFinished } from "../store/manifest.js";
+import { ASSAY, readResults } from "./run.js";
+import { checkRows, conditionRows, summaryOf, verdictRows } from "./tables.js";
+
+export async function assayPage(folder: string): Promise<{ title: string; body: Html }> {
+  await openFinished(folder, ASSAY);
+  const result = readResults(folder);
+  const { title, claims, populations, provenance } = result;
+  const [headings = [], ...verdicts] = verdictRows(result);
+  const sections = claims.map(
+    (claim) => html`<h3>${claim.name}: ${claim.verdict}</h3>
+<p>${formatCounted(claim.trials, "trial")} of ${formatCounted(claim.steps, "step")} under each condition.</p>
+${tableOfText(checkRows(claim))}${tableOfText(conditionRows(claim))}`,
+  );
+  const body = html`<h1>${title}</h1>
+<p><b>What was run.</b> Each claim's stimulus was played under its conditions, from seed ${provenance.seed}, and then replayed.
+The results concern the model, not an animal.</p>
+<p><b>What was found.</b> ${summaryOf(result)}</p>
+${table(headings, verdicts, "text")}
+<h2>Claims</h2>${sections}
+<h2>Populations</h2>${table(["population", "neurons"], Object.entries(populations))}
+${provenanceSection(result)}`;
+  return { title, body };
+}

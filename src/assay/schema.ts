@@ -1,0 +1,86 @@
+// An assay as users write it: claims, each with a stimulus, the conditions that it is played under, and checks.
+
+import * as z from "zod";
+import { LIMITS } from "../config/limits.js";
+import { choice, expecting, label, list, mapping, ordered, real, section, text, whole } from "../config/parsing.js";
+import { drivesSchema } from "../connectome/drives.js";
+import { cutSchema, LESION_KEYS } from "../connectome/lesions.js";
+import { GRAPH_KEYS } from "../spiking/node/sources.js";
+import { parametersSchema } from "../spiking/parameters.js";
+import { selectorSchema } from "../spiking/selector.js";
+
+const steps = whole(1, LIMITS.spikingSteps);
+const trials = whole(1, LIMITS.trials);
+const bound = real(-Number.MAX_VALUE, Number.MAX_VALUE).optional();
+const expression = z.union([text(), z.number().transform(String)]);
+
+/** Expressions use these names. */
+const named = <T extends z.ZodType>(value: T, what: string) =>
+  ordered(value, `names, each with ${what}`).superRefine((entries, context) => {
+    for (const name of entries.keys())
+      if (!/^[a-z_]\w*$/i.test(name))
+        context.addIssue({
+          code: "custom",
+          path: [name],
+          message: "expected a name of letters, digits and underscores",
+        });
+  });
+
+export const populationsSchema = named(selectorSchema, "its neurons");
+
+/** A claim's own make its condition `normal`. Another condition's drive takes the place of that one's, and lesions add up. */
+const CONDITION_KEYS = {
+  drive: drivesSchema.optional(),
+  ...LESION_KEYS,
+  /** Cuts as many of the edges `among` some as `like` names, of the nearest weights. */
+  matched_cut: section({ like: cutSchema, among: cutSchema }).optional(),
+};
+
+const conditionSchema = section(CONDITION_KEYS);
+export type ConditionSettings = z.output<typeof conditionSchema>;
+
+const checkSchema = section({
+  value: expression,
+  at_least: bound,
+  above: bound,
+  at_most: bound,
+  otherwise: choice(["null", "wrong_direction", "underpowered"]).nullish(),
+  reason: text().optional(),
+});
+export type CheckSettings = z.output<typeof checkSchema>;
+
+export const claimSchema = section({
+  name: label(),
+  steps: steps.optional(),
+  trials: trials.optional(),
+  ...CONDITION_KEYS,
+  conditions: named(conditionSchema, "what it changes").default(new Map()),
+  measures: named(expression, "an expression").default(new Map()),
+  checks: list(checkSchema, 1, LIMITS.measures, "checks"),
+});
+export type ClaimSettings = z.output<typeof claimSchema>;
+
+const row = z.record(z.string(), z.union([text(), z.number()], expecting("text or a number")));
+const rows = list(row, 1, LIMITS.claims, "rows");
+
+/** Rows of values; or several lists of rows, which are crossed. */
+export const eachSchema = z.union([rows.transform((own) => [own]), z.array(rows)]).default([]);
+
+export const assaySchema = section({
+  version: z.literal(1).optional(),
+  title: text().optional(),
+  ...GRAPH_KEYS,
+  parameters: parametersSchema,
+  steps: steps.optional(),
+  trials: trials.default(1),
+  seed: whole(0, LIMITS.seed).default(0),
+  /** A file of more populations. Only those that are used need be in the graph. */
+  populations_from: text().optional(),
+  populations: populationsSchema.default(new Map()),
+  /** Each is checked once its rows are filled in. */
+  claims: list(mapping("a claim's keys"), 1, LIMITS.claims, "claims"),
+});
+
+export type AssayConfig = Omit<z.input<typeof assaySchema>, "populations"> & {
+  populations?: Record<string, z.input<typeof selectorSchema>>;
+};
