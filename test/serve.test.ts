@@ -86,7 +86,7 @@ test.each([
   [[Buffer.from("GET / HTTP/1.1\r\n\r\n")], /expected a hello first/],
   [[frame(Request.hello, { protocol: 2 })], /speaks protocol 1, got 2/],
   [[frame(Request.hello, "", 2 ** 32 - 1)], /expected at most 4096 bytes/],
-  [[HELLO, frame(99)], /expected a type from 1 to 12, got 99/],
+  [[HELLO, frame(99)], /expected a type from 1 to 13, got 99/],
   [[HELLO, OPEN, frame(Request.step, "", 1e6)], /expected at most 4099 bytes/],
 ])("a broken frame gets an error, and ends only that conversation (%#)", async (frames, message) => {
   const talk = await listening();

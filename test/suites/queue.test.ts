@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { inspect } from "node:util";
 import { Redis } from "ioredis";
-import { ablate, attribute, sweep, work } from "salticid";
+import { ablate, attribute, runExperiment, sweep, work } from "salticid";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runOnQueue } from "../../dist/jobs/queue/coordinator.js";
 import { cli, cliJson, contentsOf, fileWith, MAIN, scratch, startNode } from "../support";
@@ -363,4 +363,15 @@ test("an attribution over modules, with its activity, is the same on a queue", a
   await attribute(plan, { ...options, queue, out });
   await attribute(plan, { ...options, out: local });
   expect(withoutManifest(out)).toEqual(withoutManifest(local));
+});
+
+test("a screen's workers give a local run's files, with its graph sent by its hash", async () => {
+  const [{ queue }, out, local] = [await startRedis(), scratch(), scratch()];
+  const snapshot = "test/samples/graph-v2.connectome";
+  const config = { snapshot, steps: 2000, trials: 8, drive: [{ neurons: "sensor" }], screen: { silence: "*" } };
+  startWorker(queue);
+  const { screen } = await runExperiment(config, { queue, out });
+  await runExperiment(config, { out: local });
+  expect(withoutManifest(out)).toEqual(withoutManifest(local));
+  expect(screen.filter(({ hit }) => hit).length).toBe(2);
 });

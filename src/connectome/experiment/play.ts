@@ -1,5 +1,6 @@
 // Plays an experiment: every trial of every run, and then the probes and traces that build on those.
 
+import { collectGarbage } from "../../engine/node/garbage.js";
 import { provenance } from "../../engine/node/provenance.js";
 import type { QueueOptions } from "../../jobs/options.js";
 import { runTasks } from "../../jobs/threads.js";
@@ -43,6 +44,8 @@ export interface Keeping {
 
 /** Less work than this, in steps of a thousand neurons, is done before a thread could start. */
 const WORTH_A_THREAD = 1e6;
+
+const LARGE_GRAPH_EDGES = 2 ** 21;
 
 const workIn = ({ phases, model }: ExperimentRun) => (stepsOf(phases) * Math.max(1000, model.graph.ids.length)) / 1000;
 
@@ -144,6 +147,8 @@ export function tracesOf(experiment: Experiment) {
 /** `summary` is what a folder keeps of `result`. */
 export async function playExperiment(given: Experiment, options: PlayOptions, keeping: Keeping = {}) {
   const experiment = prepare(given, options);
+  // A large graph leaves copies behind as it is read and written, and V8 would keep them while the threads start.
+  if (experiment.graph.targets.length > LARGE_GRAPH_EDGES) collectGarbage();
   releaseRegions(experiment.shared);
   const { summariser, activity, details, parts, pace, workers } = await playRuns(experiment, options, keeping);
   releaseRegions(experiment.shared);

@@ -61,7 +61,8 @@ export async function runExperiment(
   const { out, spikes, queue, shard: share, saveLearning } = parse(optionsSchema, options);
   const folders = out === undefined ? undefined : await import("./folder.js");
   const edgesFromAnyCell = await folders?.takesEdgesFromAnyCell(out as string);
-  const experiment = prepare(await loadExperiment(source, flags, { edgesFromAnyCell }), options);
+  // Nothing here keeps the graph as it was read, so only its shared copy stays in memory.
+  const experiment = await loadExperiment(source, flags, { edgesFromAnyCell }).then((own) => prepare(own, options));
   const divided = share !== undefined ? "shard" : queue !== undefined && "queue";
   if (divided && !experiment.screen)
     throw new ConfigError([divided], "divides a screen; expected an experiment with `screen`");

@@ -18,7 +18,7 @@ export interface Candidate {
 /** The screen of one intact run. */
 export interface RunScreen {
   run: number;
-  candidates: Candidate[];
+  neurons: Int32Array;
   /** The phases whose spikes count. */
   span: number[];
   /** For activation, each phase's drive, which a candidate's neurons are put in. */
@@ -30,9 +30,9 @@ export interface Screen extends Pick<ScreenConfig, "by" | "top" | "phase"> {
   runs: RunScreen[];
 }
 
-function candidatesIn({ model: { graph } }: ExperimentRun, neurons: number[], by: string): Candidate[] {
+export function candidatesIn({ model: { graph } }: ExperimentRun, neurons: Int32Array, by: string): Candidate[] {
   if (by === "neuron")
-    return neurons.map((neuron) => ({
+    return Array.from(neurons, (neuron) => ({
       name: labelAt(graph, "name", neuron) || String(graph.ids[neuron]),
       neurons: [neuron],
     }));
@@ -79,7 +79,8 @@ export function resolveScreen(given: ScreenConfig, runs: readonly ExperimentRun[
       action === "activate"
         ? withDrives(model, phases, (phase) => [driveIn(phase)]).map(({ drive }) => drive.at(-1) as TimedDrive)
         : undefined;
-    return { run, candidates: candidatesIn(own, [...neurons], by), span: spanOf(own, given.phase), drives };
+    if (by !== "neuron") candidatesIn(own, neurons, by);
+    return { run, neurons, span: spanOf(own, given.phase), drives };
   };
   const screens = runs.flatMap((own, run) => (own.baseline === run ? screenOf(own, run) : []));
   return { action, by, top: given.top, phase: given.phase, runs: screens };

@@ -29,14 +29,24 @@ export function lossesOf({ run, span, trials, counts }: Played, intact: Summaris
   return losses;
 }
 
-export function effectOf(losses: readonly number[], exact: boolean): ScreenEffect {
+function effectOf(losses: readonly number[], exact: boolean): ScreenEffect {
   const effect = estimatePaired(sampleOf(losses, "trial"), { exact });
+  // Counts are whole and Student's t is continuous, so the p-value takes half a spike off their sum, as Yates's does.
+  const half = Math.sign(effect.mean ?? 0) / 2 / losses.length;
+  const corrected =
+    effect.p &&
+    estimatePaired(
+      sampleOf(
+        losses.map((loss) => loss - half),
+        "trial",
+      ),
+    ).p;
   // Trials that all agree have no spread. That they all have one sign is still evidence, which a sign test weighs.
   const ofAgreement = effect.mean === 0 ? 1 : exact ? 0 : Math.min(1, 2 ** (1 - losses.length));
   return {
     lesion_effect: effect.mean as number,
     lesion_effect_interval: intervalOf(effect),
-    p: effect.p ?? ofAgreement,
+    p: Math.max(effect.p ?? ofAgreement, corrected ?? 0),
     q: null,
   };
 }

@@ -8,7 +8,7 @@ import type { Experiment } from "../experiment/experiment.js";
 import { type ExperimentRun, sparedIn } from "../experiment/runs.js";
 import type { Outcome } from "../experiment/tally.js";
 import { drawControls } from "../matching.js";
-import { mostActive } from "./candidates.js";
+import { candidatesIn, mostActive } from "./candidates.js";
 
 /** Plain lists, since a queue carries them as JSON. */
 export interface ProbeTask {
@@ -64,20 +64,22 @@ export class Activity {
 
 const UNHARMED = { silence: [], ablate: [], edges: [], factors: [] };
 
-function candidatesOf({ screen, trials }: Experiment, activity: Activity): Probe[] {
+function candidatesOf({ screen, trials, runs }: Experiment, activity: Activity): Probe[] {
   const all = Array.from({ length: trials }, (_, trial) => trial);
-  return (screen?.runs ?? []).flatMap(({ run, candidates, span, drives }) =>
-    mostActive(candidates, (neuron) => activity.spikesOf(run, neuron), screen?.top).map(
-      ({ name, neurons, spikes }) => ({
-        name,
-        spikes,
-        run,
-        span,
-        lesion: drives ? UNHARMED : { ...UNHARMED, silence: neurons },
-        activate: drives ? neurons : [],
-        trials: drives ? all : activity.trialsOf(run, neurons),
-      }),
-    ),
+  return (screen?.runs ?? []).flatMap(({ run, neurons: chosen, span, drives }) =>
+    mostActive(
+      candidatesIn(runs[run] as ExperimentRun, chosen, screen?.by as string),
+      (neuron) => activity.spikesOf(run, neuron),
+      screen?.top,
+    ).map(({ name, neurons, spikes }) => ({
+      name,
+      spikes,
+      run,
+      span,
+      lesion: drives ? UNHARMED : { ...UNHARMED, silence: neurons },
+      activate: drives ? neurons : [],
+      trials: drives ? all : activity.trialsOf(run, neurons),
+    })),
   );
 }
 
