@@ -9,7 +9,7 @@ import { stringify } from "csv-stringify/sync";
 import * as salticid from "salticid";
 import { browser, library, queue } from "./features.js";
 import { againstRelease } from "./releases.js";
-import { batches, tasks, worlds } from "./steps.js";
+import { batches, hexapod, tasks, worlds } from "./steps.js";
 import { memory, ownCode, questions, startUp, sweeps } from "./sweeps.js";
 
 const { values } = parseArgs({
@@ -26,6 +26,7 @@ const sections = {
   worlds: worlds(scratch, values.baseline),
   tasks: tasks((await salticid.tasks()).map(({ name }) => name)),
   batches: batches(values.baseline),
+  hexapod: hexapod(),
   sweeps: sweeps(scratch, values.baseline),
   release: againstRelease(scratch, values.release),
   "own-code": ownCode(scratch),

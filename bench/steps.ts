@@ -2,7 +2,7 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { VectorEnv } from "salticid";
+import { Hexapod, VectorEnv } from "salticid";
 import { baselineOf, compare, type Figure, rateOf } from "./measure.js";
 
 const HUNTERS = ["visual_hunter", "olfactory_hunter"];
@@ -75,6 +75,20 @@ export function* tasks(names: readonly string[]): Generator<Figure> {
         "default",
         ours(4096, 1),
       );
+}
+
+/** The body alone, with torques that are drawn beforehand and change every 20 steps; the best slice of 100,000. */
+export function* hexapod(): Generator<Figure> {
+  const torques = Array.from({ length: 64 }, () =>
+    Float64Array.from(Hexapod.joints, () => 0.004 * (Math.random() - 0.5)),
+  );
+  const body = new Hexapod();
+  const slice = () => {
+    const started = performance.now();
+    for (let step = 0; step < 100_000; step++) body.step(torques[Math.floor(step / 20) % 64] as Float64Array);
+    return 1e8 / (performance.now() - started);
+  };
+  yield compare("the body alone", () => Math.max(...Array.from({ length: 10 }, slice)), "default", ours(4096, 1));
 }
 
 export function* batches(baseline: string | undefined): Generator<Figure> {

@@ -29,6 +29,7 @@ export type { AutoresetMode, ResetOptions } from "./engine/options.js";
 export type { SlotState } from "./engine/state.js";
 export type { TrueState } from "./engine/true-state.js";
 export { type ErrorCode, SalticidError } from "./errors.js";
+export { Hexapod, type HexapodSettings, type HexapodState } from "./hexapod/body.js";
 export type { WorkerOptions } from "./jobs/queue/worker.js";
 export {
   ablate,

@@ -68,8 +68,8 @@ export const runAssay = lazy(() => import("./assay/run.js"), "runAssay");
 /** Drives a spiking network, lesions it, and compares each lesion with the intact run. */
 export const runExperiment = lazy(() => import("./connectome/experiment/run.js"), "runExperiment");
 
-/** Runs a learning circuit in the spider beside its four controls. */
-export const testClaim = lazy(() => import("./connectome/claim/claim.js"), "testClaim");
+/** Runs a learning circuit in the spider or the hexapod, beside its four controls. */
+export const testClaim = lazy(() => import("./claims.js"), "testClaim");
 
 /** Takes jobs from a queue until its signal aborts. */
 export const work = lazy(() => import("./worker.js"), "work");

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { merge, registry, replay, scenarios, sweep, train, VectorEnv, verify } from "salticid";
 import { describe, expect, test } from "vitest";
+import { PREDATOR_PRESETS } from "../dist/config/presets.js";
 import { Arena } from "../dist/engine/arena.js";
 import { Control, World } from "../dist/engine/generated/layout.js";
 import { loadKernel } from "../dist/engine/node/load.js";
@@ -21,6 +22,34 @@ const near = (values) => values.map((value) => expect.closeTo(value, 3.7));
 const moves = (env, tick) => actionsAt(env, tick).map((action) => action % 4);
 
 describe("aversion", () => {
+  test.each([
+    [true, "Red wasp", 0.6],
+    [true, "red:mantis", 0.3],
+    [true, "wasps", 0],
+    [false, "Red wasp", 0],
+  ])(
+    "with generalise %s, the fears of red_hunter and blue-wasp give %s an aversion of %d",
+    async (generalise, name, expected) => {
+      const initial = [
+        { identity: "red_hunter", mode: "strike", value: 0.3 },
+        { identity: "blue-wasp", mode: "collision", value: 0.6 },
+      ];
+      const predators = [name, "red_hunter", "blue-wasp"].map((own) => ({ ...PREDATOR_PRESETS.lizard, name: own }));
+      const env = await open({
+        envs: 64,
+        world: { predators, extensions: { aversion: { generalise, initial, tau: 1e12, alpha: 0, events: 1e5 } } },
+      });
+      env.reset({ seed: 1 });
+      for (let tick = 0; tick < 30; tick++) env.step(moves(env, tick));
+      const lifts = env.takeEvents().events.filter(({ type }) => type === "aversion_lift");
+      const felt = (identity) =>
+        [...new Set(lifts.flatMap((lift) => (lift.identity === identity ? lift.aversion.toFixed(4) : [])))].map(Number);
+      // A fear spreads one step, and not on through a name between.
+      expect([felt(name), felt("red_hunter")]).toEqual([expected > 0 ? [expected] : [], [0.3]]);
+      expect(env.state(0).aversions.map(({ identity }) => identity)).toEqual(["red_hunter", "blue-wasp"]);
+    },
+  );
+
   test("each bite makes one write, in its own slot, of its own size", async () => {
     const extensions = { aversion: { events: 4096 } };
     const world = { predators: ["visual_hunter", "olfactory_hunter"], max_ticks: 1000, extensions };

@@ -256,6 +256,7 @@ describe("limits", () => {
         claims: [{ name: "<at>", each, checks: [{ value: 1, above: 0 }] }],
       });
     },
+    hexapodSteps: (steps) => runAssay("hexapod_gait", {}, [{ keys: ["steps"], value: 10 * steps, origin: [] }]),
     listed: (limit) => findEpisodes("test/samples/bundle-v2", { where: "survived", limit }),
     occupancyCells: (cells) =>
       loadPlan({

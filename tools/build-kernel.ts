@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { OWN_ENTRIES } from "./layout-file.js";
 
 const TRANSFORM = "./build/tools/kernel-transform.js";
 const STAMP = "build/kernel.sha256";
@@ -27,7 +28,7 @@ function hashSources(): string {
 async function compile(target: string): Promise<void> {
   const command = [
     "node_modules/assemblyscript/bin/asc.js",
-    target === "spiking" ? "assembly/connectome/index.ts" : "assembly/index.ts",
+    `${OWN_ENTRIES[target] ?? "assembly/index"}.ts`,
     "--target",
     target,
     "--transform",
@@ -45,7 +46,7 @@ const stamp = `${hashSources()} ${process.argv.slice(2).join(" ")}`;
 const outputs = [
   STAMP,
   "src/engine/generated/layout.ts",
-  "src/engine/generated/spiking.ts",
+  ...Object.keys(OWN_ENTRIES).map((target) => `src/engine/generated/${target}.ts`),
   ...Object.values(targets).map(({ outFile }) => outFile),
 ];
 if (!outputs.every((file) => existsSync(file)) || readFileSync(STAMP, "utf8") !== stamp) {

@@ -2,7 +2,7 @@
 // and publish the kernel's layout to the host.
 
 import { FunctionDeclaration, Node, type Parser, type Program } from "assemblyscript";
-import { writeLayoutFile } from "./layout-file.js";
+import { OWN_ENTRIES, writeLayoutFile } from "./layout-file.js";
 
 export default class KernelTransform {
   /** Set by the compiler. */
@@ -22,8 +22,8 @@ export default class KernelTransform {
 
   afterCompile(): void {
     const { program } = this;
-    const spiking = "assembly/connectome/index";
-    if (program.filesByName.has(spiking)) writeLayoutFile(program, spiking, "src/engine/generated/spiking.ts");
+    const [target, entry] = Object.entries(OWN_ENTRIES).find(([, own]) => program.filesByName.has(own)) ?? [];
+    if (entry) writeLayoutFile(program, entry, `src/engine/generated/${target}.ts`);
     // Every build of the world has the same layout, and the full one has every record.
     else if (program.options.globalAliases?.get("WITH_REWARD_COMPONENTS") === "1")
       writeLayoutFile(program, "assembly/index", "src/engine/generated/layout.ts");

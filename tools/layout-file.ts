@@ -11,6 +11,12 @@ import {
   PropertyPrototype,
 } from "assemblyscript";
 
+/** The targets that are not builds of the world, each with its entry point. */
+export const OWN_ENTRIES: Record<string, string> = {
+  spiking: "assembly/connectome/index",
+  hexapod: "assembly/hexapod/index",
+};
+
 function describeRecord(record: Class): string {
   const fields = [...(record.members?.values() ?? [])]
     .filter((member) => member instanceof PropertyPrototype)

@@ -43,22 +43,33 @@ export function keptSalience(slot: Slot, world: World, step: i32): Salience {
   return slot.inner.saliences(world.predator_count).at(world.delay > 1 ? step % world.delay : 0);
 }
 
+/** @inline */
+function aversionTo(slot: Slot, identity: i32): f64 {
+  return most(slot.inner.aversions.get(2 * identity), slot.inner.aversions.get(2 * identity + 1));
+}
+
+/** @inline */
+function isFear(world: World, aversion: f64): i32 {
+  return i32(aversion >= world.inner.floor) & i32(aversion > 0);
+}
+
 export function senseSalience(slot: Slot, world: World, into: Salience): void {
   const settings = world.inner;
-  const aversions = slot.inner.aversions;
   let best = -1.0;
   let feared = 0;
   for (let index = 0; index < world.predator_count; index++) {
     const predator = slot.predators.at(index);
     const identity: i32 = settings.identities.get(index);
-    const strongest = most(aversions.get(2 * identity), aversions.get(2 * identity + 1));
-    const isFeared = i32(strongest >= settings.floor) & i32(strongest > 0);
+    let strongest = aversionTo(slot, identity);
+    feared += isFear(world, strongest) & i32(identity == index);
+    for (let kin: i32 = settings.kin.get(index); kin != 0; kin &= kin - 1)
+      strongest = most(strongest, aversionTo(slot, ctz(kin)));
+    const isFeared = isFear(world, strongest);
     const scent = world.predatorScent.get(predator.distance);
     const seen = predator.view.visible;
     const inherent = most(when(seen, predator.view.certainty), 0.5 * scent);
     const aversion = strongest * f64(isFeared & (i32(seen) | i32(scent >= RECOGNISABLE_SCENT)));
     const salience = inherent + (1 - inherent) * aversion;
-    feared += isFeared & i32(identity == index);
     if (salience <= best) continue;
     best = salience;
     into.salience = f32(salience);

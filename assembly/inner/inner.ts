@@ -87,6 +87,8 @@ export class InnerSettings {
   logsEvents: bool;
   /** For each predator, the first one of its name, whose entries it shares. */
   identities: Values<u8>;
+  /** For each predator, a bit for each other identity whose fear spreads to it. */
+  kin: Values<u16>;
   /** The table that a life starts from. */
   initial: Values<f64>;
 

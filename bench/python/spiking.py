@@ -124,10 +124,12 @@ def time_screen(edges: Columns, folder: Path) -> None:
     theirs = min(run_brian()[0] for _ in range(3))
     for threads in (1, 8):
         started = time.perf_counter()
-        result, megabytes = salticid("run", folder / "screen.json", "--threads", threads, "--out", folder / f"{threads}")
+        result, megabytes = salticid(
+            "run", folder / "screen.json", "--threads", threads, "--out", folder / f"{threads}"
+        )
         seconds, played = time.perf_counter() - started, sum(own["trials_played"] for own in result["screen"])
         print(
-            f"screen, {threads} threads: {seconds:.0f} s in {megabytes:.0f} MB, with {played:,} of 6,000 trials played. "
+            f"screen, {threads} threads: {seconds:.0f} s in {megabytes:.0f} MB, {played:,} of 6,000 trials played. "
             f"Brian2 at {theirs:.2f} s a trial on one: {6030 * theirs / seconds:.0f} times"
         )
 

@@ -1,7 +1,7 @@
 // An assay, resolved against its graph.
 
 import { existsSync, readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { LIMITS } from "../config/limits.js";
 import { loadConfig } from "../config/node/load.js";
@@ -10,7 +10,9 @@ import { parse, spelling } from "../config/parsing.js";
 import { checkRates, isRandom, resolveDrives } from "../connectome/drives.js";
 import { edgesIn, lesionOf } from "../connectome/lesions.js";
 import { nearest, weightOfEdge } from "../connectome/matching.js";
+import { type Populations, populationsIn } from "../connectome/populations.js";
 import { beneath, ConfigError, didYouMean, quote, SalticidError } from "../errors.js";
+import { type Embodiment, HEXAPOD_READINGS, resolveEmbodiment } from "../hexapod/assay.js";
 import type { Graph } from "../spiking/graph.js";
 import { resolveGraph, type Source } from "../spiking/node/sources.js";
 import { checkParameters, type Parameters } from "../spiking/parameters.js";
@@ -18,15 +20,7 @@ import { union } from "../spiking/selector.js";
 import type { TimedDrive } from "../spiking/simulation.js";
 import type { GraphLesion } from "../spiking/simulator.js";
 import { compileChecks } from "./checks.js";
-import { Populations } from "./populations.js";
-import {
-  type AssayConfig,
-  assaySchema,
-  type ClaimSettings,
-  type ConditionSettings,
-  claimSchema,
-  populationsSchema,
-} from "./schema.js";
+import { type AssayConfig, assaySchema, type ClaimSettings, type ConditionSettings, claimSchema } from "./schema.js";
 import { expandClaim } from "./templates.js";
 
 const SHIPPED = fileURLToPath(new URL("../../data/assays", import.meta.url));
@@ -35,6 +29,7 @@ export interface Condition {
   name: string;
   drive: TimedDrive[];
   lesion: GraphLesion;
+  hexapod: Embodiment | undefined;
 }
 
 export interface Claim extends ReturnType<typeof compileChecks> {
@@ -87,7 +82,7 @@ function resolveClaim(
   const { populations, parameters } = assay;
   const { name, steps = assay.steps, trials = assay.trials } = claim;
   if (steps === undefined) throw new ConfigError(["steps"], "expected how many to play, got nothing");
-  const reserved = ["normal", "replay", "size", "timing"].find((own) => claim.conditions.has(own));
+  const reserved = ["normal", "replay", "size", "timing", "angle"].find((own) => claim.conditions.has(own));
   if (reserved)
     throw new ConfigError(["conditions", reserved], "expected another name, as that one has a meaning of its own");
   const driveOf = (given: ConditionSettings["drive"] = []) =>
@@ -96,12 +91,18 @@ function resolveClaim(
       checkRates(source.graph, drive, parameters.dt_ms);
       return drive;
     });
-  const normal = { name: "normal", drive: driveOf(claim.drive), lesion: lesionIn(source, claim) };
+  const bodyOf = (changes?: object) =>
+    beneath(["hexapod"], () => {
+      if (changes && !claim.hexapod) throw new ConfigError([], "expected `hexapod` in the claim too");
+      return claim.hexapod && resolveEmbodiment({ ...claim.hexapod, ...changes }, populations, parameters, steps);
+    });
+  const normal = { name: "normal", drive: driveOf(claim.drive), lesion: lesionIn(source, claim), hexapod: bodyOf() };
   const others = [...claim.conditions].map(([own, given]) =>
     beneath(["conditions", own], () => ({
       name: own,
       drive: given.drive ? driveOf(given.drive) : normal.drive,
       lesion: joinLesions([normal.lesion, lesionIn(source, given)]),
+      hexapod: bodyOf(given.hexapod),
     })),
   );
   const conditions = [normal, ...others];
@@ -110,18 +111,16 @@ function resolveClaim(
     claim,
     conditions.map((own) => own.name),
     populations,
-    [],
+    claim.hexapod ? HEXAPOD_READINGS : [],
   );
   return { name, steps, trials: exact ? 1 : trials, conditions, exact, ...checks };
 }
 
 /** Paths are relative to `folder`. */
 export async function resolveAssay(config: unknown, folder: string): Promise<Assay> {
-  const { populations_from: more, snapshot, ...given } = parse(assaySchema, config);
-  const shared =
-    more === undefined ? [] : await loadConfig(resolve(folder, more), [], (own) => parse(populationsSchema, own));
+  const { populations_from, snapshot, ...given } = parse(assaySchema, config);
   const source = resolveGraph({ ...given, snapshot }, folder);
-  const populations = new Populations(source.graph, new Map([...shared, ...given.populations]));
+  const populations = await populationsIn(source.graph, { ...given, populations_from }, folder);
   for (const name of given.populations.keys()) populations.find(name);
   const parameters = beneath(["parameters"], () => checkParameters(given.parameters));
 

@@ -1,9 +1,9 @@
 // A claim's checks, and the verdict that they come to. Each rests on an interval over trials, never on a mean alone.
 
+import type { Populations } from "../connectome/populations.js";
 import { beneath, ConfigError, didYouMean, quote } from "../errors.js";
 import { compile, type Expression, NUMBER } from "../rollout/expression.js";
 import { type Estimate, estimateMean, sampleOf } from "../stats/estimate.js";
-import type { Populations } from "./populations.js";
 import type { CheckSettings, ClaimSettings } from "./schema.js";
 
 export type Verdict = "positive" | "null" | "wrong_direction" | "underpowered";
@@ -92,7 +92,7 @@ export function compileChecks(
       expression: beneath(["checks", at, "value"], () => compile(settings.value, inTrial, NUMBER)),
     };
   });
-  return { checks, measures, needed: [...needed] };
+  return { checks, measures, needed: [...needed], others };
 }
 
 /** `exact` if nothing random enters the trials. One in which the value has no meaning, such as 0 / 0, is left out. */

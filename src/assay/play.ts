@@ -3,9 +3,11 @@
 import { setImmediate } from "node:timers/promises";
 import { formatDigest, Tally } from "../connectome/experiment/tally.js";
 import { provenance } from "../engine/node/provenance.js";
+import { playEmbodied, readHexapod, type Track, trackOf } from "../hexapod/assay.js";
+import { Body, type HexapodState } from "../hexapod/body.js";
 import { hashOf } from "../registry/hash.js";
 import { digestOf, positionAbove } from "../spiking/graph.js";
-import { Simulation } from "../spiking/simulation.js";
+import { NO_STIMULUS, Simulation } from "../spiking/simulation.js";
 import type { Spikes } from "../spiking/spikes.js";
 import { orNull } from "../stats/estimate.js";
 import { meanOf, sum } from "../stats/moments.js";
@@ -22,6 +24,8 @@ export interface ClaimResult {
   checks: CheckResult[];
   /** Each has the means of the readings and measures that the claim uses. The last is the normal one, played again. */
   conditions: { name: string; digest: string; means: Record<string, number | null> }[];
+  /** Of the hexapod, in the first trial of the normal condition. */
+  track?: Track;
 }
 
 export interface AssayResult {
@@ -44,8 +48,6 @@ export interface PlayOptions {
   onProgress?: ((progress: { trials: number; totalTrials: number }) => void) | undefined;
 }
 
-const NO_KICKS = { step: new Int32Array(), neuron: new Int32Array() };
-
 /** Follows the spikes of one population: how many, and a number that differs if any one of them does. */
 function watch(neurons: Int32Array) {
   let [count, timing] = [0, 0];
@@ -59,26 +61,43 @@ function watch(neurons: Int32Array) {
   return { add, read: (name: string) => (name.startsWith("timing.") ? timing : count) };
 }
 
-function playTrial(
-  simulation: Simulation,
-  { populations, seed }: Assay,
-  claim: Claim,
-  { drive, lesion }: Condition,
-  trial: number,
-) {
-  const watchers = claim.needed.map((name) => ({
-    name,
-    ...watch(populations.find(name.replace(/^timing\./, "")) as Int32Array),
-  }));
-  const tally = new Tally(simulation.model.graph.ids.length, [{ start: 0 }]);
-  simulation.lesion(lesion);
-  simulation.begin({ drive, kicks: NO_KICKS, recruited: NO_KICKS.neuron, learn: false }, seed, trial);
-  for (const spikes of simulation.play(claim.steps)) for (const watcher of [tally, ...watchers]) watcher.add(spikes);
-  const readings: Readings = new Map(watchers.map(({ name, read }) => [name, read(name)]));
-  return { readings, digest: formatDigest(tally.digest) };
+interface Played {
+  readings: Readings;
+  digest: string;
 }
 
-type Played = ReturnType<typeof playTrial>;
+/** Gives the function that plays one trial under each of a claim's conditions, and then the normal one again. */
+function trialPlayer(simulation: Simulation, { populations, seed }: Assay) {
+  let body: Body | undefined;
+  return (claim: Claim, trial: number) => {
+    let normal: HexapodState[] | undefined;
+    const played = [...claim.conditions, claim.conditions[0] as Condition].map(({ drive, lesion, hexapod }): Played => {
+      const watchers = new Map(
+        claim.needed.flatMap((name) => {
+          const neurons = !claim.others.includes(name) && populations.find(name.replace(/^timing\./, ""));
+          return neurons ? [[name, watch(neurons)]] : [];
+        }),
+      );
+      const tally = new Tally(simulation.model.graph.ids.length, [{ start: 0 }]);
+      const listeners = [tally, ...watchers.values()];
+      const onSpikes = (spikes: Spikes) => {
+        for (const listener of listeners) listener.add(spikes);
+      };
+      simulation.lesion(lesion);
+      simulation.begin({ ...NO_STIMULUS, drive }, seed, trial);
+      body ??= hexapod && new Body();
+      const states = hexapod && playEmbodied(body as Body, simulation, hexapod, claim.steps, onSpikes);
+      for (const spikes of simulation.play(claim.steps)) onSpikes(spikes);
+      normal ??= states;
+      const ofBody = states ? readHexapod(states, normal ?? states) : {};
+      const readings = new Map(
+        claim.needed.map((name) => [name, watchers.get(name)?.read(name) ?? (ofBody[name] as number)]),
+      );
+      return { readings, digest: formatDigest(tally.digest) + (states ? hashOf(states.at(-1)) : "") };
+    });
+    return { played, track: normal && trial === 0 ? trackOf(normal) : undefined };
+  };
+}
 
 function judge(claim: Claim, played: ReadonlyMap<string, Played[]>): ClaimResult {
   const { name, steps, trials, exact } = claim;
@@ -114,19 +133,23 @@ export async function playAssay(assay: Assay, { signal, onProgress }: PlayOption
   const { graph, parameters, seed, settings } = assay;
   const simulation = new Simulation({ graph, parameters, learning: null });
   const wiring = digestOf(simulation.simulator.wiring);
-  const totalTrials = sum(assay.claims.map(({ trials, conditions }) => trials * (conditions.length + 1)));
-  const claims: ClaimResult[] = [];
+  const totalTrials = sum(assay.claims.map(({ trials }) => trials));
+  const [play, claims] = [trialPlayer(simulation, assay), [] as ClaimResult[]];
   let trials = 0;
   for (const claim of assay.claims) {
-    const played = new Map<string, Played[]>();
-    for (const condition of [...claim.conditions, { ...(claim.conditions[0] as Condition), name: "replay" }])
-      for (let trial = 0; trial < claim.trials; trial++) {
-        await setImmediate();
-        signal?.throwIfAborted();
-        played.getOrInsert(condition.name, []).push(playTrial(simulation, assay, claim, condition, trial));
-        onProgress?.({ trials: ++trials, totalTrials });
-      }
-    claims.push(judge(claim, played));
+    const byCondition = new Map(
+      [...claim.conditions.map(({ name }) => name), "replay"].map((name) => [name, [] as Played[]]),
+    );
+    let first: Track | undefined;
+    for (let trial = 0; trial < claim.trials; trial++) {
+      await setImmediate();
+      signal?.throwIfAborted();
+      const { played, track } = play(claim, trial);
+      for (const [at, outcomes] of [...byCondition.values()].entries()) outcomes.push(played[at] as Played);
+      first ??= track;
+      onProgress?.({ trials: ++trials, totalTrials });
+    }
+    claims.push({ ...judge(claim, byCondition), ...(first && { track: first }) });
   }
   if (digestOf(simulation.simulator.wiring) !== wiring) throw new Error("the graph changed during an assay");
 

@@ -1,7 +1,8 @@
 // An assay's report: the verdicts, and for each claim what they rest on.
 
 import { provenanceSection } from "../connectome/experiment/report.js";
-import { type Html, html, table, tableOfText } from "../report/html.js";
+import { HEXAPOD_CAPTION, hexapodPlot } from "../hexapod/plots.js";
+import { figure, type Html, html, table, tableOfText } from "../report/html.js";
 import { formatCounted } from "../stats/format.js";
 import { openFinished } from "../store/manifest.js";
 import { ASSAY, readResults } from "./run.js";
@@ -13,8 +14,9 @@ export async function assayPage(folder: string): Promise<{ title: string; body: 
   const { title, claims, populations, provenance } = result;
   const [headings = [], ...verdicts] = verdictRows(result);
   const sections = claims.map(
-    (claim) => html`<h3>${claim.name}: ${claim.verdict}</h3>
+    async (claim) => html`<h3>${claim.name}: ${claim.verdict}</h3>
 <p>${formatCounted(claim.trials, "trial")} of ${formatCounted(claim.steps, "step")} under each condition.</p>
+${claim.track && (await figure(hexapodPlot(claim.track), HEXAPOD_CAPTION))}
 ${tableOfText(checkRows(claim))}${tableOfText(conditionRows(claim))}`,
   );
   const body = html`<h1>${title}</h1>
@@ -22,7 +24,7 @@ ${tableOfText(checkRows(claim))}${tableOfText(conditionRows(claim))}`,
 The results concern the model, not an animal.</p>
 <p><b>What was found.</b> ${summaryOf(result)}</p>
 ${table(headings, verdicts, "text")}
-<h2>Claims</h2>${sections}
+<h2>Claims</h2>${await Promise.all(sections)}
 <h2>Populations</h2>${table(["population", "neurons"], Object.entries(populations))}
 ${provenanceSection(result)}`;
   return { title, body };

@@ -2,31 +2,18 @@
 
 import * as z from "zod";
 import { LIMITS } from "../config/limits.js";
-import { choice, expecting, label, list, mapping, ordered, real, section, text, whole } from "../config/parsing.js";
+import { choice, expecting, label, list, mapping, real, section, text, whole } from "../config/parsing.js";
 import { drivesSchema } from "../connectome/drives.js";
 import { cutSchema, LESION_KEYS } from "../connectome/lesions.js";
+import { named, POPULATION_KEYS } from "../connectome/populations.js";
 import { GRAPH_KEYS } from "../spiking/node/sources.js";
 import { parametersSchema } from "../spiking/parameters.js";
-import { selectorSchema } from "../spiking/selector.js";
+import type { selectorSchema } from "../spiking/selector.js";
 
 const steps = whole(1, LIMITS.spikingSteps);
 const trials = whole(1, LIMITS.trials);
 const bound = real(-Number.MAX_VALUE, Number.MAX_VALUE).optional();
 const expression = z.union([text(), z.number().transform(String)]);
-
-/** Expressions use these names. */
-const named = <T extends z.ZodType>(value: T, what: string) =>
-  ordered(value, `names, each with ${what}`).superRefine((entries, context) => {
-    for (const name of entries.keys())
-      if (!/^[a-z_]\w*$/i.test(name))
-        context.addIssue({
-          code: "custom",
-          path: [name],
-          message: "expected a name of letters, digits and underscores",
-        });
-  });
-
-export const populationsSchema = named(selectorSchema, "its neurons");
 
 /** A claim's own make its condition `normal`. Another condition's drive takes the place of that one's, and lesions add up. */
 const CONDITION_KEYS = {
@@ -34,6 +21,8 @@ const CONDITION_KEYS = {
   ...LESION_KEYS,
   /** Cuts as many of the edges `among` some as `like` names, of the nearest weights. */
   matched_cut: section({ like: cutSchema, among: cutSchema }).optional(),
+  /** Puts the network in that body. A condition's keys go on top of the claim's. */
+  hexapod: z.union([z.literal(true).transform(() => ({})), mapping("the body's keys")]).optional(),
 };
 
 const conditionSchema = section(CONDITION_KEYS);
@@ -74,9 +63,7 @@ export const assaySchema = section({
   steps: steps.optional(),
   trials: trials.default(1),
   seed: whole(0, LIMITS.seed).default(0),
-  /** A file of more populations. Only those that are used need be in the graph. */
-  populations_from: text().optional(),
-  populations: populationsSchema.default(new Map()),
+  ...POPULATION_KEYS,
   /** Each is checked once its rows are filled in. */
   claims: list(mapping("a claim's keys"), 1, LIMITS.claims, "claims"),
 });

@@ -1,4 +1,4 @@
-import { testClaim } from "../connectome/claim/claim.js";
+import { testClaim } from "../claims.js";
 import { decimals, formatEstimate, formatNumber, formatP, formatUnits } from "../stats/format.js";
 import { changesOf, threadsFlag } from "./flags.js";
 import { formatTable, printJson } from "./output.js";
@@ -14,7 +14,8 @@ export async function run(
     testClaim(policy, study, { threads, saveLearning: flags.saveLearning, ...watch }, changes),
   );
   if (flags.json) return printJson(result);
-  const figure = decimals(4);
+  // The hexapod moves by fractions of a millimetre.
+  const figure = decimals(result.effects.every(({ mean }) => Math.abs(mean ?? 0) < 0.01) ? 7 : 4);
   const rows = result.effects.map((effect) => [
     effect.control,
     effect.score,

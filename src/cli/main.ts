@@ -275,7 +275,7 @@ command(
 
 command(
   "connectome claim <mapping> [study]",
-  "Run a learning circuit in the spider beside its four controls, and say whether a behavioural claim is allowed.",
+  "Run a learning circuit in the spider or the hexapod, beside its four controls, and say whether a behavioural claim is allowed.",
   "connectome claim circuit --seeds 0..7",
 )
   .option("--seeds <ranges>", "a life under each condition for each (default: 0..7)")

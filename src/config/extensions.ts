@@ -6,7 +6,7 @@ import { EXTENSIONS, type ExtensionName, INNER_SIGNALS, PRESSURES } from "../reg
 import { FIRST_RETINA_COLUMN, registry, signalsWith } from "../registry/index.js";
 import { RETINA_SIZES, retinaInterface, USUAL_RETINA_SIZE } from "../registry/retina.js";
 import { LIMITS } from "./limits.js";
-import { choice, expecting, list, real, section, text, whole } from "./parsing.js";
+import { choice, expecting, flag, list, real, section, text, whole } from "./parsing.js";
 
 const share = real(0, 1);
 
@@ -21,6 +21,7 @@ export const AVERSION_KEYS = {
   floor: share.default(0.05).describe("A smaller entry has no effect"),
   cap: share.default(1).describe("The largest that a bite makes an entry"),
   gate: share.default(0.3).describe("A milder bite teaches nothing"),
+  generalise: flag().default(false).describe("Whether a fear spreads to predators whose names share a word"),
   initial: list(section({ identity: text(), mode: choice(["collision", "strike"]), value: share }), 0, 1024, "entries")
     .default([])
     .describe("The entries that a life starts with"),

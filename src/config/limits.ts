@@ -46,6 +46,8 @@ export const LIMITS = {
   controlDraws: 9999,
   /** Over all the runs of one experiment. */
   tracedVoltages: 2 ** 22,
+  /** Of the body, in one trial or episode. */
+  hexapodSteps: 100_000,
   /** Of one assay. */
   claims: 4096,
   /** Listed in one result. */

@@ -11,19 +11,32 @@ import type { Heap } from "./heap.js";
 export const bitsOf = (extensions: readonly ExtensionName[]) =>
   extensions.reduce((bits, name) => bits | Extension[name], 0);
 
+const wordsIn = (name: string) => new Set(name.toLowerCase().match(/[^\s_:-]+/g));
+
+/** A bit for each predator whose name shares a word with this one. */
+const kinOf = (name: string, names: readonly string[]) =>
+  names.reduce((bits, other, at) => bits | (Number(!wordsIn(name).isDisjointFrom(wordsIn(other))) << at), 0);
+
 /** Gives the address of the kernel's record of a world's extensions, if it has any. */
 export function installExtensions(heap: Heap, world: World): number {
   if (extensionsIn([world]).length === 0) return 0;
   const { lifetime, aversion, control } = world.extensions;
   const inner = heap.create(InnerSettings, { lifetime });
   if (aversion) {
-    const { initial, events, ...numbers } = aversion;
+    const { initial, events, generalise, ...numbers } = aversion;
     const names = world.predators.map(({ name }) => name);
     const table = new Float64Array(2 * names.length);
     for (const { identity, mode, value } of initial)
       if (names.includes(identity)) table[2 * names.indexOf(identity) + BiteMode[mode]] = value;
     const identities = heap.store(Uint8Array.from(names, (name) => names.indexOf(name)));
-    heap.fill(inner, InnerSettings, { ...numbers, logsEvents: events > 0, identities, initial: heap.store(table) });
+    const kin = heap.store(Uint16Array.from(names, (name) => (generalise ? kinOf(name, names) : 0)));
+    heap.fill(inner, InnerSettings, {
+      ...numbers,
+      logsEvents: events > 0,
+      identities,
+      kin,
+      initial: heap.store(table),
+    });
   }
   if (control) {
     const padded = (values: typeof control.decays) =>

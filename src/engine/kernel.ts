@@ -7,7 +7,7 @@ import type { World } from "../config/world.js";
 import type { Exports } from "./generated/layout.js";
 import type { Heap } from "./heap.js";
 
-/** The targets of asconfig.json. All but the last are the world, built from one source, and give the same results. */
+/** The targets of asconfig.json. All but the last two are the world, built from one source, and give the same results. */
 export const BUILDS = [
   "lone",
   "quiet",
@@ -18,6 +18,7 @@ export const BUILDS = [
   "mechanics",
   "full",
   "spiking",
+  "hexapod",
 ] as const;
 export type Build = (typeof BUILDS)[number];
 

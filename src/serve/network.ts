@@ -24,7 +24,8 @@ const CALLS = {
   voltages: (network: Network, neurons?: Neurons) => bytesFrame(network.voltages(neurons)),
   snapshot: (network: Network) => bytesFrame(network.snapshot()),
   labels: (network: Network, name: string, neurons?: Neurons) => jsonFrame(network.labels(name, neurons)),
-  facts: ({ neurons, dtMs, step, learns }: Network) => jsonFrame({ neurons, dt_ms: dtMs, step, learns }),
+  facts: ({ neurons, dtMs, windowSteps, valences, step, learns }: Network) =>
+    jsonFrame({ neurons, dt_ms: dtMs, window_steps: windowSteps, valences, step, learns }),
   setLearns: (network: Network, value: boolean) => void Object.assign(network, { learns: value }),
 };
 const COMMANDS = ["setRates", "clearRates", "kick", "reinforce", "reset", "restore", "saveLearning"] as const;

@@ -32,6 +32,9 @@ export interface Stimulus {
   learn: boolean;
 }
 
+const NONE = new Int32Array();
+export const NO_STIMULUS: Stimulus = { drive: [], kicks: { step: NONE, neuron: NONE }, recruited: NONE, learn: false };
+
 export type Valence = "reward" | "punishment";
 
 /** What a caller has asked for, and how far the window of learning has got. */
@@ -101,12 +104,18 @@ export class Simulation {
     this.#drivesHoldUntil = 0;
   }
 
+  /** Replaces the stimulus's drives, for a body whose senses change at every step. */
+  driveWith(drives: readonly { neurons: Int32Array; hertz: number }[]): void {
+    this.#stimulus = { ...this.#stimulus, drive: drives.map((drive) => ({ ...drive, start: 0, end: NEVER })) };
+    this.#drivesHoldUntil = 0;
+  }
+
   clearRates(): void {
     this.#rates.clear();
     this.#drivesHoldUntil = 0;
   }
 
-  /** Through the next whole window, those dopamine neurons teach, and are driven at `hertz`. */
+  /** Through the next whole window, those dopamine neurons teach, and are driven. */
   reinforce(valence: Valence): void {
     this.#awaited.add(valence);
   }

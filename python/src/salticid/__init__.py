@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
+from .agent import NetworkAgent
 from .connectomes import run_assay, run_experiment
 from .env import SpiderEnv
 from .errors import CallOrderError, HostError, PolicyError
@@ -20,6 +21,7 @@ __all__ = [
     "CallOrderError",
     "HostError",
     "Network",
+    "NetworkAgent",
     "PolicyError",
     "SpiderEnv",
     "SpiderVectorEnv",

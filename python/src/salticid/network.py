@@ -81,6 +81,10 @@ class Network:
         #: How many there are.
         self.neurons: int = facts["neurons"]
         self.dt_ms: float = facts["dt_ms"]
+        #: The steps in the experiment's `window_ms`, after each of which it learns.
+        self.window_steps: int = facts["window_steps"]
+        #: Of "reward" and "punishment", those for which it has dopamine neurons.
+        self.valences: list[str] = facts["valences"]
 
     @classmethod
     def create(cls, experiment: Mapping[str, Any] | Place, **options: Any) -> Self:

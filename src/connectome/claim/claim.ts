@@ -2,7 +2,6 @@
 
 import * as z from "zod";
 import { loadConfig } from "../../config/node/load.js";
-import { resolveWorldWithFiles } from "../../config/node/map-file.js";
 import { type Change, withChanges } from "../../config/overrides.js";
 import { choice, list, parse, section, text, whole } from "../../config/parsing.js";
 import { countSeeds, parseSeeds } from "../../config/seeds.js";
@@ -10,23 +9,33 @@ import { provenance } from "../../engine/node/provenance.js";
 import { beneath, ConfigError } from "../../errors.js";
 import { RUN_OPTIONS } from "../../jobs/options.js";
 import { runTasks } from "../../jobs/threads.js";
-import { PolicyLoader } from "../../policies/node/loader.js";
 import { hashOf } from "../../registry/hash.js";
 import { twoWay } from "../../spiking/mushroom.js";
 import { learnedWriter } from "../../spiking/node/learned.js";
-import { decodePolicy, isSpiking } from "../../spiking/policy-file.js";
 import { type Difference, estimatePaired, sampleOf } from "../../stats/estimate.js";
 import { type Adjusted, adjustByHolm } from "../../stats/multiple.js";
 import { needs, type Requirement } from "../../stats/requirement.js";
 import { availableCores } from "../../system/cores.js";
 import type { ExperimentOptions } from "../experiment/run.js";
-import { CONTROLS, type Curriculum, type Life, type LifeTask } from "./life-task.js";
+import { CONTROLS, type Curriculum, type Life, type LifeTask } from "./life.js";
 
 const MOST_SEEDS = 10_000;
 const SCORES = ["food", "threat"] as const;
 
-const worlds = (...defaults: object[]) =>
-  list(z.unknown(), 1, 100, "worlds").default(defaults.map((world) => ({ gust_depth: 0.5, ...world })));
+/** A connectome in a body. */
+export interface Subject<World, Body> extends Pick<Curriculum<World, Body>, "graph" | "anatomy" | "body"> {
+  name: string;
+  sha256: string;
+  /** The module whose default export is given the `Curriculum`, and lives its lives. */
+  runner: URL;
+  usualWorlds: Curriculum["worlds"];
+  resolveWorld(given: unknown, folder: string): World;
+  hasSteadySmell(world: World): boolean;
+}
+
+export type ClaimOptions = Pick<ExperimentOptions, "threads" | "signal" | "onProgress" | "saveLearning">;
+
+const worlds = list(z.unknown(), 1, 100, "worlds").optional();
 
 const studySchema = section({
   seeds: z.union([z.string(), z.number()]).default("0..7"),
@@ -34,12 +43,9 @@ const studySchema = section({
   rule: choice(["one_way", "two_way"]).optional(),
   training_episodes: whole(1, 10 ** 6).default(10),
   holdout_episodes: whole(1, 10 ** 6).default(10),
-  training: worlds({}),
-  food: worlds({ map: "exposed_feeding_ground" }, { map: "two_shelters" }),
-  threat: worlds(
-    { map: "exposed_feeding_ground", predators: ["olfactory_hunter"] },
-    { map: "two_shelters", predators: ["visual_hunter"] },
-  ),
+  training: worlds,
+  food: worlds,
+  threat: worlds,
 });
 
 export type ClaimStudy = z.input<typeof studySchema>;
@@ -79,14 +85,12 @@ export const effectRequirements = (effects: ClaimResult["effects"]) =>
 
 function requirementsOf(
   { worlds }: Curriculum,
+  steadyWorlds: number,
   lives: readonly Life[],
   effects: ClaimResult["effects"],
 ): Requirement[] {
   const trained = new Set(worlds.training.map(hashOf));
   const failing = (name: string, fails: (life: Life) => boolean) => needs(name, lives.filter(fails).length, "≤", 0);
-  const steady = Object.values(worlds)
-    .flat()
-    .filter(({ gust_depth }) => gust_depth === 0);
   return [
     ...effectRequirements(effects),
     needs("seeds", new Set(lives.map(({ seed }) => seed)).size, "≥", 3),
@@ -109,78 +113,70 @@ function requirementsOf(
     failing("lives that changed the graph", (life) => !life.graph_unchanged),
     failing("lives that learned in evaluation", (life) => !life.learning_unchanged),
     failing("lives with an episode cut short", (life) => life.cut_short > 0),
-    needs("worlds without gusts of smell", steady.length, "≤", 0),
+    needs("worlds without gusts of smell", steadyWorlds, "≤", 0),
   ];
 }
 
-/** `policy` is a mapping file, or "circuit". */
-export async function testClaim(
-  policy: string,
-  study: ClaimStudy | string = {},
-  options: Pick<ExperimentOptions, "threads" | "signal" | "onProgress" | "saveLearning"> = {},
-  flags: readonly Change[] = [],
+const optionsSchema = section({ ...RUN_OPTIONS, saveLearning: text().min(1).optional() });
+
+function listSeeds(given: string | number): number[] {
+  const ranges = parseSeeds(given);
+  if (countSeeds(ranges) > MOST_SEEDS)
+    throw new ConfigError([], `expected at most ${MOST_SEEDS}, got ${countSeeds(ranges)}`);
+  return ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
+}
+
+export async function testSubject<World, Body>(
+  subject: Subject<World, Body>,
+  study: ClaimStudy | string,
+  options: ClaimOptions,
+  flags: readonly Change[],
 ): Promise<ClaimResult> {
-  const {
-    signal,
-    threads = availableCores(),
-    saveLearning,
-  } = parse(section({ ...RUN_OPTIONS, saveLearning: text().min(1).optional() }), options);
+  const { signal, threads = availableCores(), saveLearning } = parse(optionsSchema, options);
   const save = saveLearning === undefined ? undefined : learnedWriter(saveLearning);
-  const loader = new PolicyLoader();
-  const agent = beneath(["policy"], () => loader.find(policy));
-  const bytes = loader.models[agent.model ?? ""];
-  const spiking = bytes && isSpiking(bytes) ? decodePolicy(bytes) : undefined;
-  const anatomy = spiking?.anatomy;
-  if (!anatomy) throw new ConfigError(["policy"], `expected a mapping with \`learning\`, got ${agent.policy}`);
-  if (spiking.learned || spiking.learn === false)
-    throw new ConfigError(
-      ["policy"],
-      "expected a mapping that learns from birth, without `learning.load` or `learn: false`",
-    );
+  const { graph, body } = subject;
   const { config, seeds, setting } = await loadConfig(study, flags, (given, folder, changes) => {
-    const config = parse(studySchema, withChanges(given, changes));
+    const config = { ...subject.usualWorlds, ...parse(studySchema, withChanges(given, changes)) };
     const resolved = (key: keyof Curriculum["worlds"]) =>
-      config[key].map((world, at) => beneath([key, at], () => resolveWorldWithFiles(world, folder)));
-    const ranges = beneath(["seeds"], () => parseSeeds(config.seeds));
-    if (countSeeds(ranges) > MOST_SEEDS)
-      throw new ConfigError(["seeds"], `expected at most ${MOST_SEEDS}, got ${countSeeds(ranges)}`);
-    const seeds = ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
+      (config[key] ?? subject.usualWorlds[key]).map((world, at) =>
+        beneath([key, at], () => subject.resolveWorld(world, folder)),
+      );
     const worlds = { training: resolved("training"), food: resolved("food"), threat: resolved("threat") };
-    const { rule = anatomy.rule, ...oneWay } = { ...anatomy, rule: config.rule };
-    const policy = { ...spiking, anatomy: rule === "two_way" ? twoWay(oneWay) : oneWay };
-    return { config, seeds, setting: { ...config, worlds, policy } satisfies Curriculum };
+    const { rule, ...oneWay } = subject.anatomy;
+    const anatomy = (config.rule ?? rule) === "two_way" ? twoWay(oneWay) : oneWay;
+    const setting: Curriculum<World, Body> = { ...config, graph, anatomy, body, worlds };
+    return { config, seeds: beneath(["seeds"], () => listSeeds(config.seeds)), setting };
   });
   const tasks = seeds.flatMap((seed) => (["normal", ...CONTROLS] as const).map((condition) => ({ seed, condition })));
-  const work = { runner: new URL("./life-task.js", import.meta.url), setting };
+  const [work, workers] = [{ runner: subject.runner, setting }, Math.min(threads, tasks.length)];
   const lives: Life[] = [];
   for await (const { learned, ...life } of runTasks<LifeTask, Life & { learned: Float64Array }>(work, tasks, {
-    workers: Math.min(threads, tasks.length),
+    workers,
     signal,
   })) {
-    if (lives.length === 0) await save?.(setting.policy.graph, setting.policy.anatomy, learned);
+    if (lives.length === 0) await save?.(graph, setting.anatomy, learned);
     lives.push(life);
     options.onProgress?.({ trials: lives.length, totalTrials: tasks.length });
   }
 
   const effects = effectsIn(lives);
-  const requirements = requirementsOf(setting, lives, effects);
+  const steady = Object.values(setting.worlds).flat().filter(subject.hasSteadySmell);
+  const requirements = requirementsOf(setting, steady.length, lives, effects);
   const failures = requirements.filter(({ holds }) => !holds).map(({ name }) => name);
-  const { graph } = setting.policy;
   const origin = {
-    ...provenance(),
     graph: graph.provenance,
     graph_digest: graph.digest,
-    policy_sha256: agent.model,
+    policy_sha256: subject.sha256,
     config,
     config_hash: hashOf(config),
   };
   return {
-    policy: agent.policy,
+    policy: subject.name,
     behavioral_claim_allowed: failures.length === 0,
     failures,
     requirements,
     effects,
     lives,
-    provenance: origin,
+    provenance: { ...provenance(), ...origin },
   };
 }

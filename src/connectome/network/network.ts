@@ -53,6 +53,18 @@ export class Network {
     return this.open.simulation.model.parameters.dt_ms;
   }
 
+  /** The steps in the experiment's `window_ms`, after each of which it learns. */
+  get windowSteps(): number {
+    return this.open.windowSteps;
+  }
+
+  /** Those for which it has dopamine neurons. */
+  get valences(): ("reward" | "punishment")[] {
+    return (["reward", "punishment"] as const).filter(
+      (own) => this.open.simulation.model.learning?.anatomy[own].length,
+    );
+  }
+
   /** The next to be played. */
   get step(): number {
     return this.open.simulation.simulator.step;

@@ -73,6 +73,7 @@ export class OpenNetwork {
     public trial: number,
     /** Of the experiment, the run and the phase. */
     private readonly hash: string,
+    readonly windowSteps: number,
   ) {
     this.simulation = new Simulation(run.model);
     this.#begin(trial, true);
@@ -86,7 +87,9 @@ export class OpenNetwork {
     const position = positionOf("run", runs, wanted.run ?? (runs[0] as ExperimentRun).baseline);
     const run = runs[position] as ExperimentRun;
     const phase = positionOf("phase", run.phases, wanted.phase ?? 0);
-    return new OpenNetwork(run, phase, wanted.trial, hashOf([hash, position, phase]));
+    const windowSteps =
+      run.model.learning?.windowSteps ?? Math.max(1, Math.round(settings.window_ms / run.model.parameters.dt_ms));
+    return new OpenNetwork(run, phase, wanted.trial, hashOf([hash, position, phase]), windowSteps);
   }
 
   get parameters(): Parameters {
