@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { stringify } from "csv-stringify/sync";
+import Papa from "papaparse";
 import * as salticid from "salticid";
 import { browser, library, queue } from "./features.js";
 import { againstRelease } from "./releases.js";
@@ -44,7 +44,7 @@ try {
     if (!Object.hasOwn(sections, section))
       throw new Error(`expected one of ${Object.keys(sections).join(", ")}, got ${section}`);
     for await (const { name, value, unit, ratio, of } of sections[section as keyof typeof sections]) {
-      process.stdout.write(stringify([[section, name, Number(value.toPrecision(3)), unit, ratio?.toFixed(2), of]]));
+      console.log(Papa.unparse([[section, name, Number(value.toPrecision(3)), unit, ratio?.toFixed(2), of]]));
     }
   }
 } finally {

@@ -22,6 +22,25 @@ const near = (values) => values.map((value) => expect.closeTo(value, 3.7));
 const moves = (env, tick) => actionsAt(env, tick).map((action) => action % 4);
 
 describe("aversion", () => {
+  test("an initial fear of a kind that the world lacks spreads, fades and is restored as that kind's own would", async () => {
+    const worldWith = (identity, generalise) => ({
+      predators: ["olfactory_hunter"],
+      extensions: { aversion: { generalise, alpha: 0, initial: [{ identity, mode: "strike", value: 0.8 }] } },
+    });
+    const [own, spread, off] = await Promise.all(
+      [worldWith("olfactory_hunter", false), worldWith("visual_hunter", true), worldWith("visual_hunter", false)].map(
+        async (world) => {
+          const env = await open({ envs: 16, world, observe: ["predator_aversion"] });
+          env.reset({ seed: 1 });
+          const before = play(env, 0, 20);
+          const restored = await VectorEnv.restore(env.snapshot());
+          return before + play(restored, 20, 40);
+        },
+      ),
+    );
+    expect([spread === own, off === own]).toEqual([true, false]);
+  });
+
   test.each([
     [true, "Red wasp", 0.6],
     [true, "red:mantis", 0.3],

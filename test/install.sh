@@ -7,7 +7,11 @@ folder=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$folder"' EXIT
 cd "$folder"
 echo '{ "type": "module" }' > package.json
-npm install --no-audit --no-fund --loglevel=error "$1" @types/node@20
+npm install --no-audit --no-fund --loglevel=error "$1"
+megabytes=$(du -sm node_modules | cut -f1)
+echo "The install takes $megabytes MB."
+test "$megabytes" -lt 28
+npm install --no-audit --no-fund --loglevel=error @types/node
 PATH="$folder/node_modules/.bin:$PATH"
 
 test ! -e node_modules/bullmq
@@ -31,7 +35,7 @@ assert.ok(rate && rate > 0.7);
 // @ts-expect-error The types know the noise levels.
 await assert.rejects(VectorEnv.create({ world: { noise: "loud" } }));
 END
-"$tsc" --strict --module nodenext --target es2023 --types node use.ts
+"$tsc" --strict --module nodenext --target es2025 --types node use.ts
 node use.js
 
 exec 3< <(exec salticid view results --json)

@@ -13,7 +13,7 @@ const FORGOTTEN = 0.001;
 const RECOGNISABLE_SCENT = 0.4;
 
 export function beginAversion(slot: Slot, world: World, newborn: bool): void {
-  for (let entry = 0; newborn && entry < 2 * world.predator_count; entry++)
+  for (let entry = 0; newborn && entry < world.inner.entries; entry++)
     slot.inner.aversions.set(entry, world.inner.initial.get(entry));
   for (let step = 0; step < max(1, world.delay); step++) senseSalience(slot, world, keptSalience(slot, world, step));
   report(slot, world, keptSalience(slot, world, 0));
@@ -25,7 +25,7 @@ export function passOnSalience(slot: Slot, world: World): void {
   // No percept is sensed between here and the end of the tick's harm, so the entries may as well fade now.
   const kept = 1 - 1 / world.inner.tau;
   const aversions = slot.inner.aversions;
-  for (let entry = 0; entry < 2 * world.predator_count; entry++) {
+  for (let entry = 0; entry < world.inner.entries; entry++) {
     const faded = aversions.get(entry) * kept;
     aversions.set(entry, when(faded >= FORGOTTEN, faded));
   }
@@ -64,6 +64,8 @@ export function senseSalience(slot: Slot, world: World, into: Salience): void {
     feared += isFear(world, strongest) & i32(identity == index);
     for (let kin: i32 = settings.kin.get(index); kin != 0; kin &= kin - 1)
       strongest = most(strongest, aversionTo(slot, ctz(kin)));
+    if (settings.entries > 2 * world.predator_count)
+      strongest = most(strongest, slot.inner.aversions.get(2 * world.predator_count + index));
     const isFeared = isFear(world, strongest);
     const scent = world.predatorScent.get(predator.distance);
     const seen = predator.view.visible;

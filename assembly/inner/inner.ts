@@ -89,7 +89,8 @@ export class InnerSettings {
   identities: Values<u8>;
   /** For each predator, a bit for each other identity whose fear spreads to it. */
   kin: Values<u16>;
-  /** The table that a life starts from. */
+  /** The table that a life starts from, and how many of its entries are in use. */
+  entries: i32;
   initial: Values<f64>;
 
   budget: f32;
@@ -212,14 +213,17 @@ export class Inner {
     store<i32>(changetype<usize>(this), count, EVENT_COUNT_AT);
   }
 
-  /** For each predator, an entry for each mode. Only the first of each name's are used. */
+  /**
+   * For each predator, an entry for each mode; only the first of each name's are used. Then for each predator, what
+   * spreads to it from the fears of kinds that its world lacks.
+   */
   @inline get aversions(): Values<f64> {
     return changetype<Values<f64>>(changetype<usize>(this) + AVERSIONS_AT);
   }
 
   /** The ring of those waiting out the delay. */
   @inline saliences(predators: i32): Records<Salience> {
-    return changetype<Records<Salience>>(this.aversions.from(2 * predators));
+    return changetype<Records<Salience>>(this.aversions.from(3 * predators));
   }
 
   @inline events(predators: i32, delay: i32): Records<InnerEvent> {

@@ -25,9 +25,13 @@ export function installExtensions(heap: Heap, world: World): number {
   if (aversion) {
     const { initial, events, generalise, ...numbers } = aversion;
     const names = world.predators.map(({ name }) => name);
-    const table = new Float64Array(2 * names.length);
+    const table = new Float64Array((generalise ? 3 : 2) * names.length);
     for (const { identity, mode, value } of initial)
       if (names.includes(identity)) table[2 * names.indexOf(identity) + BiteMode[mode]] = value;
+    for (const [at, name] of generalise ? names.entries() : []) {
+      const absent = initial.filter(({ identity }) => !names.includes(identity) && kinOf(name, [identity]));
+      table[2 * names.length + at] = Math.max(0, ...absent.map(({ value }) => value));
+    }
     const identities = heap.store(Uint8Array.from(names, (name) => names.indexOf(name)));
     const kin = heap.store(Uint16Array.from(names, (name) => (generalise ? kinOf(name, names) : 0)));
     heap.fill(inner, InnerSettings, {
@@ -35,6 +39,7 @@ export function installExtensions(heap: Heap, world: World): number {
       logsEvents: events > 0,
       identities,
       kin,
+      entries: table.length,
       initial: heap.store(table),
     });
   }

@@ -131,6 +131,16 @@ export const INBOX_GROUPS = {
   inbox: { ...INNER_GROUPS.control, fields: { nudges: floats(Control.inbox, PRESSURES.length, -(2 ** 24), 2 ** 24) } },
 } satisfies Record<string, Group>;
 
+export const SPREAD_GROUPS = {
+  /** For each predator, what spreads to it from the fears of kinds that its world lacks. */
+  spread_aversions: {
+    fields: { value: entry(0) },
+    count: ({ world: { config } }) => (config.extensions.aversion?.generalise ? config.predators.length : 0),
+    record: ({ kernel, address, world }, index) =>
+      (kernel.aversionsOf(address, world.config.predators.length) >>> 0) + 8 * index,
+  },
+} satisfies Record<string, Group>;
+
 export const HARMLESS_GROUPS = {
   /** The place of its name among the predators' different names. */
   harmless: {

@@ -14,7 +14,7 @@ import { bitsOf } from "./extensions.js";
 import type { Group } from "./field-types.js";
 import { GROUPS } from "./fields.js";
 import { Slot } from "./generated/layout.js";
-import { HARMLESS_GROUPS, INBOX_GROUPS, INNER_GROUPS, RETINA_GROUPS } from "./inner-fields.js";
+import { HARMLESS_GROUPS, INBOX_GROUPS, INNER_GROUPS, RETINA_GROUPS, SPREAD_GROUPS } from "./inner-fields.js";
 import { COLUMN_TYPES, type Column, type ColumnType } from "./kinds.js";
 import { type BatchOptions, type ResolvedOptions, resolveNextWorlds, resolveOptions } from "./options.js";
 
@@ -78,6 +78,7 @@ const groupsOf = (worlds: readonly World[]): [string, Group][] =>
     ...(extensionsIn(worlds).length > 0 && INNER_GROUPS),
     ...(extensionsIn(worlds).includes("control") && INBOX_GROUPS),
     ...(extensionsIn(worlds).includes("retina") && RETINA_GROUPS),
+    ...(worlds.some(({ extensions }) => extensions.aversion?.generalise) && SPREAD_GROUPS),
     ...(worlds.flatMap(drawnWorldsOf).some((world) => world.harmless_kind) && HARMLESS_GROUPS),
   });
 
@@ -192,7 +193,10 @@ function loadGroup(arena: Arena, groupName: string, group: Group, { columns, sav
   let row = 0;
   counts.forEach((count, index) => {
     let slot = arena.slot(index);
-    if (saved !== arena.options.worlds && groupName in { ...INNER_GROUPS, ...INBOX_GROUPS, ...RETINA_GROUPS }) {
+    if (
+      saved !== arena.options.worlds &&
+      groupName in { ...INNER_GROUPS, ...INBOX_GROUPS, ...RETINA_GROUPS, ...SPREAD_GROUPS }
+    ) {
       const { extensions } = saved[index % saved.length] as World;
       slot = { ...slot, world: { ...slot.world, config: { ...slot.world.config, extensions } } };
     }

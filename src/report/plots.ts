@@ -1,7 +1,6 @@
 // Draws Vega-Lite specifications as SVG, in the one style of every report.
 
-import * as vega from "vega";
-import { compile, type TopLevelSpec } from "vega-lite";
+import * as vega from "../vendor/vega.js";
 
 /** Okabe and Ito's colours, which stay apart for colour-blind readers. */
 export const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#999999"];
@@ -29,7 +28,7 @@ Object.assign(Reflect.get(vega, "textMetrics"), {
 });
 
 export async function drawSvg(spec: object): Promise<string> {
-  const view = new vega.View(vega.parse(compile({ ...spec, config: CONFIG } as TopLevelSpec).spec), {
+  const view = new vega.View(vega.parse(vega.compile({ ...spec, config: CONFIG } as vega.TopLevelSpec).spec), {
     renderer: "none",
   });
   return view.toSVG().finally(() => view.finalize());

@@ -1,6 +1,6 @@
 // Student's t distribution. Infinite freedom gives the normal one.
 
-import { ibeta, studentt } from "jstat";
+import { ibeta, studentt } from "../vendor/jstat.js";
 
 export const Z_975 = 1.959963984540054;
 

@@ -2,12 +2,12 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "csv-stringify/sync";
 import * as z from "zod";
 import { parse } from "../config/parsing.js";
 import { unreadable } from "../errors.js";
 import { BEST_BRAIN } from "../policies/node/loader.js";
 import { seal, unseal } from "../store/container.js";
+import { recordsToCsv } from "../store/csv.js";
 import type { FolderKind } from "../store/manifest.js";
 import type { Recipe } from "./recipe.js";
 import { readStoredRecipe } from "./stored-recipe.js";
@@ -85,5 +85,5 @@ export function readCheckpoint(folder: string): Checkpoint {
 export const filesOf = ({ latest, best, curve }: Checkpoint): Record<string, Uint8Array | string> => ({
   [LATEST_BRAIN]: latest,
   [BEST_BRAIN]: best,
-  [CURVE_FILE]: stringify(curve, { header: true, columns: Object.keys(curve.at(-1) ?? {}) }),
+  [CURVE_FILE]: recordsToCsv(curve),
 });

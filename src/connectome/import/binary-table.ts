@@ -85,7 +85,7 @@ export async function readParquet(path: string, start: Start, cursor: Cursor): P
 }
 
 export async function readFeather(path: string, start: Start, cursor: Cursor): Promise<void> {
-  const [arrow, lz4, zstd] = await Promise.all([import("apache-arrow"), import("lz4js"), import("fzstd")]);
+  const [arrow, lz4, zstd] = await Promise.all([import("../../vendor/arrow.js"), import("lz4js"), import("fzstd")]);
   // The copies start on a boundary that suits any type.
   arrow.compressionRegistry.set(arrow.CompressionType.LZ4_FRAME, {
     decode: (bytes) => lz4.default.decompress(bytes).slice(),

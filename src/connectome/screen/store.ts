@@ -1,9 +1,9 @@
 // Probes' results in a folder: a small file for each while the work goes on, and one table at its end.
 
 import { join } from "node:path";
-import Papa from "papaparse";
 import * as z from "zod";
 import { parse } from "../../config/parsing.js";
+import { recordsToCsv } from "../../store/csv.js";
 import { readAs } from "../../store/files.js";
 import type { OutputFolder } from "../../store/folder.js";
 import type { TableColumn } from "../../store/parquet.js";
@@ -67,7 +67,7 @@ export function screenCsv(screen: readonly ScreenEntry[]): string {
       ]),
     ),
   }));
-  return `${Papa.unparse(rows, { escapeFormulae: true, newline: "\n" })}\n`;
+  return recordsToCsv(rows);
 }
 
 /** By probe, from a folder's table. */

@@ -1,12 +1,12 @@
 // The per-episode table that users read, in Parquet and in CSV.
 
-import { stringify } from "csv-stringify/sync";
 import { parquetMetadata, parquetRead } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { Outcome } from "../../engine/generated/layout.js";
 import { measureOf, type PlanMeasures } from "../../rollout/measures.js";
 import { type ColumnName, columnsOf, newRows, OUTCOMES, type Rows, valuesOf } from "../../rollout/rows.js";
 import { orNull } from "../../stats/estimate.js";
+import { toCsv } from "../../store/csv.js";
 import { requireSameColumns, schemaOf, type TableColumn } from "../../store/parquet.js";
 import { digestOf, formatDigest } from "../digest.js";
 import { columnOf, VARIANT } from "../plan/axes.js";
@@ -141,10 +141,8 @@ export async function auditParquet(bytes: Uint8Array, rows: Rows, plan: Plan, ha
   await requireSameColumns(toArrayBuffer(bytes), derived);
 }
 
-/** A leading apostrophe keeps a spreadsheet from running a name as a formula. */
 export function encodeCsv(rows: Rows, plan: Plan, header: boolean, hasMaps = true): string {
   const table = tableOf(rows, plan, hasMaps);
   const records = Array.from(rows.seed, (_, row) => table.map(({ data }) => data[row]));
-  const cast = { boolean: String, string: (text: string) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text) };
-  return stringify(records, { header, columns: table.map(({ name }) => name), cast });
+  return toCsv(header ? [table.map(({ name }) => name), ...records] : records);
 }
