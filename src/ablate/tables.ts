@@ -1,6 +1,14 @@
 // A study's conclusions as tables of text, for the terminal and the report alike.
 
-import { decimals, formatCount, formatEstimate, formatNumber, formatP, percents } from "../stats/format.js";
+import {
+  decimals,
+  formatCount,
+  formatCounted,
+  formatEstimate,
+  formatNumber,
+  formatP,
+  percents,
+} from "../stats/format.js";
 import { formatEffectSize } from "../sweep/format.js";
 import { lowestPassing } from "./probes.js";
 import type { StudyResult } from "./results.js";
@@ -31,7 +39,7 @@ function variantTable({ variants, runs, underpowered, curriculum }: StudyResult)
   ];
   return {
     caption: [
-      `Means over ${runs} training runs, with 95% intervals. Those of the scripted policies are over episodes.`,
+      `Means over ${formatCounted(runs, "training run")}, with 95% intervals. Those of the scripted policies are over episodes.`,
       ...warnings.filter(Boolean),
     ].join(" "),
     rows: [["variant", "weights", "survival", "return", "core episodes", "core suite", "confounded by"], ...rows],

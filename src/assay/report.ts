@@ -2,7 +2,7 @@
 
 import { provenanceSection } from "../connectome/experiment/report.js";
 import { HEXAPOD_CAPTION, hexapodPlot } from "../hexapod/plots.js";
-import { figure, type Html, html, table, tableOfText } from "../report/html.js";
+import { figure, type Html, html, opening, table, tableOfText } from "../report/html.js";
 import { formatCounted } from "../stats/format.js";
 import { openFinished } from "../store/manifest.js";
 import { ASSAY, readResults } from "./run.js";
@@ -19,10 +19,8 @@ export async function assayPage(folder: string): Promise<{ title: string; body: 
 ${claim.track && (await figure(hexapodPlot(claim.track), HEXAPOD_CAPTION))}
 ${tableOfText(checkRows(claim))}${tableOfText(conditionRows(claim))}`,
   );
-  const body = html`<h1>${title}</h1>
-<p><b>What was run.</b> Each claim's stimulus was played under its conditions, from seed ${provenance.seed}, and then replayed.
-The results concern the model, not an animal.</p>
-<p><b>What was found.</b> ${summaryOf(result)}</p>
+  const run = `Each claim's stimulus was played under its conditions, from seed ${provenance.seed}, and then replayed. The results concern the model, not an animal.`;
+  const body = html`${opening(title, run, summaryOf(result))}
 ${table(headings, verdicts, "text")}
 <h2>Claims</h2>${await Promise.all(sections)}
 <h2>Populations</h2>${table(["population", "neurons"], Object.entries(populations))}

@@ -109,7 +109,7 @@ command(
   .addOption(new Option("--all", "play every episode again").conflicts("sample"))
   .option(...THREADS);
 
-command("report <dir>", "Draw a bundle as one self-contained HTML page.", "report results").option(
+command("report <dir>", "Draw a folder of results as one self-contained HTML page.", "report results").option(
   "--out <file>",
   "where to write it (default: report.html in the bundle)",
 );
@@ -285,7 +285,7 @@ command(
 
 command(
   "view [source]",
-  "Watch episodes in a browser. The source is a bundle's folder, a plan or a world.",
+  "Watch or play episodes in a browser. The source is a bundle's folder, a training run's, a plan or a world.",
   "view",
   "view results --export site",
 )

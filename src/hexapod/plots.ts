@@ -1,6 +1,6 @@
 // The hexapod's figure: its legs from above, its path, and when each foot was down.
 
-import { COLOURS } from "../report/plots.js";
+import { COLOURS } from "../report/svg.js";
 import type { Track } from "./assay.js";
 import { HIPS, LEGS } from "./body.js";
 

@@ -59,8 +59,13 @@ async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options
       }),
     },
   });
-  const [csv, csvHash] = [manifest.files[CSV_FILE], createHash("sha256")];
-  const onCsv = csv && ((text: string) => void csvHash.update(text));
+  const [csv, hashes] = [manifest.files[CSV_FILE], [createHash("sha256"), createHash("sha256")] as const];
+  const hashCsv = (text: string) => {
+    hashes[0].update(text);
+    // Some releases did not quote a name for a space at its start or end.
+    hashes[1].update(text.replace(/(?<=^|,)"( [^",\r\n]*|[^",\r\n]* )"(?=,)/gm, "$1"));
+  };
+  const onCsv = csv && hashCsv;
   const { summary, rechecked } = await makePass(spec, { ...options, sourceOf, onCsv });
 
   const comparable = isCurrent ? (whole: Summary) => whole : withoutIntervals;
@@ -72,7 +77,9 @@ async function checkContents(bundle: Bundle, { sample = USUAL_SAMPLE, ...options
   const problems = [
     summary.digest !== manifest.digest && `${join(folder, MANIFEST_FILE)} has another digest than the rows`,
     difference && `${join(folder, SUMMARY_FILE)} does not follow from the rows: ${difference}`,
-    csv && csv.sha256 !== csvHash.digest("hex") && `${join(folder, CSV_FILE)} does not hold the bundle's rows`,
+    csv &&
+      hashes.every((hash) => hash.digest("hex") !== csv.sha256) &&
+      `${join(folder, CSV_FILE)} does not hold the bundle's rows`,
   ];
   const notes = [
     ...outdatedIn(spec).map(describeOutdated),

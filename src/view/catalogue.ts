@@ -1,9 +1,11 @@
 // What the viewer is told of the things that it may show.
 
+import type { TaskName } from "../config/tasks.js";
 import type { World } from "../config/world.js";
 import type { Agent } from "../policies/agent.js";
 import type { PlanMeasures } from "../rollout/measures.js";
 import type { Exemplar } from "../sweep/tally.js";
+import type { CurvePoint } from "../train/checkpoint.js";
 
 export const CATALOGUE_FILE = "catalogue.json";
 
@@ -18,9 +20,25 @@ export interface StoredPart {
   actions: Uint8Array;
 }
 
+/** A training run as it stands, which the page asks for again and again. */
+export const PROGRESS_FILE = "progress.bin";
+export const PROGRESS_FORMAT = { kind: "viewer progress", version: 1 };
+/** The policy that is that run's newest brain. */
+export const LEARNER = "brain in training";
+
+export interface Progress {
+  curve: Pick<CurvePoint, "steps" | "survival" | "return" | "score">[];
+  plannedSteps: number;
+  isFinished: boolean;
+  brain: Uint8Array;
+}
+
 export interface Catalogue {
   title: string | null;
   policies: Pick<Agent, "policy" | "model" | "params">[];
+  /** The model of each task's reference brain. */
+  references: Record<TaskName, string>;
+  isTraining: boolean;
   scenarios: { name: string; world: World }[];
   /** Those of a bundle or a plan. A world's map is a position among `maps`, so that a large one is sent once. */
   conditions: (Agent & {

@@ -23,7 +23,7 @@ export async function serveSite(site: Site, port: number): Promise<Server> {
     try {
       file = isOurs && (method === "GET" || method === "HEAD") ? site.get(name)?.() : undefined;
     } catch {
-      return void response.writeHead(500, "The bundle is damaged; salticid verify says where").end();
+      return void response.writeHead(500, "The folder is damaged; salticid verify says where").end();
     }
     const type = file ? (TYPES[extname(name)] ?? "application/octet-stream") : "text/plain";
     response.writeHead(file ? 200 : isOurs ? 404 : 403, {

@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { type Change, withChanges } from "../config/overrides.js";
 import { formatSeeds } from "../config/seeds.js";
 import { taskIn } from "../config/task-world.js";
+import { TASKS, type TaskName } from "../config/tasks.js";
 import { kernelBytes } from "../engine/node/load.js";
 import { beneath, SalticidError } from "../errors.js";
 import { type Models, policyOf } from "../policies/agent.js";
 import { decodeCode, encodeCode, isCode } from "../policies/code.js";
-import { PolicyLoader, SHIPPED_POLICIES } from "../policies/node/loader.js";
+import { PolicyLoader, REFERENCE, SHIPPED_POLICIES } from "../policies/node/loader.js";
 import { SCRIPTED } from "../policies/scripted.js";
 import { findScenarios } from "../scenario/library.js";
 import { seal } from "../store/container.js";
@@ -17,7 +18,8 @@ import { readAs, recordOf } from "../store/files.js";
 import { Bundle, bundleIn, partName, SUMMARY_FILE } from "../sweep/bundle/bundle.js";
 import { isBundle, openPlan } from "../sweep/replay.js";
 import { episodesIn } from "../sweep/spans.js";
-import { CATALOGUE_FILE, type Catalogue, modelFile, PART_FORMAT, type StoredPart } from "./catalogue.js";
+import { CATALOGUE_FILE, type Catalogue, modelFile, PART_FORMAT, PROGRESS_FILE, type StoredPart } from "./catalogue.js";
+import { trainingIn } from "./training.js";
 
 /** A file is read only when it is wanted. */
 export type Site = Map<string, () => Uint8Array>;
@@ -50,12 +52,14 @@ const withoutCode = (models: Models): Models =>
     ]),
   );
 
-/** `source` is a bundle's folder, a plan or a world. */
+/** `given` is a bundle's folder, a training run's, a plan or a world. */
 export async function buildSite(
-  source: string | undefined,
+  given: string | undefined,
   policy: string | undefined,
   changes: readonly Change[],
 ): Promise<Site> {
+  const training = trainingIn(given, changes);
+  const source = training ? undefined : given;
   const plan =
     source !== undefined || changes.length > 0
       ? await openPlan(source ?? (policy === undefined ? {} : { policy }), changes)
@@ -73,8 +77,10 @@ export async function buildSite(
           return bytes && isCode(bytes) ? { ...found, params: decodeCode(bytes).params } : found;
         });
   const all = [...[...SCRIPTED, ...SHIPPED_POLICIES].map((name) => loader.find(name)), ...chosen];
-  const maps = [...new Set(plan?.conditions.map(({ world }) => JSON.stringify(world.map)))];
-  const conditions = (plan?.conditions ?? []).flatMap((own, index) => {
+  const references = Object.keys(TASKS).map((task) => [task, loader.find(REFERENCE, task as TaskName).model]);
+  const planned = training?.conditions ?? plan?.conditions ?? [];
+  const maps = [...new Set(planned.map(({ world }) => JSON.stringify(world.map)))];
+  const conditions = planned.flatMap((own, index) => {
     // Today's kernel would show another episode than the bundle holds.
     if (plan?.unplayable?.has(own)) return [];
     const { labels: _, control: __, world, ...condition } = own;
@@ -92,7 +98,9 @@ export async function buildSite(
   // A shard need not have the plan's first episode.
   const { seed = plan?.seeds[0]?.[0], episode = 0 } = parts[0]?.entry ?? {};
   const catalogue: Catalogue = {
-    title: plan?.title ?? null,
+    title: training?.title ?? plan?.title ?? null,
+    references: Object.fromEntries(references),
+    isTraining: training !== undefined,
     policies: [...new Map(all.map((agent) => [agent.policy, agent])).values()],
     scenarios: findScenarios(["all"]).map(({ name, world }) => ({ name, world })),
     conditions,
@@ -103,8 +111,8 @@ export async function buildSite(
       ...(plan && {
         seed: String(seed),
         ...(episode > 0 && { episode: String(episode) }),
-        "a.world": `condition:${conditions[0]?.name}`,
       }),
+      ...(conditions[0] && { "a.world": `condition:${conditions[0].name}` }),
       ...(chosen[0] && { "a.policy": chosen[0].policy }),
     },
     seeds: source !== undefined && plan ? formatSeeds(plan.seeds) : null,
@@ -119,5 +127,6 @@ export async function buildSite(
   return new Map([
     ...[...files].map(([name, bytes]) => [name, () => bytes] as const),
     ...parts.map(({ entry, read }) => [entry.file, read] as const),
+    ...(training ? [[PROGRESS_FILE, training.readProgress] as const] : []),
   ]);
 }

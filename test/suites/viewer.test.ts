@@ -1,22 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
 import { sweep } from "salticid";
-import { afterAll, expect, onTestFinished, test } from "vitest";
-import { cli, cliJson, contentsOf, fileWith, MAIN, open, scratch, startNode } from "../support";
-
-const browser = await chromium.launch({
-  executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-});
-afterAll(() => browser.close());
-
-async function serve(...args) {
-  const [line] = await once(startNode(MAIN, "view", ...args, "--json").stdout, "data");
-  return JSON.parse(line).url;
-}
+import { expect, onTestFinished, test } from "vitest";
+import { cli, cliJson, contentsOf, fileWith, open, scratch } from "../support";
+import { returnIn, serve, soon, visit } from "./browser";
 
 async function exportAndHost(...args) {
   const site = scratch();
@@ -33,23 +22,6 @@ async function exportAndHost(...args) {
   await once(host.listen(0, "127.0.0.1"), "listening");
   return `http://127.0.0.1:${host.address().port}/paper/`;
 }
-
-async function visit(url) {
-  const page = await browser.newPage();
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(errors).toEqual([]);
-  });
-  await page.goto(url);
-  await page.waitForSelector("#a[data-return], #problem:not(:empty)");
-  return page;
-}
-
-const returnIn = async (page, side = "a") => Number(await page.getAttribute(`#${side}`, "data-return"));
-const soon = (read) => expect.poll(read, { timeout: 20_000 });
 
 test("a task plays as in Node under its reference brain, and its gaps, plume and retina are drawn", async () => {
   const flags = ["--set=task=life", "--policy=reference"];

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { figure, type Html } from "../../report/html.js";
-import { COLOURS } from "../../report/plots.js";
+import { COLOURS } from "../../report/svg.js";
 import type { Description } from "./description.js";
 import { partName, partsAmong, RATES_FILE, TRACES_FILE } from "./layout.js";
 import { rasterPlot, type Timeline, tracePlot } from "./plots.js";

@@ -1,12 +1,14 @@
 // The figures of an experiment's report, as Vega-Lite specifications.
 
-import { COLOURS, dotPlot } from "../../report/plots.js";
+import { dotPlot, linePlot } from "../../report/plots.js";
+import { COLOURS, colourBy } from "../../report/svg.js";
+import { LINE_PX, wrap } from "../../report/text.js";
 import type { ExperimentResult, RunResult } from "./result.js";
 import { effectOf, entryNamer } from "./results.js";
 
 const EFFECT = "Lesion effect (readout spikes lost)";
-const WIDTH = 560;
-const ROW_LABEL_PX = 13;
+const WIDTH = 540;
+const TYPE_LABEL_PX = 120;
 
 export const effectsPlot = (runs: readonly RunResult[]) =>
   dotPlot(
@@ -32,41 +34,22 @@ export function curveKeyOf(runs: readonly RunResult[]): string | undefined {
     .sort((a, b) => valuesOf(b).size - valuesOf(a).size)[0];
 }
 
-/** One for each population, and for each set of as many lines as there are colours. */
-export function curvePlots(runs: readonly RunResult[], key: string): { population: string; spec: object }[] {
-  const lineOf = ({ series, grid = {} }: RunResult) =>
-    [series, ...Object.entries(grid).flatMap(([own, value]) => (own === key ? [] : `${own}=${value}`))].join(", ");
-  const lines = [...Map.groupBy(runs, lineOf)];
-  const sets = Map.groupBy(lines, (_, at) => Math.floor(at / COLOURS.length));
-  return (runs[0]?.readouts ?? []).flatMap(({ name: population }, position) =>
-    [...sets.values()].map((set) => {
-      const values = set.flatMap(([line, own]) =>
-        own.map(({ grid, readouts }) => ({ line, x: grid?.[key], ...readouts[position]?.rate_hz })),
-      );
-      const y = (field: string) => ({ field, type: "quantitative", title: "Rate (Hz)" });
-      const colour = {
-        field: "line",
-        type: "nominal",
-        title: null,
-        sort: set.map(([line]) => line),
-        ...(lines.length === 1 && { legend: null }),
-      };
-      const spec = {
-        data: { values },
-        width: WIDTH,
-        height: 220,
-        encoding: { x: { field: "x", type: "quantitative", title: key, scale: { zero: false } }, color: colour },
-        layer: [
-          { mark: { type: "line", point: true }, encoding: { y: y("mean") } },
-          { mark: "rule", encoding: { y: y("low"), y2: { field: "high" } } },
-        ],
-      };
-      return { population, spec };
-    }),
-  );
+/** One for each population. */
+export function curvePlots(runs: readonly RunResult[], key: string): { population: string; spec: object[] }[] {
+  return (runs[0]?.readouts ?? []).map(({ name: population }, position) => {
+    const points = runs.map(({ series: line = "", grid = {}, readouts }) => ({
+      line,
+      panel: Object.entries(grid)
+        .flatMap(([own, value]) => (own === key ? [] : `${own}=${value}`))
+        .join(", "),
+      x: grid[key] as number,
+      ...readouts[position]?.rate_hz,
+    }));
+    return { population, spec: linePlot(points, { x: { title: key }, y: { title: "Rate (Hz)" } }) };
+  });
 }
 
-export function screenPlot(result: ExperimentResult, most: number): object {
+export function screenPlot(result: ExperimentResult, most: number): object[] {
   const nameOf = entryNamer(result);
   const values = (result.screen ?? [])
     .slice(0, most)
@@ -75,7 +58,7 @@ export function screenPlot(result: ExperimentResult, most: number): object {
 }
 
 /** Each lesion's effect among those of its drawn controls. */
-export function nullPlot(runs: readonly RunResult[]): object {
+export function nullPlot(runs: readonly RunResult[]): object[] {
   const values = runs.flatMap(({ name, lesion_effect, null_distribution }) => [
     ...(null_distribution?.controls ?? []).map((own) => ({ name, mean: own.lesion_effect, isFaint: true })),
     { name, mean: lesion_effect },
@@ -116,6 +99,11 @@ function phaseLayers({ end, phases }: Timeline): object[] {
   ];
 }
 
+function shortened(name: string): string {
+  const [first, second] = wrap(name, TYPE_LABEL_PX);
+  return second ? `${first}…` : name;
+}
+
 /** `groups` are the rows' types, from the top, each with its number of rows. */
 export function rasterPlot(
   spikes: readonly { time_ms: number; row: number }[],
@@ -123,12 +111,12 @@ export function rasterPlot(
   timeline: Timeline,
 ): object {
   const rows = groups.reduce((total, [, count]) => total + count, 0);
-  const height = Math.min(260, Math.max(60, ROW_LABEL_PX * 1.4 * groups.length, 3 * rows));
+  const height = Math.min(260, Math.max(60, LINE_PX * 1.2 * groups.length, 3 * rows));
   const labels: Record<number, string> = {};
   let [first, last] = [0, Number.NEGATIVE_INFINITY];
   const bands = groups.map(([type, count]) => {
     const middle = first + count / 2;
-    if (((middle - last) / rows) * height >= ROW_LABEL_PX * 1.2) [labels[middle], last] = [type, middle];
+    if (((middle - last) / rows) * height >= LINE_PX) [labels[middle], last] = [shortened(type), middle];
     first += count;
     return { top: first - count, bottom: first };
   });
@@ -169,7 +157,7 @@ export function tracePlot(
     encoding: {
       x: timeAxis(timeline.end),
       y: { field: "v_mv", type: "quantitative", title: "Voltage (mV)", scale: { zero: false } },
-      color: { field: "neuron", type: "nominal", title: null },
+      color: colourBy("neuron", [...new Set(values.map(({ neuron }) => neuron))]),
     },
   };
   return { width: WIDTH, height: 140, layer: [line, ...phaseLayers(timeline)] };

@@ -1,6 +1,6 @@
 // An experiment's report: what was run and found, curves, a screen's hits, and first trials.
 
-import { figure, type Html, html, table } from "../../report/html.js";
+import { facts, figure, type Html, html, opening, table } from "../../report/html.js";
 import { formatCounted } from "../../stats/format.js";
 import { HIT_RATE } from "../screen/findings.js";
 import { MOST_RUNS_DRAWN, rasters, traces } from "./activity-figures.js";
@@ -17,15 +17,15 @@ const tables = (all: readonly TextTable[]) =>
   all.map(({ rows: [headings = [], ...rows], labels }) => table(headings, rows, labels > 1 ? "labelled" : "figures"));
 
 export function provenanceSection({ provenance, digest }: Pick<ExperimentResult, "provenance" | "digest">): Html {
-  const facts = {
+  const values = {
     Graph: JSON.stringify(provenance.graph),
     "Graph digest": provenance.graph_digest,
     "Config hash": provenance.config_hash,
     Digest: digest,
     Software: `salticid ${provenance.salticid} on Node ${provenance.node}`,
   };
-  const rows = Object.entries(facts).map(([name, value]) => [name, html`<code>${value}</code>`]);
-  return html`<h2>Provenance</h2>${table(["", ""], rows, "facts")}`;
+  const rows = Object.entries(values).map(([name, value]) => [name, html`<code>${value}</code>`]);
+  return html`<h2>Provenance</h2>${facts(Object.fromEntries(rows))}`;
 }
 
 /** The keys that say what was done, as they were written. */
@@ -37,7 +37,7 @@ function settingsOf({ config }: Description): Html {
       return text === "[]" ? [] : [[key, html`<code>${text.length > 600 ? `${text.slice(0, 600)}…` : text}</code>`]];
     },
   );
-  return table(["", ""], rows, "facts");
+  return facts(Object.fromEntries(rows));
 }
 
 function findingsOf(result: ExperimentResult): string {
@@ -111,11 +111,8 @@ export async function experimentPage(folder: string): Promise<{ title: string; b
     ...(files.includes(TRACES_FILE) ? await traces(folder, description) : []),
     ...(await rasters(folder, files, result, description)),
   ];
-  const body = html`<h1>${title}</h1>
-<p><b>What was run.</b> ${formatCounted(runs.length, "run")} on ${formatCounted(result.neurons, "neuron")} and ${formatCounted(result.edges, "edge")},
-each with ${unitsOf(result)} of ${result.simulated_seconds} s, from seed ${provenance.seed}. Runs with the same drive have the same kicks.
-The results concern the model, not an animal.</p>
-<p><b>What was found.</b> ${findingsOf(result)}</p>
+  const run = `${formatCounted(runs.length, "run")} on ${formatCounted(result.neurons, "neuron")} and ${formatCounted(result.edges, "edge")}, ${runs.length > 1 ? "each " : ""}with ${unitsOf(result)} of ${result.simulated_seconds} s, from seed ${provenance.seed}. Runs with the same drive have the same kicks. The results concern the model, not an animal.`;
+  const body = html`${opening(title, run, findingsOf(result))}
 ${(result.notes ?? []).map((note) => html`<p>Note: ${note}.</p>`)}
 ${await screenSection(result)}
 <h2>Runs</h2>${await runFigures(result)}${tables(tablesOf(result))}<p>${legendOf(result)}</p>

@@ -1,7 +1,9 @@
 // The findings of an attribution or of a sampled design, whose conditions are too many to be read one by one.
 
 import { figure, type Html, html, tableOfText } from "../../report/html.js";
-import { COLOURS, dotPlot } from "../../report/plots.js";
+import { dotPlot, extentOf, gridPlot } from "../../report/plots.js";
+import { COLOURS, inGroups, TITLE_PX } from "../../report/svg.js";
+import { wrap } from "../../report/text.js";
 import { measureOf } from "../../rollout/measures.js";
 import { SHARE } from "../../stats/scale.js";
 import type { Attribution } from "../attribution/tally.js";
@@ -24,35 +26,20 @@ const MOST_SCATTERED = { keys: 6, points: 1024 };
 const titleOf = (metric: string, { measures }: Plan) => measureOf(metric, measures).title ?? metric;
 
 /** Blue above zero, and orange below. */
-function interactionMap({ interactions }: Attribution, order: string[], metric: string): object {
+function interactionMap({ interactions }: Attribution, order: string[], metric: string): object[] {
   const values = interactions.map(({ names, effects }) => {
-    const [row, column] = names.toSorted((a, b) => order.indexOf(b) - order.indexOf(a));
+    const [name = "", column = ""] = names.toSorted((a, b) => order.indexOf(b) - order.indexOf(a));
     const { mean = null, p_holm = null } = effects[metric] ?? {};
-    return { row, column, mean, text: (p_holm ?? 1) < 0.05 ? formatValue(metric, mean, true) : "" };
+    return { name, column, mean, text: (p_holm ?? 1) < 0.05 ? formatValue(metric, mean, true) : "" };
   });
   const reach = Math.max(1e-9, ...values.map(({ mean }) => Math.abs(mean ?? 0)));
-  const along = (field: string, domain: string[]) => ({
-    field,
-    type: "nominal",
-    scale: { domain },
-    axis: { title: null, ticks: false, domain: false, ...(field === "column" && { labelAngle: -30 }) },
-  });
   const color = {
     field: "mean",
     type: "quantitative",
     legend: null,
     scale: { domain: [-reach, 0, reach], range: [COLOURS[1], "#f7f7f7", COLOURS[5]], interpolate: "rgb" },
   };
-  return {
-    data: { values },
-    width: { step: 60 },
-    height: { step: 22 },
-    encoding: { x: along("column", order.slice(0, -1)), y: along("row", order.slice(1)) },
-    layer: [
-      { mark: { type: "rect", stroke: "white" }, encoding: { color } },
-      { mark: { type: "text", fontSize: 11 }, encoding: { text: { field: "text" } } },
-    ],
-  };
+  return gridPlot(values, { rows: order.slice(1), columns: order.slice(0, -1), color });
 }
 
 async function attributionOf(plan: Plan, result: Attribution, metric: string): Promise<Html> {
@@ -85,25 +72,26 @@ async function attributionOf(plan: Plan, result: Attribution, metric: string): P
 <details><summary>The values as a table</summary>${tableOfText(factorsTable(result, metric))}</details>`;
 }
 
-function scatterPlot(plan: Plan, { conditions }: Summary, keys: string[], metric: string): object {
+function scatterPlot(plan: Plan, { conditions }: Summary, keys: string[], metric: string): object[] {
   // Of a Sobol design, only the first row of each point is independent of the rest.
   const design = plan.design as SampledDesign;
   const every = design.kind === "sobol" ? design.keys.length + 2 : 1;
   const shown = conditions.filter((_, at) => at % every === 0).slice(0, MOST_SCATTERED.points);
-  const axis = (field: string, title: string) => ({
+  const axis = (field: string, title: string, scale: object) => ({
     field,
     type: "quantitative",
-    scale: { zero: false },
-    axis: { title, tickCount: 4 },
+    scale,
+    axis: { title: wrap(title, 150, TITLE_PX), tickCount: 4 },
   });
+  const domain = extentOf(shown.map(({ metrics }) => metrics[metric]?.mean));
   const panels = keys.map((key) => ({
     data: { values: shown.map(({ labels, metrics }) => ({ x: labels[key], y: metrics[metric]?.mean })) },
-    width: 200,
+    width: 160,
     height: 130,
     mark: { type: "circle", size: 14, opacity: 0.5, color: COLOURS[0], aria: false },
-    encoding: { x: axis("x", key), y: axis("y", titleOf(metric, plan)) },
+    encoding: { x: axis("x", key, { zero: false }), y: axis("y", titleOf(metric, plan), { domain, nice: true }) },
   }));
-  return { columns: 3, concat: panels };
+  return inGroups(panels, 9).map((concat) => ({ columns: 3, concat }));
 }
 
 async function sampleOf(plan: Plan, summary: Summary, metric: string): Promise<Html> {

@@ -1,9 +1,12 @@
 // A sweep's plots, as Vega-Lite specifications.
 
-import { COLOURS, dotPlot } from "../../report/plots.js";
+import { dotPlot, extentOf, gridPlot, linePlot } from "../../report/plots.js";
+import { rowsOf } from "../../report/rows.js";
+import { COLOURS, inGroups, panelTitle } from "../../report/svg.js";
 import { MEASURES, type Metric } from "../../rollout/measures.js";
 import { CAUSES_OF_DEATH } from "../../rollout/rows.js";
-import { type Label, nameOf, shortKey, VARIANT } from "../plan/axes.js";
+import { decimals, percents } from "../../stats/format.js";
+import { nameOf, shortKey, VARIANT } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary } from "../summary.js";
 
@@ -16,55 +19,32 @@ const nameOn = (axes: Axes, { labels }: ConditionSummary) =>
     axes.map(({ key }) => labels[key] ?? ""),
   );
 
-const inOrder = <T>(values: T[]) => [...new Set(values)];
-
 /** A line for each level of the axis that is compared along, and a panel for each setting of the others. */
 export function survivalCurves(
   conditions: readonly ConditionSummary[],
   axes: Axes,
   compared: Axes[number] | undefined,
   maxTicks: readonly number[],
-): object {
+): object[] {
   const others = axes.filter((axis) => axis !== compared);
   const values = conditions.flatMap((condition, index) => {
     const { ticks_per_point, alive } = condition.survival_curve;
     const line = compared ? String(condition.labels[compared.key]) : condition.name;
     const panel = others.length > 0 ? nameOn(others, condition) : "";
     // With no deaths to size it, a long curve is one point.
-    if (alive.length === 1) return [0, maxTicks[index] ?? 0].map((tick) => ({ line, panel, share: 1, tick }));
+    if (alive.length === 1) return [0, maxTicks[index] ?? 0].map((tick) => ({ line, panel, mean: 1, x: tick }));
     return alive.flatMap((share, point) =>
       share === alive[point - 1] && point < alive.length - 1
         ? []
-        : { line, panel, share, tick: Math.min(point * ticks_per_point, maxTicks[index] ?? 0) },
+        : { line, panel, mean: share, x: Math.min(point * ticks_per_point, maxTicks[index] ?? 0) },
     );
   });
-  const lines = inOrder(values.map(({ line }) => line));
-  const panels = inOrder(values.map(({ panel }) => panel));
-  const columns = panels.length <= 2 ? panels.length : panels.length % 4 === 0 ? 4 : 3;
-  return {
-    data: { values },
-    width: 760 / columns,
-    height: panels.length === 1 ? 280 : 140,
-    mark: { type: "line", interpolate: "step-after", strokeWidth: 1.6 },
-    encoding: {
-      x: { field: "tick", type: "quantitative", title: "Tick", scale: { nice: false } },
-      y: {
-        field: "share",
-        type: "quantitative",
-        title: "Alive",
-        axis: { format: "%", tickCount: 5 },
-        scale: { domain: [0, 1] },
-      },
-      color: {
-        field: "line",
-        type: "nominal",
-        title: compared && compared.key !== VARIANT ? shortKey(compared.key) : null,
-        scale: { domain: lines, ...(lines.length > COLOURS.length && { scheme: "viridis" }) },
-        legend: { orient: "top", columns: 6, symbolStrokeWidth: 3 },
-      },
-      ...(panels.length > 1 && { facet: { field: "panel", type: "nominal", sort: panels, columns } }),
-    },
-  };
+  return linePlot(values, {
+    x: { title: "Tick" },
+    y: { title: "Alive", format: "%", domain: [0, 1] },
+    key: compared && compared.key !== VARIANT ? shortKey(compared.key) : null,
+    isStepped: true,
+  });
 }
 
 /** A row for each condition: the mean or the paired effect, and its interval. */
@@ -72,7 +52,7 @@ export function intervalPlot(
   conditions: readonly ConditionSummary[],
   of: "metrics" | "effects",
   metrics: readonly Metric[],
-): object {
+): object[] {
   const panels = metrics.map((metric) => ({
     title: of === "effects" ? `Change in ${MEASURES[metric].title.toLowerCase()}` : MEASURES[metric].title,
     format: metric === "survival" ? (of === "effects" ? "+.3~%" : ".3~%") : undefined,
@@ -81,112 +61,74 @@ export function intervalPlot(
   return dotPlot(panels, of === "effects");
 }
 
-/** Two axes, across and down, with a panel for each setting of any others. */
+/** Two axes, down and across, with a panel for each setting of any others. */
 export function heatMap(
   conditions: readonly ConditionSummary[],
   axes: Axes,
   [down, across]: [Axes[number], Axes[number]],
   metric: Metric,
-): object {
+): object[] {
   const others = axes.filter((axis) => axis !== down && axis !== across);
   const means = conditions.map(({ metrics }) => metrics[metric].mean ?? 0);
-  const middle = (Math.min(...means) + Math.max(...means)) / 2;
-  const values = conditions.map((condition, index) => ({
-    down: String(condition.labels[down.key]),
-    across: String(condition.labels[across.key]),
+  const domain = extentOf(means);
+  const format = metric === "survival" ? percents(1) : decimals(metric === "score" ? 2 : 1);
+  const cells = conditions.map((condition, index) => ({
+    name: String(condition.labels[down.key]),
+    column: String(condition.labels[across.key]),
     panel: others.length > 0 ? nameOn(others, condition) : "",
-    mean: means[index],
+    mean: means[index] as number,
+    text: format(means[index] as number),
   }));
-  const panels = inOrder(values.map(({ panel }) => panel));
-  const cell = Math.min(panels.length > 1 ? 46 : 72, 640 / across.labels.length);
-  const format = metric === "survival" ? ".1%" : metric === "score" ? ".2f" : ".1f";
-  const along = (field: string, { key, labels }: { key: string; labels: Label[] }) => ({
-    field,
-    type: "ordinal",
-    scale: { domain: labels.map(String) },
-    axis: {
-      title: shortKey(key),
-      labelAngle: field === "across" && labels.some((label) => String(label).length * 6 > cell) ? -40 : 0,
-      labelOverlap: true,
-      ticks: false,
-      domain: false,
-      labelPadding: 6,
-    },
+  return gridPlot(cells, {
+    rows: down.labels.map(String),
+    columns: across.labels.map(String),
+    across: shortKey(across.key),
+    color: { field: "mean", type: "quantitative", scale: { scheme: "viridis", domain }, legend: null },
+    isDark: `datum.mean < ${(domain[0] + domain[1]) / 2}`,
   });
-  const color = {
-    field: "mean",
-    type: "quantitative",
-    title: MEASURES[metric].title,
-    scale: { scheme: "viridis" },
-    legend: { format, gradientLength: 100 },
-  };
-  const figures = {
-    mark: { type: "text", fontSize: 11 },
-    encoding: {
-      text: { field: "mean", format },
-      color: { condition: { test: `datum.mean > ${middle}`, value: "black" }, value: "white" },
-    },
-  };
-  const spec = {
-    width: cell * across.labels.length,
-    height: Math.min(30, 640 / down.labels.length) * down.labels.length,
-    encoding: { x: along("across", across), y: along("down", down) },
-    layer: [{ mark: "rect", encoding: { color } }, ...(cell >= 40 && down.labels.length <= 40 ? [figures] : [])],
-  };
-  if (panels.length === 1) return { data: { values }, ...spec };
-  return {
-    data: { values },
-    facet: { field: "panel", type: "nominal", sort: panels },
-    columns: Math.max(1, Math.floor(760 / spec.width)),
-    spec,
-  };
 }
 
-export function causesOfDeath(conditions: readonly ConditionSummary[]): object {
-  const names = conditions.map(({ name }) => name);
-  const values = conditions.flatMap(({ causes_of_death, episodes }, index) =>
-    CAUSES_OF_DEATH.map((cause, order) => ({
-      name: names[index],
-      cause,
-      order,
-      share: causes_of_death[cause] / episodes,
-    })),
-  );
-  return {
-    data: { values },
-    width: 630,
-    height: 17 * Math.max(2, conditions.length),
-    mark: "bar",
-    encoding: {
-      y: {
-        field: "name",
-        type: "nominal",
-        scale: { domain: names },
-        axis: { title: null, ticks: false, domain: false, labelPadding: 6 },
-      },
-      x: {
-        field: "share",
-        type: "quantitative",
-        title: "Share of all episodes",
-        axis: { format: ".3~%", tickCount: 6 },
-      },
-      color: {
-        field: "cause",
-        type: "nominal",
-        title: null,
-        scale: { domain: CAUSES_OF_DEATH, range: [COLOURS[3], COLOURS[1], COLOURS[2], COLOURS[0]] },
-        legend: { orient: "top" },
-      },
-      order: { field: "order" },
-    },
+export function causesOfDeath(conditions: readonly ConditionSummary[]): object[] {
+  const values = conditions.flatMap(({ name, causes_of_death, episodes }) => {
+    let to = 0;
+    return CAUSES_OF_DEATH.map((cause) => {
+      const from = to;
+      to += causes_of_death[cause] / episodes;
+      return { name, cause, from, to };
+    });
+  });
+  const most = values.reduce((largest, { to }) => Math.max(largest, to), 0);
+  const x = {
+    field: "from",
+    type: "quantitative",
+    scale: { domain: [0, most || 1], nice: true },
+    axis: { title: "Share of all episodes", format: ".3~%", tickCount: 6 },
   };
+  const color = {
+    field: "cause",
+    type: "nominal",
+    title: null,
+    scale: { domain: CAUSES_OF_DEATH, range: [COLOURS[3], COLOURS[1], COLOURS[2], COLOURS[0]] },
+    legend: { orient: "top", symbolStrokeWidth: 9 },
+  };
+  const { width, pages } = rowsOf(conditions.map(({ name }) => name));
+  return pages.map(({ height, place, y, labels, guides }) => {
+    const bars = {
+      data: { values: place(values.filter(({ from, to }) => to > from)) },
+      mark: { type: "rule", strokeWidth: 13 },
+      encoding: { x, x2: { field: "to" }, y: y("middle"), color },
+    };
+    return { width: width - 20, height, layer: [guides, labels, bars] };
+  });
 }
+
+const MAP_PX = 135;
 
 /** A larger map is drawn in blocks of cells, to keep the page small. */
 const MOST_BLOCKS_ACROSS = 48;
 
 /** A map by day and one by night, for each condition. */
-export function occupancyMaps(conditions: readonly ConditionSummary[]): object {
+export function occupancyMaps(conditions: readonly ConditionSummary[]): object[] {
   const panels = conditions.flatMap(({ name, occupancy, metrics, episodes }) =>
     Object.entries<number[][]>({ ...occupancy }).map(([time, grid]) => {
       const [width, height] = [grid[0]?.length ?? 1, grid.length];
@@ -205,10 +147,10 @@ export function occupancyMaps(conditions: readonly ConditionSummary[]): object {
         scale: { domain: [0, cells], nice: false, reverse: field === "y" },
       });
       return {
-        title: { text: name, subtitle: time, fontSize: 11, limit: 170 },
+        title: { text: panelTitle(name, MAP_PX), subtitle: time },
         data: { values: [...blocks.values()].map((block) => ({ ...block, x2: block.x + side, y2: block.y + side })) },
-        width: (170 * width) / Math.max(width, height),
-        height: (170 * height) / Math.max(width, height),
+        width: (MAP_PX * width) / Math.max(width, height),
+        height: (MAP_PX * height) / Math.max(width, height),
         view: { stroke: "#999" },
         mark: { type: "rect", clip: true, aria: false },
         encoding: {
@@ -227,5 +169,5 @@ export function occupancyMaps(conditions: readonly ConditionSummary[]): object {
       };
     }),
   );
-  return { concat: panels, columns: 4 };
+  return inGroups(panels, 12).map((concat) => ({ concat, columns: 4 }));
 }

@@ -1,7 +1,7 @@
 // A bundle as one self-contained HTML page.
 
 import { labelOf } from "../../policies/scripted.js";
-import { figure, type Html, html, table } from "../../report/html.js";
+import { type Content, facts, figure, type Html, html, opening, table } from "../../report/html.js";
 import { dotPlot } from "../../report/plots.js";
 import { MEASURES, type Metric, measureOf } from "../../rollout/measures.js";
 import { formatCount, formatP } from "../../stats/format.js";
@@ -9,12 +9,13 @@ import { Bundle } from "../bundle/bundle.js";
 import { summaryOf } from "../bundle/resume.js";
 import { describeOutdated, outdatedIn } from "../bundle/revisions.js";
 import { describeUnits, formatEffectSize, formatInterval, formatValue, replayCommand } from "../format.js";
-import { POINT, shortKey, VARIANT } from "../plan/axes.js";
+import { shortKey } from "../plan/axes.js";
 import type { Plan } from "../plan/plan.js";
 import type { ConditionSummary, Estimate, Summary } from "../summary.js";
 import type { Exemplar } from "../tally.js";
 import { designSections } from "./designs.js";
 import { findMedians } from "./medians.js";
+import { describeFindings, describeRun } from "./opening.js";
 import { causesOfDeath, heatMap, intervalPlot, occupancyMaps, survivalCurves } from "./plots.js";
 
 /** Past this many conditions a plot with a row or a line for each is unreadable. The tables have them all. */
@@ -23,6 +24,7 @@ const MOST_PLOTTED = 200;
 const MOST_UNFOLDED = 36;
 
 const MOST_MAPPED = 12;
+const MOST_CELLS = 4096;
 const plottedOf = ([first]: readonly ConditionSummary[]): Metric[] =>
   first?.metrics.score ? ["score", "survival", "meals"] : ["survival", "return", "meals"];
 
@@ -73,8 +75,14 @@ async function results(plan: Plan, { conditions }: Summary): Promise<Html> {
   const [down] = varied.filter((axis) => axis !== across).sort((a, b) => b.labels.length - a.labels.length);
   const heatMaps: Html[] = [];
   for (const metric of plottedOf(conditions).slice(0, 2)) {
-    if (!down || !across || conditions.length / down.labels.length / across.labels.length > 48) break;
-    const caption = `Mean ${metric} by ${shortKey(down.key)} and ${shortKey(across.key)}.`;
+    if (
+      !down ||
+      !across ||
+      conditions.length / down.labels.length / across.labels.length > 48 ||
+      conditions.length > MOST_CELLS
+    )
+      break;
+    const caption = `Mean ${metric} by ${shortKey(down.key)} (rows) and ${shortKey(across.key)} (columns). Lighter is higher.`;
     heatMaps.push(await figure(heatMap(conditions, varied, [down, across], metric), caption));
   }
   const means = () =>
@@ -88,7 +96,7 @@ async function effects({ conditions }: Summary): Promise<Html | undefined> {
   if (compared.length === 0) return undefined;
   const [shown, omission] = plotted(compared);
   const rows = compared.map(({ name, control, effects: of }) => [
-    html`${name}<br><small>against ${control ?? ""}</small>`,
+    html`${name} <small>against ${control ?? ""}</small>`,
     ...plottedOf(conditions).flatMap((metric) =>
       of
         ? [withInterval(metric, of[metric], true), formatP(of[metric].p_holm), formatEffectSize(of[metric].cohens_d)]
@@ -158,7 +166,7 @@ function episodes(folder: string, conditions: readonly ConditionSummary[], media
       html`<code>${replayCommand(folder, episode, conditions.length > 1 ? name : undefined)}</code>`,
     ]),
   );
-  const list = table(["Condition", "Episode", "Return", "To watch it"], rows, "episodes");
+  const list = table(["Condition", "Episode", "Return", "To replay it"], rows, "episodes");
   return html`<h2>Episodes</h2>${folded(rows.length, "The best, median and worst episode of each condition", list)}`;
 }
 
@@ -166,7 +174,7 @@ function methods({ manifest, spec }: Bundle, summary: Summary): Html {
   const distinct = (values: string[]) => [...new Set(values)].join("; ");
   const { conditions } = spec.plan;
   const shared = (key: "rules" | "max_ticks") => distinct(conditions.map(({ world }) => String(world[key])));
-  const facts = {
+  const provenance = {
     Policy: distinct(conditions.map(({ policy }) => labelOf(policy))),
     Rules: shared("rules"),
     "Ticks at most": shared("max_ticks"),
@@ -184,31 +192,29 @@ measure's comparisons; the intervals are not.
 Cohen's d divides by the two conditions' pooled deviation. The share of night in shelter leaves out episodes that ended before dusk.
 The bundle's <code>plan.json</code> holds every condition's full config, and <code>salticid verify</code> checks the bundle and plays
 a sample of it again. The world is that of BIONG, by Thales Matheus.</p>
-${table(["", ""], Object.entries(facts), "facts")}`;
+${facts(provenance)}`;
 }
 
-/** `preface` comes before the results. */
-export async function sweepPage(folder: string, preface?: Html): Promise<{ title: string; body: Html }> {
+/** What a study or a score, which keeps its episodes in a bundle, has to say before the bundle's own results. */
+export interface Preface {
+  run?: Content;
+  found: Content;
+  section: Html;
+}
+
+export async function sweepPage(folder: string, preface?: Preface): Promise<{ title: string; body: Html }> {
   const bundle = await Bundle.open(folder);
   const { plan } = bundle.spec;
   const summary = await summaryOf(bundle);
   const { conditions } = summary;
   const title = summary.title ?? "A salticid sweep";
-  const kinds: Record<string, string> = {
-    [VARIANT]: summary.factors ? "combinations of lesions" : "named variants",
-    [POINT]: "sampled points",
-  };
-  const design = plan.axes
-    .map(({ key, labels }) => `${formatCount(labels.length)} ${kinds[key] ?? `values of ${shortKey(key)}`}`)
-    .join(" × ");
   const ofEach = async () =>
     html`${await results(plan, summary)}${await effects(summary)}${await ownMeasures(plan, summary)}${await survival(plan, summary)}${await occupancy(plan, summary)}
 ${episodes(bundle.folder, conditions, await findMedians(bundle, conditions))}`;
-  const body = html`<h1>${title}</h1>
-<p>${conditions.length > 1 && `${formatCount(conditions.length)} conditions: ${design}. Each met the same `}${formatCount(conditions[0]?.episodes ?? 0)}
-episodes of seeds ${summary.seeds}${bundle.manifest.shard !== null && ` (shard ${bundle.manifest.shard} only)`}.
-In all, ${formatCount(summary.episodes)} episodes and ${formatCount(summary.steps)} steps.</p>
+  const run = html`${preface?.run} ${describeRun(plan, summary, bundle.manifest.shard)}`;
+  const body = html`${opening(title, run, preface?.found ?? describeFindings(plan, summary))}
+<p>Brackets hold 95% intervals. To watch any episode, give this report's folder to <code>salticid view</code>.</p>
 ${outdatedIn(bundle.spec).map((outdated) => html`<p><strong>Outdated:</strong> ${describeOutdated(outdated)}.</p>`)}
-${preface}${await (plan.design ? designSections(plan, summary) : ofEach())}${methods(bundle, summary)}`;
+${preface?.section}${await (plan.design ? designSections(plan, summary) : ofEach())}${methods(bundle, summary)}`;
   return { title, body };
 }

@@ -3,6 +3,7 @@
 import type { SenseFields } from "../../engine/inspection.js";
 import type { Point } from "../../engine/kinds.js";
 import type { Frame } from "../../rollout/playback.js";
+import { CAUSES_OF_DEATH } from "../../rollout/rows.js";
 import { COLOURS, penFor } from "./dom.js";
 
 export const OVERLAYS = [
@@ -18,7 +19,7 @@ export const OVERLAYS = [
 export type Overlay = (typeof OVERLAYS)[number];
 
 const SIDE = 520;
-const GROUND: Record<string, string> = {
+export const GROUND: Record<string, string> = {
   ".": "#f4f1ea",
   ":": "#c9d6b8",
   "=": "#ddd6c4",
@@ -28,7 +29,9 @@ const GROUND: Record<string, string> = {
   I: "#c7a474",
   D: "#9c7748",
 };
+export const NIGHT = "#27386b";
 const HARMLESS = "#8d8d8d";
+const SMALLEST_TEXT_PX = 9;
 const ARROWS = { up: "↑", down: "↓", left: "←", right: "→", any: "" };
 const TARGETS = ["food", "shelter", "predator"] as const;
 
@@ -48,8 +51,9 @@ function caption(pen: Pen, text: string, [x, y]: Point, colour: string): void {
   pen.save();
   pen.translate(x + 0.5, y + 0.5);
   pen.scale(0.01, 0.01);
+  const cssPixels = (pen.getTransform().a * pen.canvas.clientWidth) / pen.canvas.width || 1;
   Object.assign(pen, {
-    font: "600 24px system-ui, sans-serif",
+    font: `600 ${Math.max(24, SMALLEST_TEXT_PX / cssPixels)}px system-ui, sans-serif`,
     textAlign: "center",
     textBaseline: "middle",
     fillStyle: colour,
@@ -68,7 +72,7 @@ function drawGround(pen: Pen, fields: SenseFields, isNight: boolean, shown: Read
       };
       const zone = fields.visibility[y]?.[x];
       wash(GROUND[symbol] ?? "", 1);
-      if (isNight) wash("#27386b", 0.3);
+      if (isNight) wash(NIGHT, 0.3);
       if (shown.has("cones")) wash(COLOURS.sight, zone === "foveal" ? 0.55 : zone === "peripheral" ? 0.22 : 0);
       // Each smell is a gauge at one side of the cell, which leaves the ground in view.
       for (const [target, left] of [
@@ -94,14 +98,19 @@ function drawGround(pen: Pen, fields: SenseFields, isNight: boolean, shown: Read
   pen.globalAlpha = 1;
 }
 
-function drawSpider(pen: Pen, [x, y]: Point, [dx, dy]: Point): void {
+export const isDead = ({ state }: Frame) => CAUSES_OF_DEATH.some((cause) => cause === state.outcome);
+
+/** A dead spider is grey, with its legs curled. Neither it nor a blind one has eyes. */
+function drawSpider(pen: Pen, frame: Frame, sees: boolean): void {
+  const [[x, y], [dx, dy]] = [frame.state.cell, frame.state.heading];
+  const [colour, span] = isDead(frame) ? [HARMLESS, 0.12] : [COLOURS.ink, 0.38];
   pen.save();
   pen.translate(x + 0.5, y + 0.5);
   pen.rotate(Math.atan2(dy, dx));
   pen.translate(-0.5, -0.5);
-  Object.assign(pen, { fillStyle: COLOURS.ink, strokeStyle: COLOURS.ink, lineWidth: 0.04 });
+  Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.04 });
   for (const reach of [0.32, 0.12, -0.1, -0.3]) {
-    path(pen, [1.2 * reach, -0.38], [0.7 * reach, -0.24], [0.04, 0], [0.7 * reach, 0.24], [1.2 * reach, 0.38]);
+    path(pen, [1.2 * reach, -span], [0.7 * reach, -0.24], [0.04, 0], [0.7 * reach, 0.24], [1.2 * reach, span]);
     pen.stroke();
   }
   for (const [along, across, radius] of [
@@ -110,20 +119,21 @@ function drawSpider(pen: Pen, [x, y]: Point, [dx, dy]: Point): void {
     [0.2, -0.06, 0.045],
     [0.2, 0.06, 0.045],
   ] as const) {
-    if (across !== 0) pen.fillStyle = "white";
+    if (across !== 0 && sees) pen.fillStyle = "white";
     disc(pen, [along, across], radius);
     pen.fill();
   }
   pen.restore();
 }
 
-function drawTruth(pen: Pen, { state }: Frame): void {
+function drawTruth(pen: Pen, frame: Frame, sees: boolean): void {
+  const { state } = frame;
   pen.fillStyle = COLOURS.food;
   for (const food of state.food) {
     disc(pen, food, 0.2);
     pen.fill();
   }
-  drawSpider(pen, state.cell, state.heading);
+  drawSpider(pen, frame, sees);
   for (const {
     cell: [x, y],
     mode,
@@ -208,14 +218,17 @@ export function drawBoard(
   sensedAt: Point,
   fields: SenseFields,
   shown: ReadonlySet<Overlay>,
+  lesion: readonly string[],
 ): void {
+  const sees = !isDead(frame) && !TARGETS.every((target) => lesion.includes(`${target}_visible`));
   const size: Point = [fields.terrain[0]?.length ?? 1, fields.terrain.length];
   const cell = SIDE / Math.max(...size);
   const pen = penFor(canvas, size[0] * cell, size[1] * cell);
   pen.scale(cell, cell);
   pen.lineJoin = "round";
-  drawGround(pen, fields, frame.state.night, shown);
-  drawTruth(pen, frame);
+  drawGround(pen, fields, frame.state.night, sees ? shown : new Set(shown).difference(new Set(["cones", "occluded"])));
+  drawTruth(pen, frame, sees);
+  if (isDead(frame)) return;
   drawBeliefs(pen, frame, sensedAt, size, shown);
   if (shown.has("retina")) drawRetina(pen, frame, sensedAt);
 }

@@ -14,6 +14,19 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
 
 export const byId = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
 
+export function menu(
+  label: string,
+  options: readonly (readonly [string, string])[],
+  onChange: (value: string) => void,
+) {
+  const select = make("select", { name: label }, ...options.map(([value, text]) => make("option", { value }, text)));
+  select.onchange = () => onChange(select.value);
+  return { select, element: make("label", {}, label, select) };
+}
+
+export const panel = (name: string, title: string, ...children: Child[]) =>
+  make("section", { className: `panel ${name}` }, make("h2", {}, title), ...children);
+
 export const COLOURS = {
   ink: "#22262b",
   faint: "#c9ccd1",

@@ -2,16 +2,20 @@
 
 import { fetchFile, fetchKernels } from "../../engine/browser/load.js";
 import { messageOf } from "../../errors.js";
+import type { Models } from "../../policies/agent.js";
 import { registry } from "../../registry/index.js";
 import { CATALOGUE_FILE, type Catalogue } from "../catalogue.js";
+import { Address, type Change } from "./address.js";
 import { OVERLAYS, type Overlay } from "./board.js";
-import { Address } from "./choices.js";
-import { byId, make } from "./dom.js";
+import { KEYBOARD, OVERRIDES, TASK_WORLDS } from "./choices.js";
+import { byId, make, menu } from "./dom.js";
 import { type FrameBuffer, MOST_FRAMES, partingOf } from "./frame-buffer.js";
-import { menu, Pane } from "./pane.js";
+import { listenToKeys } from "./keys.js";
+import { Learner } from "./learner.js";
+import { legend } from "./legend.js";
+import { Pane } from "./pane.js";
 
 const USUAL = { overlays: "cones,occluded,beliefs,traces,memories,retina", interface: "visual_cortex", speed: "4" };
-const ARROWS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
 /** Spent playing ahead before each drawing, so that the timeline fills in without freezing the page. */
 const LOOK_AHEAD_MS = 40;
 
@@ -19,31 +23,69 @@ function complain(error: unknown): void {
   byId("problem").textContent = messageOf(error);
 }
 
+const named = <T>(name: string) => document.getElementsByName(name)[0] as T;
+
 class Viewer {
   readonly #address: Address;
   readonly #panes: [Pane, Pane];
+  readonly #learner: Learner | undefined;
   readonly #slider = byId<HTMLInputElement>("step");
   #buffers: FrameBuffer[] = [];
   #loading = Promise.resolve();
+  #isLoading = false;
   #clock: number | undefined;
   #lookingAhead = 0;
 
   constructor(catalogue: Catalogue) {
-    const address = new Address(catalogue.start);
-    const change = (values: Record<string, string | number>) => this.#change(values);
+    const [address, models] = [new Address(catalogue.start), {} as Models];
+    const pane = (side: "a" | "b") => new Pane(side, catalogue, models, address, this.#change, this.#drive);
     this.#address = address;
-    this.#panes = [new Pane("a", catalogue, address, change), new Pane("b", catalogue, address, change)];
+    this.#panes = [pane("a"), pane("b")];
+    this.#learner = catalogue.isTraining ? new Learner(catalogue, models, () => this.#change({ step: 0 })) : undefined;
     byId("panes").append(...this.#panes.map(({ element }) => element));
+    byId("legend").append(...legend());
     byId("subject").textContent = [catalogue.title, catalogue.seeds && `seeds ${catalogue.seeds}`]
       .filter(Boolean)
       .join(" · ");
+    this.#addEpisodeControls();
+    this.#addClockControls();
+    listenToKeys((action) => this.#press(action));
+    addEventListener("hashchange", () => {
+      address.read();
+      this.#change({});
+    });
+  }
 
+  async start(): Promise<void> {
+    if (this.#learner) {
+      await this.#learner.follow(complain);
+      this.#learner.takeNewest();
+      byId("training").append(this.#learner.element);
+    }
+    this.#change({});
+  }
+
+  #addEpisodeControls(): void {
+    const change = this.#change;
     for (const key of ["seed", "episode"])
       byId(key).onchange = () => change({ [key]: byId<HTMLInputElement>(key).value, step: 0, moves: "" });
     byId("compare").onchange = () => {
-      const copies = this.#panes[0].choices.map(([key, value]) => [`b.${key}`, address.get("compare") ? "" : value]);
-      change({ compare: address.get("compare") ? "" : "on", ...Object.fromEntries(copies) });
+      // Side B starts as a copy of side A, and then keeps its own choices.
+      const copies = this.#address.get("compare")
+        ? []
+        : this.#panes[0].choices.map(([key, value]) => [`b.${key}`, value]);
+      change({ compare: this.#isComparing ? "off" : "on", ...Object.fromEntries(copies) });
     };
+    byId("undo").onclick = () => history.back();
+    const asSet = Object.fromEntries(OVERRIDES.map((key) => [`a.${key}`, ""]));
+    const tasks = TASK_WORLDS.map(([world, label]) => [world, label.replace("task: ", "")] as const);
+    const play = (world: string) =>
+      world && change({ ...asSet, "a.world": world, "a.policy": KEYBOARD, moves: "", step: 0 });
+    byId("subject").after(menu("play a task", [["", "choose"], ...tasks], play).element);
+  }
+
+  #addClockControls(): void {
+    const change = this.#change;
     byId("play").onclick = () => this.#setPlaying(this.#clock === undefined);
     byId("back").onclick = () => this.#goTo(this.#step - 1);
     byId("forward").onclick = () => this.#goTo(this.#step + 1);
@@ -61,17 +103,14 @@ class Viewer {
     });
     byId("clock").append(menu("speed", speeds, (speed) => change({ speed })).element);
     byId("overlays").append(...toggles, menu("interface", interfaces, (name) => change({ interface: name })).element);
+  }
 
-    addEventListener("keydown", (event) => this.#press(event));
-    addEventListener("hashchange", () => {
-      address.read();
-      change({});
-    });
-    change({});
+  get #isComparing(): boolean {
+    return this.#address.get("compare") === "on";
   }
 
   get #shown(): Pane[] {
-    return this.#panes.slice(0, this.#address.get("compare") ? 2 : 1);
+    return this.#panes.slice(0, this.#isComparing ? 2 : 1);
   }
 
   get #step(): number {
@@ -82,6 +121,10 @@ class Viewer {
     return Math.max(0, ...this.#buffers.map(({ frames }) => frames.length - 1));
   }
 
+  get #canGoOn(): boolean {
+    return this.#buffers.some((buffer) => buffer.canGoOn);
+  }
+
   get #overlays(): Set<Overlay> {
     return new Set(OVERLAYS.filter((name) => this.#setting("overlays").split(",").includes(name)));
   }
@@ -90,55 +133,70 @@ class Viewer {
     return this.#address.get(key) || USUAL[key];
   }
 
-  #change(values: Record<string, string | number>): void {
+  readonly #change: Change = (values) => {
     const address = this.#address;
+    if (values.moves !== undefined && !String(values.moves).startsWith(address.get("moves"))) address.setGameAside();
     for (const [key, value] of Object.entries(values)) address.set(key, value);
+    address.publish();
+    this.#relabel();
+    this.#isLoading = true;
     const load = async () => {
-      const isComparing = address.get("compare") !== "";
-      for (const key of ["seed", "episode"]) byId<HTMLInputElement>(key).value = address.get(key) || "0";
-      for (const key of ["speed", "interface"] as const)
-        (document.getElementsByName(key)[0] as HTMLSelectElement).value = this.#setting(key);
-      for (const name of OVERLAYS)
-        (document.getElementsByName(name)[0] as HTMLInputElement).checked = this.#overlays.has(name);
-      byId<HTMLInputElement>("compare").checked = isComparing;
-      document.body.classList.toggle("comparing", isComparing);
-      // A look ahead during the load would cut the step back to the last episode's length.
-      clearTimeout(this.#lookingAhead);
+      // A later change has a load of its own to come.
+      if (this.#loading !== loading) return;
       const loads = await Promise.allSettled(this.#shown.map((pane) => pane.load()));
+      if (this.#loading !== loading) return;
+      this.#isLoading = false;
       this.#buffers = loads.flatMap((own) => (own.status === "fulfilled" ? own.value : []));
       complain(loads.find((own) => own.status === "rejected")?.reason ?? "");
-      if (this.#buffers.length === 0) return this.#setPlaying(false);
-      // A key pressed meanwhile has a load of its own to come, and its step must not be cut back.
-      if (this.#loading === loading) this.#goTo(this.#step);
+      if (this.#buffers.length === 0) this.#setPlaying(false);
+      else this.#goTo(this.#step);
     };
     const loading: Promise<void> = this.#loading.then(load).catch(complain);
     this.#loading = loading;
+  };
+
+  #relabel(): void {
+    const address = this.#address;
+    for (const key of ["seed", "episode"]) byId<HTMLInputElement>(key).value = address.get(key) || "0";
+    for (const key of ["speed", "interface"] as const) named<HTMLSelectElement>(key).value = this.#setting(key);
+    for (const name of OVERLAYS) named<HTMLInputElement>(name).checked = this.#overlays.has(name);
+    const played = this.#panes[0].isDriven && TASK_WORLDS.find(([world]) => world === address.get("a.world"));
+    named<HTMLSelectElement>("play a task").value = played ? played[0] : "";
+    byId<HTMLInputElement>("compare").checked = this.#isComparing;
+    byId("undo").hidden = !address.hasEarlierGame;
+    document.body.classList.toggle("comparing", this.#isComparing);
+    for (const pane of this.#shown) pane.relabel();
   }
 
   #goTo(wanted: number): void {
+    // The buffers are still those of the last episode, whose length must not cut the step back.
+    if (this.#isLoading || this.#buffers.length === 0) return;
     for (const buffer of this.#buffers) buffer.playTo(wanted, LOOK_AHEAD_MS);
     const [steps, parting] = [this.#steps, partingOf(this.#buffers)];
     const step = Math.max(0, Math.min(wanted, steps));
     this.#address.set("step", step);
-    if (this.#clock === undefined) this.#address.publish();
+    this.#address.publish(this.#clock !== undefined);
     Object.assign(this.#slider, { max: steps, value: step });
-    const verdict = parting === undefined ? "they never part" : `they part at step ${parting}`;
-    byId("parting").textContent = this.#buffers.length > 1 ? verdict : "";
+    const isOver = this.#buffers.every(({ last }) => last.state.outcome !== "running");
+    const unparted = isOver ? "they never part" : this.#canGoOn ? "still looking…" : "together so far";
+    byId("parting").textContent = parting === undefined ? unparted : `they part at step ${parting}`;
+    byId("parting").hidden = this.#buffers.length < 2;
     for (const pane of this.#shown)
       pane.show({ step, steps, parting, interface: this.#setting("interface") }, this.#overlays);
     if (step === MOST_FRAMES) complain(`The viewer keeps ${MOST_FRAMES} steps; salticid replay plays any number.`);
     clearTimeout(this.#lookingAhead);
-    if (this.#buffers.some((buffer) => buffer.canGoOn))
-      this.#lookingAhead = window.setTimeout(() => this.#goTo(this.#step), 400);
+    if (this.#canGoOn) this.#lookingAhead = window.setTimeout(() => this.#goTo(this.#step), 400);
   }
 
   #setPlaying(isPlaying: boolean): void {
     clearTimeout(this.#clock);
-    const isAtEnd = () => this.#step >= this.#steps && !this.#buffers.some((buffer) => buffer.canGoOn);
+    const isAtEnd = () => !this.#isLoading && this.#step >= this.#steps && !this.#canGoOn;
     const tick = () => {
       this.#clock = window.setTimeout(tick, 1000 / (Number(this.#setting("speed")) || 1));
-      this.#goTo(this.#step + 1);
-      if (isAtEnd()) this.#setPlaying(false);
+      if (!isAtEnd()) this.#goTo(this.#step + 1);
+      // A run is watched over and over, each time with the newest brain.
+      else if (this.#learner?.takeNewest() || this.#learner?.isTraining) this.#change({ step: 0 });
+      if (isAtEnd() && !this.#learner?.isTraining && !this.#learner?.hasNewer) this.#setPlaying(false);
     };
     this.#clock = undefined;
     byId("play").textContent = isPlaying ? "Pause" : "Play";
@@ -147,30 +205,38 @@ class Viewer {
     else this.#address.publish();
   }
 
-  #press(event: KeyboardEvent): void {
-    const [arrow, isSpace] = [ARROWS.indexOf(event.key), event.key === " "];
-    const isTyping = event.target instanceof HTMLElement && event.target.matches("select, input[type=number]");
-    if (isTyping || event.altKey || event.metaKey || (arrow < 0 && !isSpace)) return;
-    event.preventDefault();
-    const driven = this.#shown.find((pane) => pane.isDriven)?.buffer;
-    if (driven)
-      this.#drive(
-        driven,
-        isSpace ? "STAY" : `${event.shiftKey ? "ORIENT" : "MOVE"}_${event.key.slice("Arrow".length).toUpperCase()}`,
-      );
-    else if (isSpace) this.#setPlaying(this.#clock === undefined);
-    else this.#goTo(this.#step + (arrow % 2 === 0 ? -1 : 1));
+  get #game(): FrameBuffer | undefined {
+    return this.#shown.find((pane) => pane.isDriven)?.buffer;
   }
 
-  #drive(buffer: FrameBuffer, name: string): void {
-    if (this.#step === buffer.frames.length - 1 && buffer.last.state.outcome !== "running") return;
-    const action = (registry.actions as readonly string[]).indexOf(name);
-    // A move made after scrubbing back replaces what came after.
-    const moves = `${this.#address.get("moves").slice(0, this.#step)}${action}`;
-    this.#change({ moves, step: moves.length });
+  #press(action: string): void {
+    const isDriven = this.#shown.some((pane) => pane.isDriven);
+    const isWatching = this.#clock !== undefined || this.#step < this.#address.get("moves").length || this.#isGameOver;
+    if (action === "STAY" && (!isDriven || isWatching)) this.#setPlaying(this.#clock === undefined);
+    else if (isDriven) this.#drive(action);
+    else this.#goTo(this.#step + (/UP|LEFT/.test(action) ? -1 : 1));
   }
+
+  get #isGameOver(): boolean {
+    const game = this.#game;
+    return (
+      !this.#isLoading &&
+      game !== undefined &&
+      this.#step >= game.frames.length - 1 &&
+      game.last.state.outcome !== "running"
+    );
+  }
+
+  /** A move made after scrubbing back starts a new line of play. */
+  readonly #drive = (action: string): void => {
+    if (this.#isGameOver) return;
+    this.#setPlaying(false);
+    const digit = (registry.actions as readonly string[]).indexOf(action);
+    const moves = `${this.#address.get("moves").slice(0, this.#step)}${digit}`;
+    this.#change({ moves, step: moves.length });
+  };
 }
 
 Promise.all([fetchFile(CATALOGUE_FILE), fetchKernels()])
-  .then(([catalogue]) => new Viewer(JSON.parse(new TextDecoder().decode(catalogue))))
+  .then(([catalogue]) => new Viewer(JSON.parse(new TextDecoder().decode(catalogue))).start())
   .catch(complain);

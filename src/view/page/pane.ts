@@ -4,35 +4,24 @@ import { messageOf } from "../../errors.js";
 import type { Models } from "../../policies/agent.js";
 import type { Frame } from "../../rollout/playback.js";
 import type { Catalogue } from "../catalogue.js";
+import type { Address, Change } from "./address.js";
 import { type EpisodeRequest, type Played, playInWorker } from "./background.js";
-import { drawBoard, type Overlay } from "./board.js";
-import { type Address, type Chosen, chosenSubject, KEYBOARD, menusFor, type Side } from "./choices.js";
-import { make } from "./dom.js";
+import { drawBoard, isDead, type Overlay } from "./board.js";
+import { asSet, type Chosen, chosenSubject, KEYBOARD, menusFor, OVERRIDES, type Side, taskOf } from "./choices.js";
+import { make, menu } from "./dom.js";
 import { FrameBuffer, MOST_FRAMES } from "./frame-buffer.js";
+import { movePad } from "./keys.js";
 import { measuresPanel, panelsFor, type Showing } from "./panels.js";
+import { referenceScore, scoresPanel } from "./scores.js";
 import { storedRecording } from "./stored.js";
-
-const models: Models = {};
-
-export function menu(
-  label: string,
-  options: readonly (readonly [string, string])[],
-  onChange: (value: string) => void,
-) {
-  const select = make("select", { name: label }, ...options.map(([value, text]) => make("option", { value }, text)));
-  select.onchange = () => {
-    // The arrow keys belong to the spider and the timeline.
-    select.blur();
-    onChange(select.value);
-  };
-  return { select, element: make("label", {}, label, select) };
-}
 
 export class Pane {
   readonly element: HTMLElement;
   buffer: FrameBuffer | undefined;
   readonly #menus;
-  readonly #board = make("canvas", { className: "board", role: "img" });
+  readonly #board = make("canvas", { className: "board", role: "img", tabIndex: 0 });
+  readonly #heading = make("h2", { className: "shown" });
+  readonly #pad;
   readonly #status = make("p", { className: "status" });
   readonly #jumps = make("p", { className: "keys" });
   readonly #panels = make("div", { className: "panels" });
@@ -40,25 +29,31 @@ export class Pane {
   #chosen: (Chosen & { choices: string; buffer: FrameBuffer }) | undefined;
   /** The choices, episode and moves that `buffer` has. */
   #loaded = "";
+  /** The labels under which `buffer` may be shown. */
+  #labels = "";
+  /** On the same episode, if the world is a task's. */
+  #referenceScore: number | undefined;
   #background = new AbortController();
 
-  /** `change` sets some of the address, and shows the result. */
   constructor(
     private readonly side: Side,
     private readonly catalogue: Catalogue,
+    private readonly models: Models,
     private readonly address: Address,
-    private readonly change: (values: Record<string, string | number>) => void,
+    private readonly change: Change,
+    drive: (action: string) => void,
   ) {
     this.#menus = Object.entries(menusFor(catalogue)).map(([key, options]) => ({
       key,
-      ...menu(key, options, (value) => change({ [`${side}.${key}`]: value, moves: "" })),
+      // Moves make no sense in another world. Under any other change, they are played again.
+      ...menu(key, options, (value) => change({ [`${side}.${key}`]: value, ...(key === "world" && { moves: "" }) })),
     }));
-    const menus = make("div", { className: "menus" }, ...this.#menus.map(({ element }) => element));
+    this.#pad = movePad(drive, () => change({ moves: "", step: 0 }));
     this.element = make(
       "article",
       { id: side },
-      menus,
-      make("div", {}, this.#board, this.#status, this.#jumps, this.#measures),
+      make("div", { className: "menus" }, ...this.#menus.map(({ element }) => element)),
+      make("div", {}, this.#board, this.#pad, this.#heading, this.#status, this.#jumps, this.#measures),
       this.#panels,
     );
   }
@@ -71,26 +66,55 @@ export class Pane {
     return this.#menus.map(({ key }) => [key, this.#choice(key)]);
   }
 
-  /** If it fails the pane is left empty, so that no other episode can be taken for the one asked for. */
-  async load(): Promise<FrameBuffer> {
+  /** What the address now asks for, but for the moves. A model is named since a brain in training is replaced. */
+  get #wanted(): string {
+    return JSON.stringify([
+      this.choices,
+      this.#condition?.model,
+      this.address.get("seed"),
+      this.address.get("episode"),
+    ]);
+  }
+
+  /** Sets the menus from the address, and at once takes away any episode that they no longer describe. */
+  relabel(): void {
     for (const { key, select } of this.#menus) select.value = this.#choice(key);
+    this.#pad.hidden = !this.isDriven;
+    if (this.#labels === this.#wanted) return;
+    this.#background.abort();
+    this.#loaded = this.#labels = "";
+    this.#board.getContext("2d")?.reset();
+    this.#board.ariaLabel = "No episode";
+    for (const each of [this.#heading, this.#status, this.#panels, this.#measures]) each.replaceChildren();
+    for (const key of ["return", "outcome"]) delete this.element.dataset[key];
+  }
+
+  async load(): Promise<FrameBuffer> {
+    const labels = this.#wanted;
     this.#showJumps();
-    try {
-      this.buffer = await this.#loadEpisode();
-      return this.buffer;
-    } catch (error) {
-      this.#background.abort();
-      this.buffer = undefined;
-      this.#board.width = this.#board.height = 0;
-      for (const each of [this.#status, this.#panels, this.#measures]) each.replaceChildren();
-      for (const key of ["return", "outcome"]) delete this.element.dataset[key];
-      throw error;
+    this.#describeMenus();
+    this.buffer = await this.#loadEpisode();
+    this.#labels = labels;
+    return this.buffer;
+  }
+
+  #describeMenus(): void {
+    const values = asSet(this.catalogue, this.#choice("world"));
+    for (const { key, select } of this.#menus) {
+      const [first, ...others] = select.options;
+      if (!first || !(key in values)) continue;
+      first.text = `${values[key]} (as set)`;
+      for (const option of others) option.hidden = option.value === values[key] && !option.selected;
     }
   }
 
   async #loadEpisode(): Promise<FrameBuffer> {
-    const { address, catalogue } = this;
-    const [choices, seed, episode] = [JSON.stringify(this.choices), address.whole("seed"), address.whole("episode")];
+    const { address, catalogue, models } = this;
+    const [choices, seed, episode] = [
+      JSON.stringify([this.choices, this.#condition?.model]),
+      address.whole("seed"),
+      address.whole("episode"),
+    ];
     const moves = this.isDriven
       ? address
           .get("moves")
@@ -105,8 +129,11 @@ export class Pane {
     this.#measures.replaceChildren();
     const { signal } = this.#background;
     const measures = this.#condition ? catalogue.measures : null;
+    // The address may change while files are fetched.
+    const held = new Map(this.choices);
+    const choice = (key: string) => held.get(key) ?? "";
     if (this.#chosen?.choices !== choices) {
-      const chosen = await chosenSubject(catalogue, (key) => this.#choice(key), models);
+      const chosen = await chosenSubject(catalogue, choice, models);
       this.#chosen = { ...chosen, choices, buffer: new FrameBuffer(chosen.subject) };
     }
     const { agent, subject, stored, buffer } = this.#chosen;
@@ -128,6 +155,7 @@ export class Pane {
     if (moves !== undefined) buffer.playTo(moves.length);
     if (measures && (moves === undefined || buffer.last.state.outcome !== "running"))
       void this.#showMeasures(played ?? playInWorker(request, signal), signal);
+    this.#referenceScore = await referenceScore(catalogue, choice("world"), models, seed, episode);
     this.#loaded = wanted;
     return buffer;
   }
@@ -145,21 +173,23 @@ export class Pane {
   }
 
   #showJumps(): void {
-    const jumps = (["best", "worst"] as const).flatMap((rank) => {
-      const { seed, episode = 0 } = this.#condition?.[rank] ?? {};
-      return seed === undefined
-        ? []
-        : make("button", { onclick: () => this.change({ seed, episode, step: 0 }) }, `${rank} episode`);
+    // They are the best and the worst only of the condition as it was run.
+    const asRun = Object.fromEntries(["policy", ...OVERRIDES].map((key) => [`${this.side}.${key}`, ""]));
+    const ranks = (["best", "worst"] as const).filter((rank) => this.#condition?.[rank]);
+    if (ranks.length === this.#jumps.childElementCount) return;
+    const jumps = ranks.map((rank) => {
+      const onclick = () => {
+        const { seed = 0, episode = 0 } = this.#condition?.[rank] ?? {};
+        this.change({ ...asRun, seed, episode, step: 0, moves: "" });
+      };
+      return make("button", { onclick }, `${rank} episode`);
     });
-    this.#jumps.replaceChildren(
-      ...jumps,
-      this.isDriven ? "Arrows move, Shift with an arrow turns, and Space stays." : "",
-    );
+    this.#jumps.replaceChildren(...jumps);
   }
 
   show(showing: Omit<Showing, "lesion">, overlays: ReadonlySet<Overlay>): void {
     const { buffer } = this;
-    if (!buffer) return;
+    if (!buffer || this.#labels !== this.#wanted) return;
     const step = Math.min(showing.step, buffer.frames.length - 1);
     const frame = buffer.frames[step] as Frame;
     drawBoard(
@@ -168,19 +198,30 @@ export class Pane {
       (buffer.frames[step - frame.percept_age] as Frame).state.cell,
       buffer.fieldsAt(step),
       overlays,
+      buffer.subject.lesion,
     );
     const { outcome, night, sleep_phase } = frame.state;
     const events = frame.events.map(({ type, detail }) => [type, detail].filter(Boolean).join(" "));
     const facts = [
       `tick ${frame.tick}`,
       night ? "night" : "day",
-      sleep_phase.toLowerCase(),
+      outcome === "running"
+        ? sleep_phase.toLowerCase()
+        : isDead(frame)
+          ? `dead: ${outcome.replace("_", " ")}`
+          : outcome,
       frame.action ?? "reset",
       `return ${frame.return.toFixed(3)}`,
     ];
     this.#status.textContent = this.#board.ariaLabel = [...facts, ...events].join(" · ");
     Object.assign(this.element.dataset, { return: frame.return, outcome });
-    this.#panels.replaceChildren(...panelsFor(buffer.frames, { ...showing, step, lesion: buffer.subject.lesion }));
+    const [world, policy] = this.#menus.map(({ select }) => select.selectedOptions[0]?.text.replace(" (as set)", ""));
+    this.#heading.textContent = `${world} · ${policy}`;
+    const task = taskOf(this.#choice("world"));
+    this.#panels.replaceChildren(
+      ...(task ? [scoresPanel(task.task, this.isDriven ? "you" : (policy ?? ""), frame, this.#referenceScore)] : []),
+      ...panelsFor(buffer.frames, { ...showing, step, lesion: buffer.subject.lesion }),
+    );
   }
 
   #choice(key: string): string {

@@ -5,7 +5,7 @@ import { PRESSURES } from "../../registry/extensions.js";
 import { registry } from "../../registry/index.js";
 import type { Frame } from "../../rollout/playback.js";
 import type { Activity } from "../../spiking/body.js";
-import { COLOURS, make, penFor } from "./dom.js";
+import { COLOURS, make, panel, penFor } from "./dom.js";
 
 const WIDTH = 520;
 const BODY = { health: COLOURS.predator, hunger: COLOURS.food, fatigue: COLOURS.accent, sleep_debt: COLOURS.shelter };
@@ -13,9 +13,6 @@ const BODY = { health: COLOURS.predator, hunger: COLOURS.food, fatigue: COLOURS.
 const INTERVENTION = "#8e44ad";
 
 const isIntervened = ({ events }: Frame) => events.some(({ type }) => type === "intervention");
-
-const panel = (name: string, title: string, ...children: (Node | string | false)[]) =>
-  make("section", { className: `panel ${name}` }, make("h2", {}, title), ...children);
 
 function bars(
   entries: readonly (readonly [name: string, value: number])[],
@@ -25,13 +22,7 @@ function bars(
     const bar = make("i", { className: value < 0 ? "negative" : "" });
     bar.style.width = `${100 * Math.min(1, Math.abs(value))}%`;
     const className = blanked.includes(name) ? "blanked" : value === 0 ? "zero" : "";
-    return make(
-      "div",
-      { className },
-      make("span", { title: name }, name),
-      make("b", {}, bar),
-      make("data", {}, value.toFixed(2)),
-    );
+    return make("div", { className }, make("span", {}, name), make("b", {}, bar), make("data", {}, value.toFixed(2)));
   });
   return make("div", { className: "bars" }, ...rows);
 }
@@ -96,7 +87,7 @@ function history(frames: readonly Frame[], step: number, steps: number, parting:
   );
 }
 
-function brainPanel({ valence, scores, proposers, logits }: Diagnostics): HTMLElement {
+function brainPanel({ valence, scores, proposers, logits }: Diagnostics, isAhead: boolean): HTMLElement {
   const best = (values: number[]) => registry.actions[values.indexOf(Math.max(...values))] ?? "";
   const row = (tag: "td" | "th", cells: string[]) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
   const rows = Object.entries(proposers).map(([name, { gate, share, gated_logits }]) =>
@@ -109,7 +100,8 @@ function brainPanel({ valence, scores, proposers, logits }: Diagnostics): HTMLEl
     ...rows,
     row("th", ["chosen", "", "", best(logits)]),
   );
-  return panel("brain", valence ? `Brain: ${valence} is in charge` : "Brain", bars(Object.entries(scores)), table);
+  const title = isAhead ? "Brain, about to act" : "Brain";
+  return panel("brain", valence ? `${title}: ${valence} is in charge` : title, bars(Object.entries(scores)), table);
 }
 
 function raster({ neurons, window_steps, spikes, votes }: Activity): HTMLElement {
@@ -173,12 +165,14 @@ export interface Showing {
 
 export function panelsFor(frames: readonly Frame[], showing: Showing): HTMLElement[] {
   const frame = frames[showing.step] as Frame;
+  // A frame has the choice that led to it, and nothing led to the first.
+  const brain = frames[Math.max(1, showing.step)]?.brain;
   const signals = registry
     .signalsOf([showing.interface])
     .flatMap((name) => (name in frame.signals ? [[name, frame.signals[name] as number] as const] : []));
   return [
     history(frames, showing.step, showing.steps, showing.parting),
-    frame.brain && brainPanel(frame.brain),
+    brain && brainPanel(brain, showing.step === 0),
     frame.activity && raster(frame.activity),
     innerState(frame),
     panel(
