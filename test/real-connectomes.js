@@ -3,17 +3,13 @@
 // has the completeness table of Shiu et al., whose ids the sugar example is tried on, with made-up edges.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createReadStream, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { fetchConnectome, importConnectome, report, runExperiment, verify } from "salticid";
+import { filesIn, withMirror } from "./mirror.js";
 
 const [folder, scratch] = [process.argv[2], mkdtempSync(join(tmpdir(), "salticid-"))];
-const paths = new Map(readdirSync(folder, { recursive: true }).map((path) => [basename(path), join(folder, path)]));
-const server = createServer(({ url }, response) => createReadStream(paths.get(basename(url))).pipe(response));
-await once(server.listen(0, "127.0.0.1"), "listening");
 
 async function run(example, snapshot) {
   const [out, flags] = [join(scratch, example), [{ keys: ["snapshot"], value: snapshot, origin: ["snapshot"] }]];
@@ -27,8 +23,9 @@ for (const [name, hits] of Object.entries({
   worm: ["FLP", "AVA", "AVD", "ASH"],
   larva: ["bLN-Duet", "bLN-Trio", "sens-ORN", "uPN"],
 })) {
-  const mirror = `http://127.0.0.1:${server.address().port}`;
-  const { out } = await fetchConnectome(name, { mirror, cache: join(scratch, "cache"), out: join(scratch, name) });
+  const { out } = await withMirror(folder, (mirror) =>
+    fetchConnectome(name, { mirror, cache: join(scratch, "cache"), out: join(scratch, name) }),
+  );
   const intact = (await run(`${name}-curve`, out)).runs.filter(({ series }) => series === "intact");
   const rates = intact.slice(-6).map(({ readouts }) => readouts[0].rate_hz.mean);
   assert.ok(
@@ -41,7 +38,6 @@ for (const [name, hits] of Object.entries({
     hits,
   );
 }
-server.close();
 
 const ids = readFileSync("examples/connectome/sugar.yaml", "utf8").match(/\d{18}/g);
 const [edges, out] = [join(scratch, "edges.csv"), join(scratch, "fly")];
@@ -54,7 +50,7 @@ writeFileSync(
 );
 await importConnectome({
   edges,
-  neurons: [paths.get("2023_03_23_completeness_630_final.csv")],
+  neurons: [filesIn(folder).get("2023_03_23_completeness_630_final.csv")],
   out,
   expect: { neurons: 127_400, edges: 21 },
 });

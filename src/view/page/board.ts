@@ -58,7 +58,10 @@ function caption(pen: Pen, text: string, [x, y]: Point, colour: string): void {
     textBaseline: "middle",
     fillStyle: colour,
   });
-  pen.fillText(text, 0, 0);
+  // Moved in, if it would hang over the board's edge.
+  const { a: scale, e: middle } = pen.getTransform();
+  const half = pen.measureText(text).width / 2;
+  pen.fillText(text, Math.max(half - middle / scale, Math.min(0, (pen.canvas.width - middle) / scale - half)), 0);
   pen.restore();
 }
 
@@ -143,7 +146,7 @@ function drawTruth(pen: Pen, frame: Frame, sees: boolean): void {
     pen.fillStyle = isHarmless ? HARMLESS : COLOURS.predator;
     path(pen, [x, y - 0.4], [x + 0.33, y + 0.14], [x - 0.33, y + 0.14]);
     pen.fill();
-    caption(pen, isHarmless ? "harmless" : mode.slice(0, 6).toLowerCase(), [x, y + 0.32], pen.fillStyle);
+    caption(pen, isHarmless ? "harmless" : mode.toLowerCase(), [x, y + 0.32], pen.fillStyle);
   }
   if (state.wind_to) caption(pen, `wind ${ARROWS[state.wind_to]}`, [0.1, -0.25], COLOURS.ink);
 }
