@@ -1,5 +1,6 @@
 // One bite teaches a spider to notice that kind of predator. This plots the learning, its specificity and its fading.
 //
+//   npm install vega vega-lite   # a clone of salticid has them already
 //   node examples/conditioning.js conditioning.svg
 
 import { writeFileSync } from "node:fs";

@@ -301,3 +301,12 @@ describe("with everything on", () => {
     expect(JSON.parse(stdout).map(({ y }) => y > 0.1 || y)).toEqual([true, 0, 0]);
   });
 });
+
+test("a stored snapshot keeps a fear that has spread from an absent kind", async () => {
+  const aversion = { generalise: true, initial: [{ identity: "olfactory_hunter", mode: "strike", value: 0.8 }] };
+  const fresh = await open({ envs: 2, world: { predators: ["visual_hunter"], extensions: { aversion } } });
+  fresh.reset({ seed: 1 });
+  for (let step = 0; step < 5; step++) fresh.step([0, 1]);
+  const stored = await VectorEnv.restore(readFileSync("test/samples/snapshot-spread-v2.bin"));
+  expect(play(stored, 0, 200)).toEqual(play(fresh, 0, 200));
+});

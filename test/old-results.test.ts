@@ -28,6 +28,8 @@ const OUTDATED = {
 test.each([
   "bundle-v1",
   "bundle-v2",
+  "spaced-csv-v2",
+  "spiking-bundle-v2",
   "attribution-v2",
   "design-v2",
   "dataset-v1",

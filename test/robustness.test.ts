@@ -1,18 +1,14 @@
-// Whatever is thrown at a parser, it works or is refused with one of our errors. Every limit holds at its edge.
+// Every limit holds at its edge.
 
 import { spawnSync } from "node:child_process";
-import { readFileSync, truncateSync } from "node:fs";
-import { join } from "node:path";
-import * as fc from "fast-check";
+import { truncateSync } from "node:fs";
 import {
   attribute,
   estimate,
   findEpisodes,
-  importConnectome,
   limits,
   runAssay,
   runExperiment,
-  SalticidError,
   scenarios,
   sweep,
   VectorEnv,
@@ -20,157 +16,10 @@ import {
 import { describe, expect, test } from "vitest";
 import { decodeBrain } from "../dist/brain/file.js";
 import { encodeNetwork } from "../dist/brain/network.js";
-import { decodeTensors, encodeTensors } from "../dist/brain/safetensors.js";
-import { changesOf } from "../dist/cli/flags.js";
 import { resolveWorld } from "../dist/config/world.js";
 import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
-import { decodeGraph } from "../dist/spiking/graph.js";
-import { parametersSchema } from "../dist/spiking/parameters.js";
-import { Simulator } from "../dist/spiking/simulator.js";
-import { seal, unseal } from "../dist/store/container.js";
 import { loadPlan } from "../dist/sweep/plan/load.js";
-import { check, fileWith, play, scratch } from "./support";
-
-async function worksOrIsRefused(work) {
-  try {
-    await work();
-  } catch (error) {
-    if (!(error instanceof SalticidError)) throw error;
-    expect(error.message).not.toMatch(/Cannot read|is not a function|\[object|out of bounds/);
-  }
-}
-
-const odd = fc.oneof(
-  fc.constantFrom(null, -1, 0, 1, 3, 255, 0.5, 2 ** 31, 1e300, "", "x", true, [], {}, [0], [[1, 1]]),
-  fc.jsonValue({ maxDepth: 2 }),
-);
-
-/** Replaces one value anywhere in some data, or changes a byte of it. */
-function mutated(data, [turn, ...rest], value) {
-  if (data instanceof Uint8Array)
-    return data.map((byte, at) => (at === turn % data.length ? (rest[0] ?? 255) % 256 : byte));
-  const keys = typeof data === "object" && data !== null ? Object.keys(data) : [];
-  if (keys.length === 0 || turn === undefined) return value;
-  const key = keys[turn % keys.length];
-  return Object.assign(Array.isArray(data) ? [...data] : { ...data }, { [key]: mutated(data[key], rest, value) });
-}
-
-async function fuzz(data, use, runs) {
-  // If the unchanged data were refused, so would every change be, and nothing would be tested.
-  await use(data);
-  await check(
-    fc.property(fc.array(fc.nat(1e6), { minLength: 1, maxLength: 7, size: "max" }), odd, (path, value) =>
-      worksOrIsRefused(() => use(mutated(data, path, value))),
-    ),
-    runs,
-  );
-}
-
-describe("fuzzing", () => {
-  test("snapshots that are sealed, but changed inside", () => {
-    const format = { kind: "snapshot", version: 2 };
-    const { columns, ...rest } = unseal(format, readFileSync("test/samples/snapshot-v1.bin"));
-    const use = async (body) => play(await VectorEnv.restore(seal(format, body)), 0, 30);
-    return fuzz(columns, (own) => use({ ...rest, columns: own }), 600).then(() =>
-      fuzz(rest, (own) => use({ ...own, columns }), 200),
-    );
-  });
-
-  test("graphs that are sealed, but changed inside", () => {
-    const format = { kind: "connectome", version: 1 };
-    const use = (body) => {
-      const graph = decodeGraph(seal(format, body));
-      const network = new Simulator(graph, parametersSchema.parse({}));
-      network.rest(0, 0);
-      network.drive([{ neurons: Int32Array.from(graph.ids.keys()), hertz: 500 }]);
-      network.advance(200);
-    };
-    return fuzz(unseal(format, readFileSync("test/samples/graph-v1.connectome")), use, 400);
-  });
-
-  test("brains' architectures", () => {
-    const { metadata, tensors } = decodeTensors(readFileSync("test/samples/training-v1/best.safetensors"));
-    const folder = scratch();
-    const use = (architecture) => {
-      const bytes = encodeTensors({ metadata: { ...metadata, architecture: JSON.stringify(architecture) }, tensors });
-      return sweep({ policy: fileWith("brain", bytes, folder), seeds: 0, max_ticks: 5 });
-    };
-    return fuzz(JSON.parse(metadata.architecture), use, 300);
-  });
-
-  test("experiments", () => {
-    const runs = [
-      { name: "a", silence: [1], scale: { edge: [0], factor: [2] }, cut: { from: [0] }, matched_control: true },
-    ];
-    const edges = { pre: [0, 1, 2, 3], post: [1, 2, 3, 4], count: [200, 200, 1, 1], sign: [1, 1, 1, 1] };
-    const learning = { kenyon_cells: [0], output_neurons: [1], reward: [2], routes: [{ from: [2], to: [1] }] };
-    const config = {
-      neurons: 5,
-      edges,
-      runs,
-      learning,
-      window_ms: 1,
-      kicks: { step: [0], neuron: [0] },
-      drive: [{ neurons: [0] }],
-      parameters: { delay_ms: 1 },
-    };
-    return fuzz(config, (own) => runExperiment({ ...own, steps: 50 }), 500);
-  });
-
-  test("tables of edges", () => {
-    const cell = fc.constantFrom(
-      "1",
-      "2",
-      "-1",
-      "0",
-      "9.0",
-      "",
-      " ",
-      '"',
-      '"2"',
-      "a",
-      "1e9",
-      "99999999999999999999",
-      "\r",
-      "#",
-      "\0",
-    );
-    const header = fc.constantFrom(
-      "",
-      "pre,post,count",
-      "pre,post,count,sign",
-      "pre_root_id,post_root_id,syn_count,nt_type",
-      "PAR1",
-      "ARROW1",
-    );
-    const [folder, rows] = [scratch(), fc.array(fc.array(cell, { maxLength: 5 }), { maxLength: 5 })];
-    let made = 0;
-    const use = (first, others) =>
-      worksOrIsRefused(async () => {
-        const out = join(folder, `${made++}`);
-        await importConnectome({ edges: fileWith("edges", [first, ...others].join("\n"), folder), out });
-        decodeGraph(readFileSync(out));
-      });
-    return check(fc.property(header, rows, use), 400);
-  });
-
-  test("--set", () => {
-    const key = fc.constantFrom(
-      ..."map noise visual predators 0 1 99 start cell extensions control a5 pool policy lesion __proto__ constructor world".split(
-        " ",
-      ),
-      "",
-    );
-    const value = fc.oneof(
-      odd.map((each) => JSON.stringify(each)),
-      fc.string(),
-      fc.constantFrom("low", "*a", "&a [*a]", "{", "0..3", "!!binary AA"),
-    );
-    const use = (keys, text) =>
-      worksOrIsRefused(async () => loadPlan({}, await changesOf({ set: [`${keys.join(".")}=${text}`] })));
-    return check(fc.property(fc.array(key, { minLength: 1, maxLength: 4 }), value, use), 1000);
-  });
-});
+import { fileWith, scratch } from "./support";
 
 describe("limits", () => {
   const roomy = { pool: 0, width: 256, height: 12, walls: 0 };

@@ -1,6 +1,7 @@
 // Plays each claim of an assay under each of its conditions, and then its normal one again.
 
 import { setImmediate } from "node:timers/promises";
+import type { ExperimentResult } from "../connectome/experiment/result.js";
 import { formatDigest, Tally } from "../connectome/experiment/tally.js";
 import { provenance } from "../engine/node/provenance.js";
 import { playEmbodied, readHexapod, type Track, trackOf } from "../hexapod/assay.js";
@@ -35,12 +36,7 @@ export interface AssayResult {
   verdicts: Record<Verdict, number>;
   populations: Record<string, number>;
   digest: string;
-  provenance: ReturnType<typeof provenance> & {
-    graph: object;
-    graph_digest: string;
-    config_hash: string;
-    seed: number;
-  };
+  provenance: ExperimentResult["provenance"];
 }
 
 export interface PlayOptions {

@@ -140,8 +140,14 @@ function toError(issues: readonly z.core.$ZodIssue[], base: KeyPath): ConfigErro
   return toError(entered ?? issue.errors[0] ?? [], path);
 }
 
+/** For a list whose schema has no words of its own. Zod's do not name the value. */
+const notAList = (issue: z.core.$ZodRawIssue) =>
+  issue.code === "invalid_type" && issue.expected === "array"
+    ? `expected a list, got ${quote(issue.input)}`
+    : undefined;
+
 export function parse<T extends z.ZodType>(schema: T, input: unknown): z.output<T> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: notAList });
   if (!result.success) throw toError(result.error.issues, []);
   return result.data;
 }

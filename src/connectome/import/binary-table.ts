@@ -96,7 +96,12 @@ export async function readFeather(path: string, start: Start, cursor: Cursor): P
     const batches = await (await arrow.RecordBatchReader.from(file)).open();
     const names = batches.schema.fields.map(({ name }) => name);
     const reading = await start(names);
-    for await (const batch of batches) {
+    // Arrow's own iterator stops early at some damage, and at other damage never stops.
+    for (let at = 0; at < batches.numRecordBatches; at++) {
+      const batch = batches.isFile() ? await batches.readRecordBatch(at) : null;
+      // A damaged count of rows could be billions, though each takes a bit at least.
+      if (!batch?.data.children.some(({ values }) => 8 * (values?.byteLength ?? 0) >= batch.numRows))
+        throw new RangeError("a batch is damaged");
       const columnAt = (position: number) => {
         const column = batch.getChildAt(position);
         if (!column) return [];

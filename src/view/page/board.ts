@@ -203,6 +203,7 @@ function drawBeliefs(
     if (shown.has("traces") && strength > 0)
       mark(0.3 + 0.7 * strength, [0.04, 0.07], () => disc(pen, placeOf(`${target}_trace`), 0.29));
   }
+  const captioned: string[] = [];
   for (const target of shown.has("memories") ? [...TARGETS, "escape"] : []) {
     const [[x, y], age] = [placeOf(`${target}_memory`), value(`${target}_memory_age`)];
     if (age >= 1) continue;
@@ -210,7 +211,9 @@ function drawBeliefs(
       pen.beginPath();
       pen.rect(x + 0.06, y + 0.06, 0.88, 0.88);
     });
-    caption(pen, target, [x, y - 0.28], COLOURS.belief);
+    const place = String([x, y].map(Math.round));
+    caption(pen, target, [x, y - 0.28 + 0.26 * captioned.filter((own) => own === place).length], COLOURS.belief);
+    captioned.push(place);
   }
 }
 
