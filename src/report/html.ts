@@ -22,7 +22,7 @@ export const html = (pieces: TemplateStringsArray, ...contents: Content[]) =>
 
 /** How every report begins. */
 export const opening = (title: string, run: Content, found: Content) =>
-  html`<h1>${title}</h1>\n<p><b>What was run.</b> ${run}</p>\n<p><b>What was found.</b> ${found}</p>\n`;
+  html`<h1>${title}</h1>\n<p><strong>What was run.</strong> ${run}</p>\n<p><strong>What was found.</strong> ${found}</p>\n`;
 
 /** A cell that is wider than this in print is prose, which wraps. Narrower ones are figures, which do not. */
 const PROSE_PX = 130;

@@ -75,7 +75,7 @@ const PRINTED_PX = 703;
 
 test.each(Object.keys(FOLDERS))("%s: the report opens with its findings, and can be read anywhere", async (name) => {
   const page = await pageOf(FOLDERS[name]());
-  expect((await page.locator("p b").allTextContents()).slice(0, 2)).toEqual(["What was run.", "What was found."]);
+  expect((await page.locator("p strong").allTextContents()).slice(0, 2)).toEqual(["What was run.", "What was found."]);
   expect(await page.textContent("body")).not.toMatch(
     /undefined|NaN|\b1 (training runs|trials|runs|episodes|seeds|steps)\b/,
   );

@@ -14,12 +14,12 @@ import {
   VectorEnv,
 } from "salticid";
 import { describe, expect, test } from "vitest";
-import { decodeBrain } from "../dist/brain/file.js";
-import { encodeNetwork } from "../dist/brain/network.js";
-import { resolveWorld } from "../dist/config/world.js";
-import { resolveExperiment } from "../dist/connectome/experiment/experiment.js";
-import { loadPlan } from "../dist/sweep/plan/load.js";
-import { fileWith, scratch } from "./support";
+import { decodeBrain } from "../../dist/brain/file.js";
+import { encodeNetwork } from "../../dist/brain/network.js";
+import { resolveWorld } from "../../dist/config/world.js";
+import { resolveExperiment } from "../../dist/connectome/experiment/experiment.js";
+import { loadPlan } from "../../dist/sweep/plan/load.js";
+import { fileWith, scratch } from "../support";
 
 describe("limits", () => {
   const roomy = { pool: 0, width: 256, height: 12, walls: 0 };
