@@ -367,7 +367,7 @@ test("an attribution over modules, with its activity, is the same on a queue", a
 
 test("a screen's workers give a local run's files, with its graph sent by its hash", async () => {
   const [{ queue }, out, local] = [await startRedis(), scratch(), scratch()];
-  const snapshot = "test/samples/graph-v2.connectome";
+  const snapshot = "test/samples/graph-v1.connectome";
   const config = { snapshot, steps: 2000, trials: 8, drive: [{ neurons: "sensor" }], screen: { silence: "*" } };
   startWorker(queue);
   const { screen } = await runExperiment(config, { queue, out });
