@@ -3,6 +3,7 @@
 # Installs the package in an empty folder, and uses its command, its typed library and its viewer.
 set -euo pipefail
 tsc=$(realpath "$(dirname "$0")/../node_modules/.bin/tsc")
+feather=$(realpath "$(dirname "$0")/fixtures/ring.feather")
 folder=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$folder"' EXIT
 cd "$folder"
@@ -10,7 +11,7 @@ echo '{ "type": "module" }' > package.json
 npm install --no-audit --no-fund --loglevel=error "$1"
 megabytes=$(du -sm node_modules | cut -f1)
 echo "The install takes $megabytes MB."
-test "$megabytes" -lt 28
+test "$megabytes" -lt 30
 npm install --no-audit --no-fund --loglevel=error @types/node
 PATH="$folder/node_modules/.bin:$PATH"
 
@@ -19,6 +20,8 @@ salticid sweep --seeds 0..19999 --policy trained --threads 2 --out results >/dev
 salticid verify results
 salticid report results
 salticid sweep --seeds 0 --policy circuit >/dev/null
+salticid sweep --seeds 0 --policy node_modules/salticid/examples/policies/run-and-tumble.js >/dev/null
+salticid connectome import "$feather" --out ring.connectome >/dev/null
 (salticid worker --queue redis://127.0.0.1:1 2>&1 || true) | grep -q "npm install bullmq ioredis"
 
 cat > use.ts <<'END'

@@ -1,10 +1,10 @@
 // Evaluates a policy module from the text of its files, in Node or in a browser.
 
-import { transform } from "sucrase";
 import * as z from "zod";
 import { choice, expecting, parse } from "../config/parsing.js";
 import { messageOf, quote, SalticidError } from "../errors.js";
 import { EXTENSIONS } from "../registry/extensions.js";
+import { transform } from "../vendor/sucrase.js";
 import { allowToRun, decodeCode } from "./code.js";
 import { type LoadedModule, moduleController, type PolicyFactory } from "./module.js";
 
