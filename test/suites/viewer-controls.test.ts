@@ -111,8 +111,8 @@ test("a bundle keeps its condition, its worst episode is its own, and side B is 
   await page.click("text=worst episode");
   await soon(() => page.textContent("#a .shown")).toContain("forager");
   await page.focus("#step");
-  await press(page, "End");
-  await soon(() => returnIn(page)).toBe(worst.return);
+  // End goes as far as the timeline has been filled, which on a busy machine is not yet all of it.
+  await soon(() => press(page, "End").then(() => returnIn(page))).toBe(worst.return);
   expect(await page.textContent("#a .status")).toContain("dead: ");
   await page.check("#compare");
   await page.selectOption("#b [name=world]", `condition:${long} 2`);
