@@ -7,7 +7,7 @@ import { provenance } from "../engine/node/provenance.js";
 import { playEmbodied, readHexapod, type Track, trackOf } from "../hexapod/assay.js";
 import { Body, type HexapodState } from "../hexapod/body.js";
 import { hashOf } from "../registry/hash.js";
-import { digestOf, positionAbove } from "../spiking/graph.js";
+import { digestOf, isAmong } from "../spiking/graph.js";
 import { NO_STIMULUS, Simulation } from "../spiking/simulation.js";
 import type { Spikes } from "../spiking/spikes.js";
 import { orNull } from "../stats/estimate.js";
@@ -49,7 +49,7 @@ function watch(neurons: Int32Array) {
   let [count, timing] = [0, 0];
   const add = ({ step, neuron }: Spikes) => {
     for (let at = 0; at < step.length; at++) {
-      if (neurons[positionAbove(neurons, neuron[at] as number) - 1] !== neuron[at]) continue;
+      if (!isAmong(neurons, neuron[at] as number)) continue;
       count++;
       timing = Math.imul((timing ^ (timing >>> 15)) + (neuron[at] as number) + 1, 0x9e3779b1) + (step[at] as number);
     }

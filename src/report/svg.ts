@@ -1,7 +1,7 @@
 // Draws Vega-Lite specifications as SVG, in the one style of every report.
 
 import { compile, parse, type TopLevelSpec, textMetrics, View } from "../vendor/vega.js";
-import { FONT_PX, LINE_PX, textWidth, widest, wrap } from "./text.js";
+import { BOLD, FONT_PX, LINE_PX, textWidth, widest, wrap } from "./text.js";
 
 /** Okabe and Ito's colours, which stay apart for colour-blind readers. */
 export const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#999999"];
@@ -44,7 +44,7 @@ export async function drawSvg(spec: object): Promise<string> {
 }
 
 /** The heading of a panel. It is bold, and so wider. */
-export const panelTitle = (text: string, width: number) => wrap(text, width / 1.15);
+export const panelTitle = (text: string, width: number) => wrap(text, width / BOLD);
 
 /** Colour by a field of names, no more of them than there are colours, with a key in which they are wrapped. */
 export function colourBy(field: string, names: readonly string[], title: string | null = null): object {

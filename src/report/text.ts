@@ -11,7 +11,8 @@ const WIDTHS: readonly [RegExp, number][] = [
   [/\p{M}/u, 0.2],
 ];
 const OTHER_WIDTH = 1.05;
-const BOLD = 1.15;
+/** Bold text is so many times as wide. */
+export const BOLD = 1.15;
 
 export const FONT_PX = 11;
 export const LINE_PX = 15;

@@ -75,6 +75,8 @@ export function positionAbove<T extends number | bigint>(sorted: ArrayLike<T>, v
   return low;
 }
 
+export const isAmong = (sorted: Int32Array, neuron: number) => sorted[positionAbove(sorted, neuron) - 1] === neuron;
+
 export const sourceOf = ({ firstEdges }: Graph, edge: number) => positionAbove(firstEdges, edge) - 1;
 
 /** Leaves out edges with fewer than `minCount` synapses. */

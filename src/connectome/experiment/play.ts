@@ -38,8 +38,7 @@ export interface Keeping {
   shard?: Shard | undefined;
   filingOf?: ((place: TrialPlace) => Filing) | undefined;
   store?: ProbeStore | undefined;
-  /** Chooses which of the probes to play. */
-  probes?: (all: Probe[]) => Probe[];
+  skipsProbes?: boolean;
 }
 
 /** Less work than this, in steps of a thousand neurons, is done before a thread could start. */
@@ -152,8 +151,8 @@ export async function playExperiment(given: Experiment, options: PlayOptions, ke
   releaseRegions(experiment.shared);
   const { summariser, activity, details, parts, pace, workers } = await playRuns(experiment, options, keeping);
   releaseRegions(experiment.shared);
-  const probes = probesOf(experiment, activity);
-  const played = await playAllProbes(experiment, keeping.probes?.(probes) ?? probes, options, keeping);
+  const probes = keeping.skipsProbes ? [] : probesOf(experiment, activity);
+  const played = await playAllProbes(experiment, probes, options, keeping);
   releaseRegions(experiment.shared);
   const traces = tracesOf(experiment);
 
@@ -168,3 +167,7 @@ export async function playExperiment(given: Experiment, options: PlayOptions, ke
   };
   return { result, summary, summariser, activity, played, traces, parts, threads: Math.max(1, workers) };
 }
+
+/** With no probes and no traces, for a check of what a folder says of its runs. */
+export const playRunsAlone = (experiment: Experiment, options: PlayOptions) =>
+  playExperiment({ ...experiment, trace: undefined }, options, { skipsProbes: true });

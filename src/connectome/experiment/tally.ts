@@ -1,6 +1,6 @@
 // What the spikes of one trial add up to. It is the same whether they were just played, or read back from files.
 
-import { positionAbove } from "../../spiking/graph.js";
+import { isAmong } from "../../spiking/graph.js";
 import type { Spikes } from "../../spiking/spikes.js";
 
 /** Two 32-bit halves. */
@@ -27,7 +27,7 @@ export function spikesAmong(
   return [readout, ...populations.map(({ neurons }) => neurons)].map((members) => {
     let spikes = 0;
     for (let at = 0; at < pairs.length; at += 2)
-      if (members[positionAbove(members, pairs[at] as number) - 1] === pairs[at]) spikes += pairs[at + 1] as number;
+      if (isAmong(members, pairs[at] as number)) spikes += pairs[at + 1] as number;
     return spikes;
   });
 }

@@ -29,7 +29,7 @@ import type { Experiment } from "./experiment.js";
 import { tablesOfFolder } from "./folder.js";
 import { readFormat1 } from "./format1.js";
 import { EXPERIMENT, PROBES_FILE, RATES_FILE, SCREEN_FILE, SUMMARY_FILE, type TrialPlace } from "./layout.js";
-import { playExperiment, summarise, tracesOf } from "./play.js";
+import { playRunsAlone, summarise, tracesOf } from "./play.js";
 import { recount } from "./recount.js";
 import type { ExperimentResult } from "./result.js";
 import { sharedAmong } from "./sharing.js";
@@ -60,8 +60,7 @@ async function countRuns(
   options: VerifyOptions,
 ) {
   const { threads, signal } = options;
-  if (experiment.screen)
-    return playExperiment({ ...experiment, trace: undefined }, { threads, signal }, { probes: () => [] });
+  if (experiment.screen) return playRunsAlone(experiment, { threads, signal });
   async function readPart(path: string, place: TrialPlace) {
     const columns = await readColumns(path);
     const spikes = spikesIn(columns);
@@ -211,13 +210,7 @@ async function checkContents(
     sample === "all" ? playable.trials : Math.min(playable.trials, Math.ceil(sample / playable.runs.length));
   const onProgress = ({ trials: episodes, totalTrials }: { trials: number; totalTrials: number }) =>
     options.onProgress?.({ episodes, totalEpisodes: totalTrials });
-  const again = (
-    await playExperiment(
-      { ...playable, trials, trace: undefined },
-      { threads, signal, onProgress },
-      { probes: () => [] },
-    )
-  ).summary;
+  const again = (await playRunsAlone({ ...playable, trials }, { threads, signal, onProgress })).summary;
   for (const [run, { name, digests, multipliers }] of again.runs.entries()) {
     const held = stored.runs[run];
     const replays =

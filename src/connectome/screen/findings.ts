@@ -110,7 +110,7 @@ export function rankScreen(
     .sort((a, b) => Math.abs(b.lesion_effect) - Math.abs(a.lesion_effect));
 }
 
-/** Of the run at `position`, whose own effect is `effect`. */
+/** Of a run whose own effect is `effect`. */
 export function nullDistributionOf(
   { model }: ExperimentRun,
   played: readonly Played[],

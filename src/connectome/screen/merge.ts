@@ -7,7 +7,7 @@ import { openFinished } from "../../store/manifest.js";
 import { readDescription, readSummary, resolveStored } from "../experiment/description.js";
 import { playInto } from "../experiment/folder.js";
 import { EXPERIMENT } from "../experiment/layout.js";
-import { type PlayOptions, playExperiment } from "../experiment/play.js";
+import { type PlayOptions, playRunsAlone } from "../experiment/play.js";
 import type { ProbeCounts } from "./probes.js";
 import { readProbes } from "./store.js";
 
@@ -34,7 +34,7 @@ export async function mergeScreens(folders: readonly string[], options: PlayOpti
 
   // Every shard played the intact runs, so those show whether all their kernels agree with this one.
   const experiment = resolveStored(first, model);
-  const { digest } = (await playExperiment({ ...experiment, trace: undefined }, options, { probes: () => [] })).summary;
+  const { digest } = (await playRunsAlone(experiment, options)).summary;
   const odd = folders.find((folder) => readSummary(folder).digest !== digest);
   if (odd) throw refuse(`${odd} has other spikes in its intact run than this machine gives`);
   const known = new Map<number, ProbeCounts>();

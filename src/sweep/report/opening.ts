@@ -1,8 +1,8 @@
 // What a sweep's report says first: what was run, and what was found.
 
 import { isDeepStrictEqual } from "node:util";
-import { MAPS } from "../../config/maps.js";
-import { NOISE_PRESETS } from "../../config/presets.js";
+import { isRecord } from "../../config/parsing.js";
+import { presetOf } from "../../config/preset-names.js";
 import { resolveWorld } from "../../config/world.js";
 import { labelOf } from "../../policies/scripted.js";
 import { type Html, html } from "../../report/html.js";
@@ -18,25 +18,21 @@ const MOST_NAMED = { settings: 12, ofSection: 4, effects: 3, letters: 80 };
 export const sayEstimate = (metric: string, estimate: Estimate, signed = false) =>
   `${formatValue(metric, estimate.mean, signed)} ${formatInterval(metric, estimate)}`.trim();
 
-const isSection = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** As key=value: what all of `values` agree on, where that is not the usual. */
 function sharedSettings(values: readonly unknown[], usual: unknown, key = ""): string[] {
   const [first] = values;
   const agree = values.every((own) => isDeepStrictEqual(own, first));
   if (agree && (first === undefined || isDeepStrictEqual(first, usual))) return [];
   if (key === "map" || key === "noise") {
-    const presets = Object.keys(key === "map" ? MAPS : NOISE_PRESETS);
-    const preset = presets.find((name) => isDeepStrictEqual(resolveWorld({ [key]: name })[key], first));
     if (!agree) return [];
+    const preset = presetOf(key, first);
     if (preset || key === "map") return [`${key}=${preset ?? "(its own)"}`];
   }
-  if (values.every(isSection)) {
+  if (values.every(isRecord)) {
     const inner = Object.keys(values[0] ?? {}).flatMap((name) =>
       sharedSettings(
         values.map((own) => own[name]),
-        isSection(usual) ? usual[name] : undefined,
+        isRecord(usual) ? usual[name] : undefined,
         key ? `${key}.${name}` : name,
       ),
     );

@@ -4,9 +4,10 @@ import { withExtensions } from "../../config/extensions.js";
 import { resolveLesion, SENSES } from "../../config/lesions.js";
 import { MAPS } from "../../config/maps.js";
 import { changeResolved } from "../../config/overrides.js";
+import { presetOf } from "../../config/preset-names.js";
 import { NOISE_PRESETS, PREDATOR_PRESETS } from "../../config/presets.js";
 import { LEVELS, TASKS, type TaskName } from "../../config/tasks.js";
-import { resolveWorld, type World } from "../../config/world.js";
+import { resolveWorld } from "../../config/world.js";
 import { fetchFile } from "../../engine/browser/load.js";
 import { ConfigError, quote, SalticidError } from "../../errors.js";
 import { type Agent, type Models, policyOf, scripted, subjectOf } from "../../policies/agent.js";
@@ -82,11 +83,6 @@ function baseOf(
   return { ...scripted("forager"), world: resolveWorld(world) };
 }
 
-function noiseOf({ noise }: World): string {
-  const isIt = (name: string) => JSON.stringify(resolveWorld({ noise: name }).noise) === JSON.stringify(noise);
-  return Object.keys(NOISE_PRESETS).find(isIt) ?? "its own";
-}
-
 /** What each menu comes to if it is left as the world has it. */
 export function asSet(catalogue: Catalogue, given: string): Record<string, string> {
   const { policy, lesion, world } = baseOf(catalogue, given);
@@ -95,7 +91,7 @@ export function asSet(catalogue: Catalogue, given: string): Record<string, strin
   );
   return {
     policy,
-    noise: noiseOf(world),
+    noise: presetOf("noise", world.noise) ?? "its own",
     predator: world.predators.length > 1 ? `${world.predators.length} of them` : (world.predators[0]?.name ?? "none"),
     delay: String(world.perception.perceptual_delay_ticks),
     lesion: sense?.[0] ?? (lesion.length > 0 ? `${lesion.length} signals` : "none"),
